@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from pytest_hwgen import process
 from pytest_hwgen.cache import Cache, digest
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.files import read_text
@@ -14,6 +15,7 @@ from pytest_hwgen.synthesis import abc
 from pytest_hwgen.synthesis.cells import Cell, truth_table, typical_slew, unit_load
 
 _SKY130 = Path(__file__).parent / "sky130" / "cells.lib"
+_LIMITS = process.Limits(cpu_s=600, memory_mb=16_000)  # a foundry's library can be 1 GB
 _INVERTER, _BUFFER, _AND = (1, 0), (0, 1), (0, 0, 0, 1)
 
 
@@ -75,9 +77,9 @@ def _unpack(packed: bytes) -> Cell:
 
 
 def _prepare(text: str, key: str) -> Library:
-    from pytest_hwgen.synthesis.liberty import read_liberty  # imports sympy
+    from pytest_hwgen.synthesis.liberty import read_liberty  # imports the parser
 
-    contents = read_liberty(text)
+    contents = process.call(read_liberty, text, limits=_LIMITS)
     cells = sorted(contents.cells, key=lambda cell: cell.area)
     logic = [cell for cell in cells if cell.kind == "logic" and len(cell.inputs) <= 6]
     inverters, buffers, conjunctions = (

@@ -1,4 +1,5 @@
 import gzip
+import itertools
 import json
 
 import pytest
@@ -9,6 +10,8 @@ from toy_library import toy_library
 from pytest_hwgen import cli
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.synthesis import liberty, load_library
+from pytest_hwgen.synthesis.cells import evaluator
+from pytest_hwgen.synthesis.liberty_syntax import expression
 
 TOY = toy_library()
 
@@ -40,10 +43,13 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("", "not valid Liberty"),
+        ("", "exactly one library"),
         (TOY[:900], r"line \d+ is not valid Liberty"),
         (gzip.compress(TOY.encode(), mtime=0), "uncompressed"),
         (TOY + TOY, "exactly one library"),
+        (TOY.replace("cell (DFF)", "} cell (DFF)"), "exactly one library"),
+        (TOY[: TOY.index("cell (DFF)")], r"line \d+ is not valid Liberty"),
+        (TOY.replace("(A B)'", "(A B'"), "cell NAND2 has a missing or malformed value"),
         (TOY.replace("capacitive_load_unit", "other"), "capacitive_load_unit is missing"),
         (TOY.replace("nom_voltage", "other"), "no nom_voltage"),
         (TOY.replace("area : 4", "area : big"), "cell NAND2 has a missing or malformed value"),
@@ -51,7 +57,7 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
         (TOY.replace("area : 2;", "area : 2; dont_use : true;"), "no inverter"),
         (TOY.replace("internal_power", "other"), "no internal_power"),
     ],
-    ids=range(10),
+    ids=range(13),
 )
 def test_a_bad_file_is_refused_in_one_line(tmp_path, content, cause):
     path = saved(tmp_path, content)
@@ -59,6 +65,24 @@ def test_a_bad_file_is_refused_in_one_line(tmp_path, content, cause):
         load_library(path)
     assert str(error.value).startswith(str(path))
     assert "\n" not in str(error.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        ("A B + in", lambda a, b, c: (a and b) or c),
+        ("A | B*in", lambda a, b, c: a or (b and c)),
+        ("A & B ^ in", lambda a, b, c: a and b != c),
+        ("A ^ B in", lambda a, b, c: a != b and c),
+        ("(A+B)'(in)", lambda a, b, c: not (a or b) and c),
+        ("A'B!in", lambda a, b, c: not a and b and not c),
+        ("!!A & 1 + 0 + !(B')", lambda a, b, c: a or b),
+    ],
+)
+def test_a_function_is_read_with_libertys_precedence(text, meaning):
+    function = evaluator(expression(text, {"A": "p[0]", "B": "p[1]", "in": "p[2]"}))
+    for pins in itertools.product((0, 1), repeat=3):
+        assert function(pins) & 1 == meaning(*pins)
 
 
 def test_a_missing_file_is_named(tmp_path):
