@@ -1,14 +1,31 @@
 """The recorded answers that this folder's scripts read. docs/creativity.md describes the files."""
 
 import argparse
+import csv
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_hwgen import suites, verilog
+from pytest_hwgen import judge, suites, verilog
 from pytest_hwgen.errors import HwgenError
+from pytest_hwgen.files import read_text
+from pytest_hwgen.models.base import Question
+from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.suites.base import BaseProblem
 from pytest_hwgen.tasks import Task
+
+# CodeLlama-13B's `generate` answers are left out: we have no file of them.
+SMALLER_MODELS = {
+    "codellama_7b/lad_llama7b_log.log": Task.GENERATE,
+    "codellama_7b/flex_data_codellama7b.csv": Task.REWRITE,
+    "codellama_13b/flex_codellama13b_output_log.log": Task.REWRITE,
+    "verigen_6b/fluency_originality_data_verigen6b.csv": Task.GENERATE,
+    "verigen_6b/flex_verigen6b.csv": Task.REWRITE,
+}
+LOGGED = re.compile(
+    r"^Generated text: \n(.*?)^Writing result file:.*?^Reward = +(\S+)", re.M | re.S
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +36,7 @@ class Answer:
     task: Task
     row: dict
     passed: bool
-    """By the verdict recorded with it."""
+    """By the verdict recorded with it, or by ours if there is none."""
 
     def design(self):
         """A `Design`, or the `Verdict` that says why there is none."""
@@ -70,3 +87,46 @@ def creativeval(data, folder):
         for row in rows(path):
             if problem := known.get(row["task_id"]):
                 yield Answer(problem, "creativeval", model, task, row, bool(row["published_pass"]))
+
+
+def texts_and_rewards(path):
+    if path.suffix == ".log":
+        return LOGGED.findall(read_text(path))
+    with path.open(encoding="utf-8", newline="") as file:
+        return [(row["Extracted Text"], row["Reward"]) for row in csv.DictReader(file)]
+
+
+def any_spacing(text):
+    return re.compile("".join(rf"\s*{re.escape(letter)}" for letter in "".join(text.split())))
+
+
+def smaller_models(folder):
+    """From CreativEval's own results. A text answers each problem whose prompt it starts with."""
+    known = problems(f"creativeval:{folder}").values()
+    for name, task in SMALLER_MODELS.items():
+        model = name.partition("/")[0]
+        prompts = [(p, any_spacing(p.prompt(task).prefix)) for p in known if task in p.tasks]
+        for text, reward in texts_and_rewards(Path(folder, "results_data_tmp3", name)):
+            for problem, prompt in prompts:
+                if found := prompt.match(text):
+                    row = {"completion": text[found.end() :]}
+                    yield Answer(problem, "creativeval", model, task, row, float(reward) == 1)
+
+
+def rtllm(folder):
+    """Only for the problems that are fit to judge by."""
+    known, task = problems(f"rtllm:{folder}"), Task.GENERATE
+    for model in ("_chatgpt35", "_chatgpt4"):
+        samples = Recorded(Path(folder, model))
+        samples.align(known)
+        for (task_id, _), count in samples.counts.items():
+            problem = known[task_id]
+            if problem.fault():
+                continue
+            question = Question(task_id, task, problem.prompt(task))
+            for index in range(count):
+                reply = samples.answer(question, index).completion
+                design = verilog.check_reply(reply, problem.interface(task))
+                legal = isinstance(design, verilog.Design)
+                passed = legal and judge.verdicts(problem, [design])[0].passed
+                yield Answer(problem, "rtllm", model, task, {"completion": reply}, passed)
