@@ -1,7 +1,6 @@
 """Turns the value of --hwgen-model into a model."""
 
 import difflib
-import math
 import os
 from pathlib import Path
 
@@ -29,7 +28,6 @@ def load(
 ) -> Model:
     """Check what can be checked without making a request or loading weights."""
     kind, name = _parse(spec)
-    _check(sampling)
     # A base URL is not refused for other kinds: it may stand in an ini file that serves them all.
     match kind:
         case "openai":
@@ -81,15 +79,3 @@ def _parse(spec: str) -> tuple[str, str]:
     if bool(name) != (":" in _FORMS[kind]):
         raise InputError(f"{option} has the wrong form. Write it as {_FORMS[kind]}.")
     return kind, name
-
-
-def _check(sampling: Sampling) -> None:
-    top_k, max_tokens = sampling.top_k, sampling.max_tokens
-    for option, value, valid, wanted in (
-        ("temperature", sampling.temperature, 0 <= sampling.temperature < math.inf, "0 or more"),
-        ("top-p", sampling.top_p, 0 < sampling.top_p <= 1, "above 0 and at most 1"),
-        ("top-k", top_k, top_k is None or top_k >= 1, "1 or more"),
-        ("max-tokens", max_tokens, max_tokens is None or max_tokens >= 1, "1 or more"),
-    ):
-        if not valid:
-            raise InputError(f"--hwgen-{option}={value} is out of range. It must be {wanted}.")

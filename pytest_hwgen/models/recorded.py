@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from pytest_hwgen.cache import digest
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.files import read_text
-from pytest_hwgen.models.base import Answer, Delivery, Question, encodable
+from pytest_hwgen.models.base import Answer, Delivery, Question, as_count, encodable
 from pytest_hwgen.tasks import Task
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -179,8 +179,8 @@ def _read_row(line: str, where: str) -> _Row:
         answer = Answer(
             encodable(completion),
             delivery,
-            prompt_tokens=_count(row, "prompt_tokens"),
-            completion_tokens=_count(row, "completion_tokens"),
+            prompt_tokens=as_count(row.get("prompt_tokens")),
+            completion_tokens=as_count(row.get("completion_tokens")),
         )
     else:
         raise InputError(
@@ -188,7 +188,7 @@ def _read_row(line: str, where: str) -> _Row:
             'for a request that failed, add "delivery": "failed".'
         )
     task = _choice(row, "task", Task.GENERATE, where)
-    index = _count(row, "index") if "delivery" in row else None
+    index = as_count(row.get("index")) if "delivery" in row else None
     return _Row(encodable(str(task_id).strip()), task, answer, where, index)
 
 
@@ -201,11 +201,6 @@ def _choice(row: Mapping[str, Any], key: str, default: _Choice, where: str) -> _
     except ValueError:
         choices = ", ".join(type(default))
         raise InputError(f'{where}: "{key}" is {_shown(value)}. Use one of {choices}.') from None
-
-
-def _count(row: Mapping[str, Any], key: str) -> int | None:
-    value = row.get(key)
-    return value if type(value) is int and 0 <= value < 2**32 else None
 
 
 def _shown(value: object) -> str:

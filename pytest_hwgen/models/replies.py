@@ -10,6 +10,7 @@ from pytest_hwgen.models.base import (
     END_OF_MODULE,
     Answer,
     Delivery,
+    as_count,
     encodable,
     through_end_of_module,
 )
@@ -119,8 +120,8 @@ def read_answer(body: bytes, *, base_model: bool) -> Answer:
         content,
         Delivery.TRUNCATED if truncated else Delivery.WHOLE,
         reasoning=reasoning,
-        prompt_tokens=_count(usage.get("prompt_tokens")),
-        completion_tokens=_count(usage.get("completion_tokens")),
+        prompt_tokens=as_count(usage.get("prompt_tokens")),
+        completion_tokens=as_count(usage.get("completion_tokens")),
     )
 
 
@@ -154,7 +155,3 @@ def _text(content: object) -> str | None:
 
 def _mapping(value: object) -> dict[str, Any]:
     return value if isinstance(value, dict) else {}
-
-
-def _count(value: object) -> int | None:
-    return value if type(value) is int and 0 <= value < 2**32 else None

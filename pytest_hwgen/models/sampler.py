@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 
-from pytest_hwgen.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.errors import HarnessError, HwgenError
 from pytest_hwgen.models.base import Answer, Model, Question
 from pytest_hwgen.models.redaction import excerpt
 from pytest_hwgen.store.answers import AnswerLog
@@ -31,10 +31,6 @@ class Sampler:
     """One for a whole run, so that `concurrency` holds whatever the number of workers."""
 
     def __init__(self, model: Model, log: AnswerLog, concurrency: int) -> None:
-        if concurrency < 1:
-            raise InputError(
-                f"--hwgen-concurrency={concurrency} is out of range. It must be 1 or more."
-            )
         self._model = model
         self._log = log
         self._concurrency = concurrency

@@ -44,15 +44,6 @@ def test_a_base_url_must_be_a_web_address(url):
         models.load("openai:m", Sampling(), base_url=url)
 
 
-@pytest.mark.parametrize(
-    ("setting", "value"),
-    [("temperature", -1), ("temperature", float("nan")), ("top_p", 95), ("max_tokens", 0)],
-)
-def test_a_setting_out_of_range_is_named(setting, value):
-    with pytest.raises(InputError, match=f"--hwgen-{setting.replace('_', '-')}={value} is out"):
-        models.load("demo", Sampling(**{setting: value}))
-
-
 def test_the_creativeval_preset_is_the_papers():
     assert models.PRESETS["creativeval"] == Sampling(0.3, 0.95, top_k=10, max_tokens=1024)
 
