@@ -78,6 +78,9 @@ class Comparison:
 def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Comparison:
     """`runs` are by name. `only` keeps some scores, as in `generate.pass@1`."""
     first, *others = runs
+    for name, run in runs.items():
+        if not any(map(series.judged, series.scored(run))):
+            raise InputError(f"{name} has no judged sample. Finish that run, or leave it out.")
     shared = _shared(list(runs.values()))
     if not shared[0].results:
         raise InputError(
@@ -102,7 +105,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
         problems=len({item.task_id for item in shared[0].plan.items}),
         leaderboard=standings,
         pairs=[
-            contest(
+            _contest(
                 {first: runs[first], name: runs[name]}, view, only, intervals.RISK / len(others)
             )
             for name in others
@@ -110,7 +113,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
     )
 
 
-def contest(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: float) -> Pair:
+def _contest(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: float) -> Pair:
     """The second run against the first. `risk` is the chance of any false alarm."""
     against, name = runs
     before, after = shared = _shared(list(runs.values()))

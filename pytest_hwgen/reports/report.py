@@ -194,14 +194,10 @@ def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
 
 
 def _unjudged(run: Run) -> Iterator[Remark]:
-    results = {result.item.name: result for result in run.results}
-    for item in run.plan.own_items:
-        result = results.get(item.name)
-        if result is None:
-            yield Remark(item.task_id, item.task, "The run stopped before judging it.")
-        elif not result.complete:
+    for result in run.planned:
+        if not result.complete:
             errors = (sample.message for sample in result.samples if sample.status is Status.ERROR)
-            yield Remark(item.task_id, item.task, result.error or next(errors))
+            yield Remark(result.item.task_id, result.item.task, result.error or next(errors))
 
 
 def _without_graph(run: Run) -> Iterator[Remark]:

@@ -1,12 +1,11 @@
 """A comparison of runs in tables and sentences."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from pytest_hwgen.reports.blocks import Block, Cell, Note, Table
-from pytest_hwgen.reports.comparison import POOLED, Change, Comparison, Difference, Pair
+from pytest_hwgen.reports.comparison import POOLED, Comparison, Difference, Pair
 from pytest_hwgen.reports.series import CREATIVITY, count
-from pytest_hwgen.reports.summary import first, score_cell
+from pytest_hwgen.reports.summary import first, outwards, score_cell
 from pytest_hwgen.store.plans import some
 
 _VERDICTS = {
@@ -71,17 +70,14 @@ def findings(pair: Pair) -> Iterator[Note]:
 
 
 def changes(pair: Pair, limit: int) -> Iterator[Note]:
-    def note(word: str, solver: str, items: Sequence[Change]) -> Note:
-        lines = [f"{c.task_id}[{c.task}]: {c.correct} of {c.samples} correct" for c in items]
-        text = f"{word}: {count(len(items), 'item')} that only {solver} solved."
-        return Note(text, first(lines, limit, "with --json"))
-
-    yield note("Won", pair.run, pair.won)
-    yield note("Lost", pair.against, pair.lost)
+    for word, solver, items in (("Won", pair.run, pair.won), ("Lost", pair.against, pair.lost)):
+        if lines := [f"{c.task_id}[{c.task}]: {c.correct} of {c.samples} correct" for c in items]:
+            text = f"{word}: {count(len(items), 'item')} that only {solver} solved."
+            yield Note(text, first(lines, limit, "with --json"))
 
 
 def _row(difference: Difference) -> list[Cell]:
-    low, high = math.floor(difference.low * 100) / 100, math.ceil(difference.high * 100) / 100
+    low, high = outwards(difference.low, difference.high)
     return [
         Cell(difference.score),
         Cell(str(difference.problems), tone="quiet"),

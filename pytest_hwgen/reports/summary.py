@@ -25,11 +25,15 @@ def extent(report: Report) -> str:
     return f"{report.suite} (version {report.suite_version}): {sizes}"
 
 
+def outwards(low: float, high: float) -> tuple[float, float]:
+    """Rounded so that the interval shown holds the value shown."""
+    return math.floor(low * 100) / 100, math.ceil(high * 100) / 100
+
+
 def score_cell(score: Score, tone: str = "") -> Cell:
     if score.value is None or score.low is None or score.high is None:
         return Cell("n/a", tone="quiet")
-    # Rounded outwards, so that the interval shown holds the value shown.
-    low, high = math.floor(score.low * 100) / 100, math.ceil(score.high * 100) / 100
+    low, high = outwards(score.low, score.high)
     return Cell(
         f"{score.value:.3f}",
         f"{low:.2f}\N{EN DASH}{high:.2f}",

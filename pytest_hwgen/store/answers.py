@@ -46,7 +46,8 @@ class AnswerLog:
                 raise HarnessError(f"{self._path} is closed.")
             try:
                 if self._obsolete or self._ends_mid_line:
-                    self._tidy()
+                    write_atomically(self._path, self.whole_rows())
+                    self._obsolete, self._ends_mid_line = set(), False
                 with self._path.open("ab") as file:
                     file.write(line)
             except OSError as error:
@@ -57,6 +58,14 @@ class AnswerLog:
                 ) from error
             if answer.delivery is not Delivery.FAILED:
                 self._answers.setdefault((task_id, task, index), answer)
+
+    def whole_rows(self) -> bytes:
+        """The file without failed requests or a torn row, and so fit for `file:`."""
+        if not self._path.exists():
+            return b""
+        with self._path.open("rb") as file:
+            kept = (line for n, line in enumerate(file, start=1) if n not in self._obsolete)
+            return b"".join(line.removesuffix(b"\n") + b"\n" for line in kept)
 
     def close(self) -> None:
         """Nothing is written after this, so the folder's lock can be given up."""
@@ -85,11 +94,3 @@ class AnswerLog:
                     self._obsolete.add(number)
                 else:
                     self._answers.setdefault((key.task_id, key.task, key.index), answer)
-
-    def _tidy(self) -> None:
-        """Leave whole rows only, and one for each sample, so that the file is fit for `file:`."""
-        with self._path.open("rb") as file:
-            kept = (line for n, line in enumerate(file, start=1) if n not in self._obsolete)
-            content = b"".join(line.removesuffix(b"\n") + b"\n" for line in kept)
-        write_atomically(self._path, content)
-        self._obsolete, self._ends_mid_line = set(), False

@@ -103,9 +103,10 @@ def load_plan(path: Path) -> Plan:
     try:
         data = file.read_bytes()
     except OSError as error:
+        near = [*sorted(path.glob(f"*/{PLAN_FILE}")), *path.parent.glob(PLAN_FILE)]
         raise InputError(
             f"{path} is not a run's folder ({PLAN_FILE}: {error.strerror}). "
-            "Name the folder that --hwgen-out made."
+            + (f"Did you mean {near[0].parent}?" if near else "Name the folder that a run made.")
         ) from error
     version = rows.decode(data, _Header, str(file)).format
     if version > FORMAT:

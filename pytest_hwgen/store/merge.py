@@ -1,6 +1,6 @@
 """Joins the shards of a run."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -36,7 +36,11 @@ def whole_plan(paths: Sequence[Path]) -> Plan:
                 "Name each shard once."
             )
         holders[number] = path
-    _check_none_missing(holders, count)
+    if missing := [f"{n}/{count}" for n in range(1, count + 1) if n not in holders]:
+        subject = "Shard {} is" if len(missing) == 1 else "Shards {} are"
+        raise InputError(
+            f"{subject.format(some(missing, limit=10))} missing. Name the folder of every shard."
+        )
     return whole
 
 
@@ -46,19 +50,8 @@ def merge(paths: Sequence[Path], out: Path) -> Run:
     if (out / folder.PLAN_FILE).exists():
         raise InputError(f"{out} already holds a run. Name a new folder with --out.")
     results = tuple(result for path in paths for result in folder.load(path).results)
-    logs = [log.read_bytes() for path in paths if (log := path / answers.FILE).exists()]
+    stored = b"".join(answers.AnswerLog(path).whole_rows() for path in paths)
     with closing(folder.RunFolder.open(out, plan)) as merged:
-        if logs:
-            # A shard that was killed may end in half a line.
-            whole_lines = (log[: log.rfind(b"\n") + 1] for log in logs)
-            write_atomically(out / answers.FILE, b"".join(whole_lines))
+        if stored:
+            write_atomically(out / answers.FILE, stored)
         return merged.save(Run(plan, results))
-
-
-def _check_none_missing(holders: Mapping[int, Path], count: int) -> None:
-    missing = [f"{number}/{count}" for number in range(1, count + 1) if number not in holders]
-    if missing:
-        subject = "Shard {} is" if len(missing) == 1 else "Shards {} are"
-        raise InputError(
-            f"{subject.format(some(missing, limit=10))} missing. Name the folder of every shard."
-        )

@@ -107,7 +107,14 @@ class Run:
     """In the plan's order. An item that was never judged is absent."""
 
     @property
+    def planned(self) -> list[ItemResult]:
+        """A result for every item of this folder's share, judged or not."""
+        reached = {result.item.name: result for result in self.results}
+        return [
+            reached.get(item.name) or ItemResult(item, error="The run stopped before judging it.")
+            for item in self.plan.own_items
+        ]
+
+    @property
     def complete(self) -> bool:
-        """Whether every item of this folder's share was judged."""
-        judged = {result.item.name for result in self.results if result.complete}
-        return all(item.name in judged for item in self.plan.own_items)
+        return all(result.complete for result in self.planned)

@@ -8,7 +8,7 @@ import dataclasses
 import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 
@@ -49,6 +49,10 @@ def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
 
 def decode(data: bytes, kind: type[T], place: str) -> T:
     try:
-        return msgspec.convert(json.loads(data), kind)
+        return msgspec.convert(json.loads(data, parse_constant=_refuse), kind)
     except (ValueError, msgspec.ValidationError) as error:
         raise InputError(f"{place} is damaged ({error}). Restore it from a copy.") from error
+
+
+def _refuse(constant: str) -> NoReturn:
+    raise ValueError(f"{constant} is no figure")

@@ -118,6 +118,12 @@ def test_runs_with_nothing_in_common_are_refused():
         pair(counts([1]), counts([1]), ["rewrite.pass@1"])
 
 
+def test_a_run_that_judged_nothing_is_named():
+    runs = {"good": run_of(result("a", "Pm")), "stopped": run_of(result("a", "EE"))}
+    with pytest.raises(InputError, match=r"^stopped has no judged sample"):
+        compare(runs, View())
+
+
 def test_the_gate_fails_on_a_regression_and_only_when_asked(command):
     good, bad = counts([9] * 12), counts([2] * 12)
     assert command({"good": good, "bad": bad})[0] == 0

@@ -145,6 +145,20 @@ def test_a_damaged_line_is_named(tmp_path):
         load(tmp_path)
 
 
+def test_a_figure_that_is_not_a_number_is_damage(tmp_path):
+    file = saved(run_of(result("a", [{"area": 1.5}])), tmp_path) / "samples.jsonl"
+    file.write_text(file.read_text().replace("1.5", "NaN"))
+    with pytest.raises(InputError, match=r"line 1 is damaged \(NaN"):
+        load(tmp_path)
+
+
+@pytest.mark.parametrize("named", ["runs", "runs/first/samples.jsonl"])
+def test_a_path_beside_a_runs_folder_leads_to_it(tmp_path, named):
+    saved(RUN, tmp_path / "runs/first")
+    with pytest.raises(InputError, match=r"Did you mean .*runs/first\?"):
+        load(tmp_path / named)
+
+
 def test_lost_rows_make_the_run_incomplete(tmp_path):
     file = saved(RUN, tmp_path) / "samples.jsonl"
     file.write_text("".join(file.read_text().splitlines(keepends=True)[:-1]))

@@ -36,6 +36,8 @@ def test_stored_answers_are_merged_without_a_torn_line(shards, tmp_path):
         AnswerLog(shard).append("p", Task.GENERATE, number, Answer(f"text {number}"))
     with (shards[0] / "answers.jsonl").open("a") as file:
         file.write('{"task_id": "p", "ta')
+    unended = shards[1] / "answers.jsonl"
+    unended.write_text(unended.read_text().rstrip())
     main(["merge", "s1", "s2", "s3", "--out", "merged"])
     log = AnswerLog(tmp_path / "merged")
     assert [log.get("p", Task.GENERATE, n).completion for n in range(3)] == [

@@ -52,11 +52,9 @@ def details(run: Run, report: Report) -> Iterator[dict[str, Any]]:
 
 
 def _by_problem(run: Run) -> dict[str, list[ItemResult]]:
-    results = {result.item.name: result for result in run.results}
     problems = defaultdict(list)
-    for item in run.plan.own_items:
-        unjudged = ItemResult(item, error="The run stopped before judging it.")
-        problems[item.task_id].append(results.get(item.name, unjudged))
+    for result in run.planned:
+        problems[result.item.task_id].append(result)
     return problems
 
 
