@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from pytest_hwgen import judge, similarity
+from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
 from pytest_hwgen.benches.stream import Stream
@@ -11,7 +12,7 @@ from pytest_hwgen.certify.figures import Figures
 from pytest_hwgen.errors import HwgenError
 from pytest_hwgen.problem import Problem
 from pytest_hwgen.synthesis import load_library
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.tasks import Metric, Task
 from pytest_hwgen.verdict import Status
 from pytest_hwgen.verilog.design import Design
 
@@ -36,6 +37,7 @@ def certify(problem: Problem, *, mutants: int = MUTANTS, seed: int = 0) -> Certi
     certificate = Certificate(problem.id)
     try:
         designs = {name: judge.own_design(problem, name) for name in problem.designs}
+        _check_files(problem, certificate)
         _check_designs(problem, designs, certificate)
         if not certificate.faults:
             _check_references(problem, certificate)
@@ -44,6 +46,16 @@ def certify(problem: Problem, *, mutants: int = MUTANTS, seed: int = 0) -> Certi
     except HwgenError as error:
         certificate.faults.append(str(error))
     return certificate
+
+
+def _check_files(problem: Problem, certificate: Certificate) -> None:
+    """A design under another name would be passed over, and its tasks with it."""
+    read = ["baseline.sv", *(f"{metric}.sv" for metric in Metric), "given.sv"]
+    for file in sorted(problem.folder.glob("[!.]*")):
+        if file.suffix.lower() in (".v", ".sv") and file.name not in read:
+            certificate.faults.append(
+                f"{file.name} is never read. Move it away, or name it one of {', '.join(read)}"
+            )
 
 
 def _check_designs(problem: Problem, designs: dict[str, Design], certificate: Certificate) -> None:
@@ -78,6 +90,15 @@ def _check_references(problem: Problem, certificate: Certificate) -> None:
 
 def _check_latency(problem: Problem, baseline: Design, certificate: Certificate) -> None:
     if not problem.latency_free or len(certificate.latencies) > 1:
+        return
+    if (
+        isinstance(problem.bench, ModelBench)
+        and problem.bench.latencies[-1] in certificate.latencies
+    ):
+        certificate.faults.append(
+            f"all designs have the longest allowed latency, {certificate.latencies[0]}, so no "
+            "other can be tried. Allow one cycle more, or add a quicker design"
+        )
         return
     interface = problem.interface(problem.task())
     if isinstance(problem.bench, Clocked):

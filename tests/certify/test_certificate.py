@@ -48,3 +48,16 @@ def test_a_reference_that_is_not_the_best_is_named(tmp_path):
     (subject.folder / "area.sv").write_text(two_registers)
     [fault] = certify(subject, mutants=0).faults
     assert fault.startswith("baseline.sv beats area.sv on area")
+
+
+def test_a_design_under_a_name_that_is_never_read_is_a_fault(tmp_path):
+    subject = problem(tmp_path, ADDER, Combinational(lambda a, b: a + b, vectors=50))
+    (subject.folder / "area.v").write_text(ADDER)
+    [fault] = certify(subject, mutants=0).faults
+    assert fault.startswith("area.v is never read")
+
+
+def test_a_baseline_at_the_longest_allowed_latency_is_told_what_to_change(tmp_path):
+    found = certify(problem(tmp_path, TRIPLE, Stream(lambda x: 3 * x, max_latency=1)), mutants=0)
+    [fault] = found.faults
+    assert "longest allowed latency, 1" in fault
