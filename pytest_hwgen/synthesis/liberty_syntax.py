@@ -43,7 +43,7 @@ def parse_library(text: str) -> Group:
         with path.open(encoding="utf-8") as file:
             statements = LibertyParser(file).ast.children
     except (RuntimeError, UnicodeDecodeError) as error:
-        line, last = re.search(r"line (\d+)", str(error)), text.rstrip().count("\n") + 1
+        line, last = re.search(r"line (\d+)", repr(error)), text.rstrip().count("\n") + 1
         place = f"line {min(int(line[1]), last)}" if line else "it"
         raise InputError(f"{place} is not valid Liberty") from None
     if [statement.id for statement in statements] != ["library"]:

@@ -46,6 +46,7 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
         ("", "exactly one library"),
         (TOY[:900], r"line \d+ is not valid Liberty"),
         (gzip.compress(TOY.encode(), mtime=0), "uncompressed"),
+        (TOY.replace("nom_voltage :", "nom_voltage\xa0:"), "line 6 is not valid Liberty"),
         (TOY + TOY, "exactly one library"),
         (TOY.replace("cell (DFF)", "} cell (DFF)"), "exactly one library"),
         (TOY[: TOY.index("cell (DFF)")], r"line \d+ is not valid Liberty"),
@@ -57,7 +58,7 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
         (TOY.replace("area : 2;", "area : 2; dont_use : true;"), "no inverter"),
         (TOY.replace("internal_power", "other"), "no internal_power"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_file_is_refused_in_one_line(tmp_path, content, cause):
     path = saved(tmp_path, content)
