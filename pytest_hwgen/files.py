@@ -8,11 +8,14 @@ from pytest_hwgen.errors import InputError
 def read_text(path: Path, *, errors: str = "strict") -> str:
     """UTF-8 text, without a byte-order mark and with plain line ends.
 
-    Verilog is read with `errors="replace"`: other encodings can only show in its comments.
+    Verilog is read with `errors="replace"`: an 8-bit encoding can only show in its comments.
     """
     try:
-        return path.read_text(encoding="utf-8-sig", errors=errors)
+        text = path.read_text(encoding="utf-8-sig", errors=errors)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    if text.startswith("\ufffd\ufffd") and "\0" in text:  # as Windows PowerShell's `>` writes
+        raise InputError(f"{path} is UTF-16 text. Save it as UTF-8.")
+    return text

@@ -2,8 +2,11 @@
 
 import argparse
 import importlib
+import io
+import os
 import sys
 from collections.abc import Sequence
+from importlib import metadata
 
 from pytest_hwgen.errors import HwgenError, InputError
 
@@ -19,6 +22,7 @@ _COMMANDS = {
     "compare": "rank runs, and say which differences are more than noise",
     "merge": "join the shards of a run",
     "doctor": "check that every tool is installed and works",
+    "cache": "show where the cache is and how large, or empty it",
 }
 
 
@@ -27,6 +31,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         prog="hwgen", epilog="To score a model, run `pytest --hwgen-model=...`."
     )
+    parser.add_argument("--version", action="version", version=metadata.version("pytest-hwgen"))
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary)
@@ -34,12 +39,18 @@ def main(argv: Sequence[str] | None = None) -> int:
             command = importlib.import_module(f"{__name__}.{name}")
             command.configure(subparser)
             subparser.set_defaults(command=command.run)
-    arguments = parser.parse_args(words)
+    arguments = parser.parse_args(words or ["--help"])
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every locale has µ or ²
     try:
         status: int = arguments.command(arguments)
+        sys.stdout.flush()
     except HwgenError as error:
         print(f"hwgen: {error}", file=sys.stderr)
         return 2 if isinstance(error, InputError) else 3
     except KeyboardInterrupt:
         return 130
+    except BrokenPipeError:  # as under `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
     return status

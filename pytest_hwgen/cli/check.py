@@ -3,6 +3,7 @@
 import argparse
 import os
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import msgspec
 
@@ -16,7 +17,10 @@ from pytest_hwgen.tasks import Metric
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "problems", nargs="*", metavar="PROBLEM", help="an id or a folder (default: all built-in)"
+        "problems",
+        nargs="*",
+        metavar="PROBLEM",
+        help="an id, a problem's folder, or a folder of problems (default: all built-in)",
     )
     parser.add_argument(
         "--mutants",
@@ -34,12 +38,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--jobs", "-j", type=int, default=os.cpu_count(), metavar="N", help="problems at a time"
     )
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
     tools.versions()
-    problems = [builtin.find(name) for name in arguments.problems] or builtin.problems()
+    problems = [
+        problem for name in arguments.problems for problem in _find(name)
+    ] or builtin.problems()
 
     def check(problem: Problem) -> Certificate:
         certificate = certify(problem, mutants=max(arguments.mutants, 0), seed=arguments.seed)
@@ -65,6 +71,14 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         print(f"{fit} of {len(certificates)} fit to judge by; {_mutants(certificates)}")
     return 0 if fit == len(certificates) else 1
+
+
+def _find(name: str) -> list[Problem]:
+    # No deeper than DIFFICULTY/NAME, since a project's venv holds the built-in problems.
+    below = sorted([*Path(name).glob("*/baseline.sv"), *Path(name).glob("*/*/baseline.sv")])
+    if below and name not in builtin.files():
+        return [builtin.find(file.parent) for file in below]
+    return [builtin.find(name)]
 
 
 def _describe(certificate: Certificate) -> str:

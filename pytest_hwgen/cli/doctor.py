@@ -15,7 +15,7 @@ _ADDER = "module adder(input [3:0] a, b, output [4:0] y); assign y = a + b; endm
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -29,7 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         "problems": lambda: f"{len(builtin.problems())} built in",
         "sandbox": _sandbox,
         "hf: models": _transformers,
-        "cache": lambda: str(cache.folder()),
+        "cache": lambda: f"{cache.folder()} (see `hwgen cache`)",
     }
     findings = []
     for name, check in checks.items():
@@ -77,4 +77,4 @@ def _sandbox() -> str:
 def _transformers() -> str:
     if importlib.util.find_spec("transformers"):
         return "transformers is installed"
-    return "not available. They need the extra `hf`."
+    return "not available. They need `pip install transformers`."

@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", help="the task that the answers were written for")
     parser.add_argument("--no-efficiency", action="store_true", help="skip synthesis")
     parser.add_argument("--liberty", type=Path, metavar="FILE", help="as --hwgen-liberty")
-    parser.add_argument("--json", action="store_true")
+    parser.add_argument("--json", action="store_true", help="print JSON")
 
 
 def run(arguments: argparse.Namespace) -> int:

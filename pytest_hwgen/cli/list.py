@@ -16,8 +16,8 @@ _COLUMNS = ("problem", "difficulty", "topics", "timing", *(f"{metric} gain" for 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--suite", default="builtin", help="as --hwgen-suite")
     form = parser.add_mutually_exclusive_group()
-    form.add_argument("--json", action="store_true")
-    form.add_argument("--markdown", action="store_true")
+    form.add_argument("--json", action="store_true", help="print JSON")
+    form.add_argument("--markdown", action="store_true", help="print a Markdown table")
 
 
 def run(arguments: argparse.Namespace) -> int:

@@ -8,6 +8,7 @@ from pytest_hwgen.errors import InputError
 from pytest_hwgen.reports.terminal import plain
 from pytest_hwgen.store import folder
 from pytest_hwgen.store.records import Item, Run, Sample
+from pytest_hwgen.suites import builtin
 from pytest_hwgen.suites.lookup import find
 from pytest_hwgen.verdict import Verdict
 
@@ -32,6 +33,8 @@ def run(arguments: argparse.Namespace) -> int:
     kind = stored.plan.suite.partition(":")[0]
     if kind != "builtin" and not arguments.suite:
         raise InputError(f"This run was on {stored.plan.suite}. Add --suite={kind}:DIR.")
+    if kind == "builtin" and not arguments.problem and item.task_id not in builtin.files():
+        raise InputError(f"{item.task_id} is a problem of your own. Add --problem=ITS_FOLDER.")
     problem = find(arguments.problem or item.task_id, arguments.suite or "builtin")
     print(plain(f"In the run: {_describe(sample)}"))
     if problem.version != item.version:

@@ -109,6 +109,14 @@ def test_report_rebuilds_with_another_k_and_threshold_and_remembers_them(tmp_pat
     ]
 
 
+def test_a_k_that_no_problem_reaches_leaves_the_reports_as_they_were(tmp_path, capsys):
+    main(["report", str(saved(run_of(result("a", "Pm")), tmp_path))])
+    before = snapshot(tmp_path)
+    assert main(["report", str(tmp_path), "--k", "20"]) == 2
+    assert "only for k up to 2" in capsys.readouterr().err
+    assert snapshot(tmp_path) == before
+
+
 def test_report_can_leave_the_run_alone(tmp_path, capsys):
     run = saved(SMALL, tmp_path / "run")
     before = snapshot(run)
