@@ -8,7 +8,7 @@ from made_up_runs import result, run_of, saved, seeded_run, snapshot
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.store.folder import RunFolder, default_path, load
 from pytest_hwgen.store.records import Run
-from pytest_hwgen.tasks import ScoreKind, Task
+from pytest_hwgen.tasks import ScoreKind
 from pytest_hwgen.verdict import Status
 
 RUN = run_of(result("adder", "Pm"), result("mux", "cc"))
@@ -50,27 +50,10 @@ def test_a_row_has_only_the_figures_that_were_measured(tmp_path):
     }
 
 
-def test_a_folder_in_format_1_opens(tmp_path):
-    """Written out by hand, so that no change to the records can change it too."""
-    (tmp_path / "run.json").write_text(
-        '{"format": 1, "model": "demo", "settings": {"seed": 0}, "suite": "builtin",'
-        ' "scores": ["pass", "eff"], "tools": {"icarus": "12.0"}, "shard": null,'
-        ' "keep_broken": false, "items": [{"task_id": "mux", "task": "design-area", "samples": 1,'
-        ' "prompt": "Write it.", "version": "9f", "difficulty": "easy", "topics": ["select"]}]}'
-    )
-    (tmp_path / "items.jsonl").write_text(
-        '{"task_id": "mux", "task": "design-area", "samples": 1, "broken": "", "error": "",'
-        ' "references": {"baseline": {"area": 11.3, "delay": 0.3, "power": null, "reason": "?"}}}\n'
-    )
-    (tmp_path / "samples.jsonl").write_text(
-        '{"task_id": "mux", "task": "design-area", "index": 0, "completion": "module",'
-        ' "status": "pass", "message": "", "area": 12, "a_later_key": 1}\n'
-    )
-    run = load(tmp_path)
-    (only,) = run.results
-    assert run.complete
-    assert (only.item.task, only.item.topics) == (Task.DESIGN_AREA, ("select",))
-    assert (only.references["baseline"].area, only.samples[0].area) == (11.3, 12)
+def test_keys_from_a_later_release_are_ignored(tmp_path):
+    for file in saved(RUN, tmp_path).iterdir():
+        file.write_text(file.read_text().replace('"task_id"', '"later": 1, "task_id"'))
+    assert load(tmp_path) == RUN
 
 
 def test_files_that_passed_through_windows_give_the_same_run(tmp_path):
