@@ -40,6 +40,7 @@ $(INSTALLED): pyproject.toml constraints.txt hatch_build.py
 	  { $(SUDO) apt-get update && $(SUDO) apt-get install -y python$$v-venv libpython$$v; }; \
 	fi
 	$(PYTHON) -m venv .venv
+	@echo "Installing into .venv. With PyTorch, the first time takes minutes and some gigabytes."
 	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,gnn4ip,hf]'
 	touch $@
 

@@ -2,12 +2,14 @@
 
 import re
 import shlex
+import sys
 from pathlib import Path
 
 from pytest_hwgen.cli import main
 from pytest_hwgen.session import options
 
 ROOT = Path(__file__).parents[1]
+HWGEN = Path(sys.executable).with_name("hwgen")
 
 
 def blocks(page, language):
@@ -18,13 +20,24 @@ def blocks(page, language):
 def test_the_tutorial_works_as_written(pytester):
     new, check, score = map(shlex.split, "".join(blocks("problems.md", "console")).splitlines())
     folder = pytester.path / new[-1]
-    assert main(new[1:]) == 0
-    assert [(folder / "test_distance.py").read_text()] == blocks("problems.md", "python")
+    # Not in this process: pytester forgets what a test imports, and slang can't be imported twice.
+    assert pytester.run(HWGEN, *new[1:]).ret == 0
+    assert [(folder / "test_distance.py").read_text()] == blocks("problems.md", "python")[:1]
     (folder / "area.sv").write_text(*blocks("problems.md", "systemverilog"))
-    assert main(check[1:]) == 0
+    assert pytester.run(HWGEN, *check[1:]).ret == 0
     result = pytester.runpytest_subprocess(*score[1:])
     result.assert_outcomes(passed=4)
     result.stdout.fnmatch_lines(["*eff@1*", "design-area*"])
+
+
+def test_the_clocked_example_is_fit_to_judge_by(tmp_path):
+    (tmp_path / "test_counter.py").write_text(blocks("problems.md", "python")[1])
+    (tmp_path / "baseline.sv").write_text("""\
+module counter (input logic clk, rst, up, output logic [3:0] count);
+  always_ff @(posedge clk) count <= rst ? 4'd0 : count + 4'(up);
+endmodule
+""")
+    assert main(["check", str(tmp_path), "--mutants=4"]) == 0
 
 
 def test_the_python_examples_run(pytester):
