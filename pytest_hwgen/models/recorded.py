@@ -4,45 +4,21 @@ import difflib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pytest_hwgen.cache import digest
 from pytest_hwgen.errors import InputError
-from pytest_hwgen.files import read_text
-from pytest_hwgen.models.base import Answer, Delivery, Question, as_count, encodable
+from pytest_hwgen.models.base import Answer, Question
+from pytest_hwgen.models.recordings import Row, read, shown
 from pytest_hwgen.tasks import Task
-
-_Choice = TypeVar("_Choice", bound=StrEnum)
-
-_NEEDS = 'Each line needs "task_id" and "completion".'
-_NUMBERED_SAMPLE = re.compile(r"(.+)_sample\d+")
-
-
-@dataclass(frozen=True)
-class _Row:
-    task_id: str
-    task: Task
-    answer: Answer
-    where: str
-    index: int | None = None
-    """Only in a file of our own, whose rows may be in the order in which they arrived."""
 
 
 class Recorded:
     def __init__(self, path: Path) -> None:
         self._is_folder = path.is_dir()
-        self._rows = list(_read_folder(path) if self._is_folder else _read_lines(path))
-        if not self._rows:
-            raise InputError(
-                f"{path} holds no samples. Expected NAME/NAME_sample01.sv, t1/NAME.v or NAME.v; "
-                "for JSON Lines, name the file itself."
-                if self._is_folder
-                else f"{path} holds no answers. {_NEEDS}"
-            )
+        self._rows = read(path)
         self.renamed: dict[str, str] = {}
         """The file names that `align` took for other ids."""
         self._group()
@@ -74,7 +50,7 @@ class Recorded:
                 close = matches or difflib.get_close_matches(name, sorted(known), n=1)
                 hint = f"Did you mean {json.dumps(close[0])}? " if close else ""
                 raise InputError(
-                    f"{self.where(name)}: the suite has no problem {_shown(name)}. "
+                    f"{self.where(name)}: the suite has no problem {shown(name)}. "
                     f"{hint}Check the id and --hwgen-suite."
                 )
             self.renamed[name] = matches[0]
@@ -90,7 +66,7 @@ class Recorded:
 
     def _group(self) -> None:
         self._first: dict[str, str] = {}
-        items: defaultdict[tuple[str, Task], list[_Row]] = defaultdict(list)
+        items: defaultdict[tuple[str, Task], list[Row]] = defaultdict(list)
         for row in self._rows:
             task_id = self.renamed.get(row.task_id, row.task_id)
             self._first.setdefault(task_id, row.where)
@@ -121,88 +97,3 @@ def _spelt_like(name: str, known: Collection[str]) -> list[str]:
 
     same = [other for other in known if plain(other) == plain(name)]
     return sorted(same or (other for other in known if one_vowel_apart(plain(other), plain(name))))
-
-
-def _read_folder(folder: Path) -> Iterator[_Row]:
-    files = [
-        path
-        for path in (*folder.glob("*"), *folder.glob("*/*"))
-        if path.suffix.lower() in (".v", ".sv")
-        and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-    ]
-    # VerilogEval's build folder holds other Verilog beside its numbered samples.
-    numbered = {
-        path: match[1] for path in files if (match := _NUMBERED_SAMPLE.fullmatch(path.stem))
-    }
-    ids = numbered or {path: path.stem for path in files}
-    for path in sorted(ids, key=_natural_order):
-        yield _Row(ids[path], Task.GENERATE, Answer(read_text(path, errors="replace")), str(path))
-
-
-def _natural_order(path: Path) -> list[str | int]:
-    """t2 comes before t10."""
-    parts = re.split(r"(\d+)", str(path))
-    return [int(part) if position % 2 else part for position, part in enumerate(parts)]
-
-
-def _read_lines(path: Path) -> Iterator[_Row]:
-    # Not splitlines(): JSON strings may hold U+2028 and other characters at which that splits.
-    for number, found in enumerate(re.finditer(r"(?m)^.*", read_text(path)), start=1):
-        # Files that were joined end to end have a byte-order mark at each seam.
-        if line := found[0].lstrip("\ufeff").strip():
-            yield _read_row(line, f"{path} line {number}")
-
-
-def _read_row(line: str, where: str) -> _Row:
-    try:
-        row = json.loads(line, strict=False)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too large").removesuffix(" at")
-        if line in ("[", "{"):
-            cause = "the file is laid out as one document; `jq -c '.[]'` converts a list"
-        raise InputError(
-            f"{where}: not JSON ({cause}). Put one whole JSON object on each line."
-        ) from None
-    if not isinstance(row, dict):
-        raise InputError(f"{where}: not a JSON object. Put one whole JSON object on each line.")
-    for key in ("task_id", "completion"):
-        if key not in row:
-            raise InputError(f'{where}: no "{key}" key. {_NEEDS}')
-    task_id, completion = row["task_id"], row["completion"]
-    if type(task_id) not in (str, int):  # an id such as 7420 may have been saved as a number
-        raise InputError(f'{where}: "task_id" is {_shown(task_id)}. It must be a problem\'s id.')
-    delivery = _choice(row, "delivery", Delivery.WHOLE, where)
-    if delivery is Delivery.FAILED:
-        reason = row.get("message") or "The request for this recorded answer failed."
-        answer = Answer("", delivery, encodable(str(reason)))
-    elif isinstance(completion, str):
-        answer = Answer(
-            encodable(completion),
-            delivery,
-            prompt_tokens=as_count(row.get("prompt_tokens")),
-            completion_tokens=as_count(row.get("completion_tokens")),
-        )
-    else:
-        raise InputError(
-            f'{where}: "completion" is {_shown(completion)}. It must be one answer as a string; '
-            'for a request that failed, add "delivery": "failed".'
-        )
-    task = _choice(row, "task", Task.GENERATE, where)
-    index = as_count(row.get("index")) if "delivery" in row else None
-    return _Row(encodable(str(task_id).strip()), task, answer, where, index)
-
-
-def _choice(row: Mapping[str, Any], key: str, default: _Choice, where: str) -> _Choice:
-    value = row.get(key)
-    if value in (None, ""):
-        return default
-    try:
-        return type(default)(str(value).strip().lower())
-    except ValueError:
-        choices = ", ".join(type(default))
-        raise InputError(f'{where}: "{key}" is {_shown(value)}. Use one of {choices}.') from None
-
-
-def _shown(value: object) -> str:
-    text = json.dumps(value)
-    return text if len(text) <= 80 else f"{text[:80]}..."
