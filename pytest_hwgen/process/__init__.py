@@ -4,7 +4,21 @@ Every tool that reads a model's text runs under limits on CPU time, memory and o
 folder, with an environment that holds no secret, and inside bubblewrap where that works.
 """
 
-from pytest_hwgen.process._client import Finished, call, run, sandboxed, scratch
+from pytest_hwgen.process._client import Finished, ask, call, run, scratch
+from pytest_hwgen.process._cores import spread, usable_cores
 from pytest_hwgen.process._limits import Crashed, LimitExceeded, Limits
+from pytest_hwgen.process._pool import sandboxed
 
-__all__ = ["Crashed", "Finished", "LimitExceeded", "Limits", "call", "run", "sandboxed", "scratch"]
+__all__ = [
+    "Crashed",
+    "Finished",
+    "LimitExceeded",
+    "Limits",
+    "ask",
+    "call",
+    "run",
+    "sandboxed",
+    "scratch",
+    "spread",
+    "usable_cores",
+]

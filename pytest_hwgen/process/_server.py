@@ -1,10 +1,11 @@
-"""A small process that forks one limited child for each job on its standard input.
+"""A small process that starts one limited child for each job on its standard input.
 
-Forking gives each job a tool in a clean state, without the cost of importing it again. The end of
+Forking gives each call a tool in a clean state, without the cost of importing it again. The end of
 standard input means that the client is gone, however it died, and so ends the running job too.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import resource
@@ -16,21 +17,38 @@ import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from pytest_hwgen.errors import HarnessError, HwgenError
 from pytest_hwgen.process._limits import Limits
 
 OUTPUT_FILE = ".output"
 RESULT_FILE = ".result"
+LAUNCHER = "hwgen-launcher"
+"""The output of a program that could not be started begins with this."""
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+@dataclass(frozen=True)
+class Program:
+    command: list[str]
+    environment: dict[str, str]
 
 
 @dataclass(frozen=True)
 class Job:
-    function: Callable[..., Any]
-    arguments: tuple[Any, ...]
+    work: Call | Program
     folder: Path
     limits: Limits
+
+    @property
+    def private_places(self) -> dict[str, str]:
+        return {"HOME": str(self.folder), "TMPDIR": ".", "TMP": "."}
 
 
 @dataclass(frozen=True)
@@ -41,20 +59,14 @@ class Exit:
     stuck: bool
 
 
-def execute(command: list[str], environment: dict[str, str]) -> NoReturn:
-    """The job that turns a child into another program."""
-    # Python ignores this signal, and a program inherits what is ignored.
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    os.execvpe(command[0], command, os.environ | environment)
-
-
 def serve() -> None:
+    environment = dict(os.environ)
     while True:
         try:
             job = pickle.load(sys.stdin.buffer)
         except EOFError:
-            return
-        ended = _supervise(job)
+            os._exit(0)  # the client waits for this, and unloading the tools takes a while
+        ended = _supervise(job, environment)
         if ended is None:
             shutil.rmtree(job.folder, ignore_errors=True)  # a client that was killed can't
             return
@@ -62,16 +74,15 @@ def serve() -> None:
         sys.stdout.buffer.flush()
 
 
-def _supervise(job: Job) -> Exit | None:
+def _supervise(job: Job, environment: dict[str, str]) -> Exit | None:
     ended, running = os.pipe()  # reads as closed once the child and its children have exited
     os.set_inheritable(running, True)
-    child = os.fork()
-    if child == 0:
-        try:
-            _confine(job)
-            _work(job)
-        finally:
-            os._exit(0)
+    output = os.open(job.folder / OUTPUT_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
+    if isinstance(job.work, Call):
+        child = _fork(job, job.work, output)
+    else:
+        child = _spawn(job, job.work, output, environment)
+    os.close(output)
     os.close(running)
     ready, _, _ = select.select([ended, sys.stdin], [], [], job.limits.wall_s)
     os.close(ended)
@@ -85,12 +96,47 @@ def _supervise(job: Job) -> Exit | None:
     return Exit(os.waitstatus_to_exitcode(status), usage.ru_utime + usage.ru_stime, not ready)
 
 
-def _confine(job: Job) -> None:
+def _spawn(job: Job, program: Program, output: int, environment: dict[str, str]) -> int:
+    """A shell sets the limits. Forking Python for that would cost as much as a short simulation."""
+    limits = job.limits
+    # Some are refused, as in `_confine`.
+    script = (
+        f"{{ ulimit -t {limits.cpu_s + 1}; ulimit -S -t {limits.cpu_s}; ulimit -c 0;"
+        f" ulimit -v {limits.memory_mb << 10}; ulimit -f {limits.file_mb << 11}; }} 2>/dev/null;"
+        ' cd "$HOME" || exit 126; exec "$@"'
+    )
+    return os.posix_spawn(
+        "/bin/sh",
+        ["sh", "-c", script, LAUNCHER, *program.command],
+        environment | program.environment | job.private_places,
+        file_actions=[
+            (os.POSIX_SPAWN_OPEN, 0, os.devnull, os.O_RDONLY, 0),
+            (os.POSIX_SPAWN_DUP2, output, 1),
+            (os.POSIX_SPAWN_DUP2, output, 2),
+        ],
+        setpgroup=0,
+        setsigdef=[signal.SIGPIPE, signal.SIGXFSZ],  # which Python ignores
+    )
+
+
+def _fork(job: Job, call: Call, output: int) -> int:
+    gc.freeze()  # or a collection in the child would copy every page of the tool
+    child = os.fork()
+    if child == 0:
+        try:
+            _confine(job, output)
+            (job.folder / RESULT_FILE).write_bytes(pickle.dumps(_result(call)))
+        finally:
+            os._exit(0)
+    gc.unfreeze()
+    return child
+
+
+def _confine(job: Job, output: int) -> None:
     os.setpgid(0, 0)
     os.chdir(job.folder)
-    os.environ.update(HOME=str(job.folder), TMPDIR=".", TMP=".")
+    os.environ.update(job.private_places)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    output = os.open(OUTPUT_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
     os.dup2(output, 1)
     os.dup2(output, 2)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
@@ -106,12 +152,11 @@ def _confine(job: Job) -> None:
             resource.setrlimit(kind, (soft, hard))
 
 
-def _work(job: Job) -> None:
-    result: object
+def _result(call: Call) -> object:
     try:
-        result = job.function(*job.arguments)
+        return call.function(*call.arguments)
     except HwgenError as error:
-        result = error
+        return error
     except MemoryError:
         os.write(2, b"out of memory\n")
         os._exit(1)
@@ -119,5 +164,4 @@ def _work(job: Job) -> None:
         # The message ends up in reports that get shared, so it names no folder.
         frames = traceback.extract_tb(error.__traceback__)[1:]
         places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-4:])
-        result = HarnessError(f"{job.function.__name__} raised {error!r} ({places})")
-    Path(job.folder, RESULT_FILE).write_bytes(pickle.dumps(result))
+        return HarnessError(f"{call.function.__name__} raised {error!r} ({places})")

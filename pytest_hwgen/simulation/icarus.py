@@ -1,6 +1,7 @@
 """Icarus Verilog's two programs."""
 
 import functools
+import os
 import re
 import shutil
 from collections.abc import Mapping, Sequence
@@ -20,9 +21,7 @@ class CompileError(Exception):
 
 @functools.cache
 def version() -> str:
-    with process.scratch() as folder:
-        banner = process.run([_find("vvp"), "-V"], folder, limits=_COMPILE_LIMITS).output
-    found = re.search(r"version ((\d+)\.\d+)", banner)
+    found = re.search(r"version ((\d+)\.\d+)", process.ask(_find("vvp"), "-V"))
     if not found or int(found[2]) < _OLDEST:
         raise InputError(
             f"{_find('vvp')} is not Icarus Verilog {_OLDEST} or newer. Put a newer one on PATH."
@@ -44,7 +43,8 @@ def compile(folder: Path, sources: Mapping[str, str], top: str, *, dump: str | N
         (folder / name).write_text(text, encoding="utf-8")
     command = [_find("iverilog"), "-g2012", *roots, "-o", _PROGRAM, *sources]
     finished = process.run(command, folder, limits=_COMPILE_LIMITS)
-    if finished.code != 0:
+    # The exit status is the number of errors, so it is 0 again for 256 of them.
+    if finished.code != 0 or not (folder / _PROGRAM).exists():
         lines = finished.output.splitlines() or [f"iverilog exited with status {finished.code}"]
         raise CompileError(next((line for line in lines if "error" in line), lines[0]))
 
@@ -64,7 +64,12 @@ def simulate(
 
 
 def _find(program: str) -> str:
-    path = shutil.which(program)
+    return _find_on(program, os.environ.get("PATH"))
+
+
+@functools.cache
+def _find_on(program: str, search: str | None) -> str:
+    path = shutil.which(program, path=search)
     if path is None:
         raise InputError(
             "Icarus Verilog was not found on PATH. "

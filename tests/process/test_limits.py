@@ -37,6 +37,8 @@ def test_a_call_that_raises_or_dies_is_a_fault_of_the_harness():
     ("command", "limit"),
     [
         (["sh", "-c", "while :; do :; done"], "CPU time"),
+        (["sh", "-c", "(while :; do :; done); exit $?"], "CPU time"),
+        (["sh", "-c", "yes > file; exit $?"], "output limit of 1 MB"),
         (["yes"], "output limit of 1 MB"),
         ([sys.executable, "-c", "bytearray(1 << 30)"], "memory limit of 500 MB"),
     ],
@@ -44,6 +46,18 @@ def test_a_call_that_raises_or_dies_is_a_fault_of_the_harness():
 def test_each_limit_is_named(command, limit):
     with pytest.raises(process.LimitExceeded, match=limit):
         run(*command)
+
+
+def test_a_program_that_cannot_start_is_told_from_one_that_fails(tmp_path):
+    with pytest.raises(HarnessError, match="absent could not be started"):
+        run(tmp_path / "absent")
+    assert run("sh", "-c", "exit 127").code == 127
+
+
+def test_a_program_runs_under_exactly_its_limits():
+    kinds = "resource.RLIMIT_CPU, resource.RLIMIT_AS, resource.RLIMIT_FSIZE, resource.RLIMIT_CORE"
+    program = f"import resource; print(*(resource.getrlimit(kind)[0] for kind in ({kinds})))"
+    assert run(sys.executable, "-c", program).output == "1 524288000 1048576 0\n"
 
 
 def test_waiting_uses_no_budget():
