@@ -40,13 +40,16 @@ def evaluate(
     answers: Sequence[Answer],
     library: Library | None = None,
     scorer: Scorer | None = None,
+    *,
+    cores: int = 1,
 ) -> Evaluation:
     """Judge the answers; with a library, measure the correct ones; with a scorer, graph them."""
     interface = problem.interface(task)
     whole = [answer.completion for answer in answers if answer.delivery is Delivery.WHOLE]
-    checked = dict(zip(whole, verilog.check_replies(whole, interface), strict=True))
+    checked = dict(zip(whole, verilog.check_replies(whole, interface, cores), strict=True))
     references = judge.references(problem, library) if library else {}
-    judged = judge.judge(problem, [c for c in checked.values() if isinstance(c, Design)], library)
+    designs = [result for result in checked.values() if isinstance(result, Design)]
+    judged = judge.judge(problem, designs, library, cores=cores)
 
     samples = []
     correct: dict[Design, list[int]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 
-from pytest_hwgen import metrics, verilog
+from pytest_hwgen import metrics, process, verilog
 from pytest_hwgen.errors import HarnessError, InputError
 from pytest_hwgen.evaluation import evaluate
 from pytest_hwgen.models.base import Answer
@@ -51,15 +51,19 @@ def grade(
     task: Task | str | None = None,
     efficiency: bool = True,
     liberty: Path | str | None = None,
+    cores: int | None = None,
 ) -> list[Grade]:
     """Judge a group of replies to one problem. Safe to call from several threads.
 
     `problem` is a `Problem`, a built-in problem's id, or a problem's folder. `task` matters only
     where the prompt gave modules that an answer may use. `efficiency=False` skips synthesis.
+    A group of more than eight is spread over up to `cores` cores, by default all.
     A fault of the tools or the problem raises `HwgenError`: it is never a grade.
     """
     if isinstance(answers, str) or not all(isinstance(answer, str) for answer in answers):
         raise InputError("`answers` must be a list of strings, one for each reply.")
+    if cores is not None and not (isinstance(cores, int) and cores >= 1):
+        raise InputError(f"`cores` is {cores!r}. Give a whole number from 1, or None for all.")
     if not isinstance(problem, BaseProblem):
         problem = builtin.find(problem)
     task = problem.task(task)
@@ -67,16 +71,16 @@ def grade(
         raise HarnessError(f"{problem.id} is unfit to judge by: {fault}")
     measured = problem.metrics if efficiency else []
     library = load_library(Path(liberty) if liberty else None) if measured else None
-    evaluation = evaluate(problem, task, [Answer(answer) for answer in answers], library)
-    interface = problem.interface(task)
+    given = [Answer(answer) for answer in answers]
+    evaluation = evaluate(problem, task, given, library, cores=cores or process.usable_cores())
+    checked = verilog.check_replies(answers, problem.interface(task))
     return [
         Grade(
             **vars(sample),
-            compiled=sample.status is not Status.COMPILE_ERROR
-            and isinstance(verilog.check_reply(sample.completion, interface), Design),
+            compiled=isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR,
             e={m.value: _e(sample, m, evaluation.references) for m in measured},
         )
-        for sample in evaluation.samples
+        for sample, design in zip(evaluation.samples, checked, strict=True)
     ]
 
 

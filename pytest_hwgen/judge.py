@@ -1,10 +1,10 @@
 """From checked designs to verdicts and measurements, with no design judged twice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_hwgen import synthesis, verilog
+from pytest_hwgen import process, synthesis, verilog
 from pytest_hwgen.cache import Cache
 from pytest_hwgen.errors import HarnessError
 from pytest_hwgen.simulation import icarus
@@ -35,7 +35,11 @@ def verdicts(problem: BaseProblem, designs: Sequence[Design]) -> list[Verdict]:
 
 
 def judge(
-    problem: BaseProblem, designs: Sequence[Design], library: Library | None = None
+    problem: BaseProblem,
+    designs: Sequence[Design],
+    library: Library | None = None,
+    *,
+    cores: int = 1,
 ) -> dict[Design, Judgement]:
     judged, pending = {}, []
     for design in dict.fromkeys(designs):
@@ -48,16 +52,22 @@ def judge(
         else:
             pending.append(design)
 
-    for design, outcome in zip(
-        pending, simulate(problem, pending, record=bool(library)), strict=True
-    ):
-        key = _key(problem, design)
-        judged[design] = Judgement(_verdicts.put(key, outcome.verdict))
+    fresh = process.spread(lambda share: _judge_anew(problem, share, library), pending, cores)
+    return judged | dict(zip(pending, fresh, strict=True))
+
+
+def _judge_anew(
+    problem: BaseProblem, designs: Sequence[Design], library: Library | None
+) -> list[Judgement]:
+    judged = []
+    outcomes = simulate(problem, designs, record=bool(library))
+    for design, outcome in zip(designs, outcomes, strict=True):
+        key, measurement = _key(problem, design), None
+        _verdicts.put(key, outcome.verdict)
         if library and outcome.verdict.passed:
-            measurement = _measurements.put(
-                (key, library.key), _measure(design, outcome.trace, library)
-            )
-            judged[design] = Judgement(outcome.verdict, measurement)
+            measurement = _measure(design, outcome.trace, library)
+            _measurements.put((key, library.key), measurement)
+        judged.append(Judgement(outcome.verdict, measurement))
     return judged
 
 
@@ -91,31 +101,31 @@ def simulate(
     record: bool = False,
     waves: Path | None = None,
 ) -> list[Outcome]:
-    """The designs are legal, so one that Icarus can't run is judged through Yosys's netlist."""
-
-    def attempt(chosen: Mapping[Design, Design]) -> dict[Design, Outcome]:
-        outcomes = (
-            problem.simulate(list(chosen.values()), record=record, waves=waves) if chosen else []
-        )
-        return {
-            design: replace(
-                outcome, verdict=replace(outcome.verdict, via_netlist=run is not design)
-            )
-            for (design, run), outcome in zip(chosen.items(), outcomes, strict=True)
-        }
-
-    outcomes = attempt({d: (d.needs_netlist and verilog.elaborated(d)) or d for d in designs})
-    netlists = {
-        design: netlist
-        for design, outcome in outcomes.items()
-        if outcome.verdict.status is Status.COMPILE_ERROR
-        and not design.needs_netlist
-        and (netlist := verilog.elaborated(design))
-    }
-    for design, outcome in attempt(netlists).items():
-        if outcome.verdict.status is not Status.COMPILE_ERROR:  # else the first message says more
-            outcomes[design] = outcome
+    """Each design in the first of its forms that Icarus can run."""
+    untried = {design: _forms(design) for design in designs}
+    outcomes: dict[Design, Outcome] = {}
+    while chosen := {d: form for d, forms in untried.items() if (form := next(forms, None))}:
+        runs = problem.simulate([run for run, _ in chosen.values()], record=record, waves=waves)
+        for (design, (_, via_netlist)), outcome in zip(chosen.items(), runs, strict=True):
+            if outcome.verdict.status is not Status.COMPILE_ERROR:
+                del untried[design]
+            elif via_netlist and design in outcomes:
+                continue  # the complaint about the source says more
+            verdict = replace(outcome.verdict, via_netlist=via_netlist)
+            outcomes[design] = replace(outcome, verdict=verdict)
     return [outcomes[design] for design in designs]
+
+
+def _forms(design: Design) -> Iterator[tuple[Design, bool]]:
+    """What to simulate, and whether it is the netlist. Icarus refuses some legal code."""
+    if design.needs_netlist and (netlist := verilog.elaborated(design)):
+        yield netlist, True
+        return
+    if design.unrolled:
+        yield design.unrolled, False
+    yield design, False
+    if netlist := verilog.elaborated(design):
+        yield netlist, True
 
 
 def _measure(design: Design, trace: Trace | None, library: Library) -> Measurement:

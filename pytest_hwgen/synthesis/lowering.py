@@ -7,11 +7,10 @@ from pathlib import Path
 import msgspec
 from pyosys import libyosys
 
-from pytest_hwgen import process
+from pytest_hwgen import process, verilog
 from pytest_hwgen.synthesis.circuit import Circuit, Refused
 from pytest_hwgen.synthesis.gate_order import in_gate_order
 from pytest_hwgen.synthesis.gates import Loop, read_gates
-from pytest_hwgen.synthesis.initials import with_blocking_initials
 from pytest_hwgen.synthesis.word_order import in_word_order
 from pytest_hwgen.synthesis.words import UNDRIVEN, Json, Node, Words
 from pytest_hwgen.verilog.design import Design
@@ -32,9 +31,7 @@ _SCRIPT = """
 
 def lower(design: Design, *, undriven_is_free: bool) -> Circuit:
     """Raises `Refused` or `LimitExceeded`."""
-    if "initial" in design.source:
-        source = process.call(with_blocking_initials, design.source, limits=_LIMITS)
-        design = Design(design.top, source, design.ports)
+    design = verilog.for_yosys(design)
     try:
         return _lower(design, undriven_is_free)
     except Loop:

@@ -1,7 +1,13 @@
 """The Verilog front end: from a model's reply to one checked source."""
 
 from pytest_hwgen.ports import Port
-from pytest_hwgen.verilog._front import check_replies, check_reply, elaborated, read_design
+from pytest_hwgen.verilog._front import (
+    check_replies,
+    check_reply,
+    elaborated,
+    for_yosys,
+    read_design,
+)
 from pytest_hwgen.verilog.design import Design, Interface
 
 __all__ = [
@@ -11,5 +17,6 @@ __all__ = [
     "check_replies",
     "check_reply",
     "elaborated",
+    "for_yosys",
     "read_design",
 ]

@@ -3,6 +3,7 @@
 import bisect
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pyslang
@@ -15,6 +16,7 @@ from pytest_hwgen.verilog import _rules, _slang
 from pytest_hwgen.verilog._extract import extract
 from pytest_hwgen.verilog._hazards import misleads_icarus
 from pytest_hwgen.verilog._layout import Word, lay_out
+from pytest_hwgen.verilog._loops import unrolled
 from pytest_hwgen.verilog._reach import Unit, reached
 from pytest_hwgen.verilog._slang import Rejected
 from pytest_hwgen.verilog.design import Design, Interface
@@ -74,7 +76,7 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
     compilation = _elaborate(canonical, top, words, offsets)
     instance = compilation.getRoot().topInstances[0]
     ports = _ports(instance, _slang.line_of(units[-1].name_token), interface)
-    return Design(
+    design = Design(
         top=top,
         source=canonical,
         ports=ports,
@@ -82,6 +84,7 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
         solitary=not all(unit.is_module for unit in units),
         needs_netlist=misleads_icarus(instance, canonical),
     )
+    return replace(design, unrolled=unrolled(design, instance))
 
 
 def _members(tree: Any) -> list[_slang.Node]:

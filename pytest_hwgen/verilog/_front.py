@@ -1,6 +1,7 @@
 """Runs the front end in a limited child, and keeps what it finds."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from pytest_hwgen import process
 from pytest_hwgen.cache import Cache
@@ -26,9 +27,11 @@ def check_reply(reply: str, interface: Interface) -> Design | Verdict:
     return check_replies([reply], interface)[0]
 
 
-def check_replies(replies: Sequence[str], interface: Interface) -> list[Design | Verdict]:
+def check_replies(
+    replies: Sequence[str], interface: Interface, cores: int = 1
+) -> list[Design | Verdict]:
     """`check_reply` for each, at a third of the cost."""
-    return _check(replies, interface.top, interface.given, interface)
+    return _check(replies, interface.top, interface.given, interface, cores)
 
 
 def read_design(
@@ -42,13 +45,23 @@ def read_design(
     return result
 
 
+def for_yosys(design: Design) -> Design:
+    """The same circuit, without what Yosys refuses in an `initial` block."""
+    if "initial" not in design.source:
+        return design
+    from pytest_hwgen.verilog._initials import blocking  # imports pyslang
+
+    source = process.call(blocking, design.source, limits=_CHECK_LIMITS)
+    return replace(design, source=source, unrolled=None)
+
+
 def elaborated(design: Design) -> Design | None:
     """The netlist that Yosys elaborates, as plain Verilog, or None if Yosys can't."""
 
     def compute() -> list[Design]:
         try:
-            yosys = _netlist.YosysModule()
-            return [process.call(_netlist.elaborate, design, yosys, limits=_NETLIST_LIMITS)]
+            readable, yosys = for_yosys(design), _netlist.YosysModule()
+            return [process.call(_netlist.elaborate, readable, yosys, limits=_NETLIST_LIMITS)]
         except (process.Crashed, process.LimitExceeded):
             return []
 
@@ -56,7 +69,7 @@ def elaborated(design: Design) -> Design | None:
 
 
 def _check(
-    texts: Sequence[str], top: str | None, given: str, interface: Interface | None
+    texts: Sequence[str], top: str | None, given: str, interface: Interface | None, cores: int = 1
 ) -> list[Design | Verdict]:
     def key(text: str) -> object:
         return text, top, given, interface
@@ -73,13 +86,14 @@ def _check(
             results[text] = result
         else:
             pending.append(text)
-    for start in range(0, len(pending), _BATCH):
-        batch = pending[start : start + _BATCH]
-        for text, result in zip(batch, _in_child(batch, top, given, interface), strict=True):
-            _checked.put(
-                key(text), (result, None) if isinstance(result, Design) else (None, result)
-            )
-            results[text] = result
+
+    def check(share: Sequence[str]) -> list[Design | Verdict]:
+        batches = (list(share[at : at + _BATCH]) for at in range(0, len(share), _BATCH))
+        return [result for batch in batches for result in _in_child(batch, top, given, interface)]
+
+    for text, result in zip(pending, process.spread(check, pending, cores), strict=True):
+        _checked.put(key(text), (result, None) if isinstance(result, Design) else (None, result))
+        results[text] = result
     return [results[text] for text in texts]
 
 

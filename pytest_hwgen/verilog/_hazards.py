@@ -14,8 +14,9 @@ from typing import Any
 
 from pyslang.ast import ExpressionKind, ProceduralBlockKind, StatementKind, SymbolKind
 
+from pytest_hwgen.verilog._tree import SELECTS, every, root_of, targets
+
 _COUNTERS = ("$countones", "$countbits", "$onehot", "$onehot0")
-_SELECTS = (ExpressionKind.ElementSelect, ExpressionKind.RangeSelect, ExpressionKind.MemberAccess)
 
 
 @dataclass(frozen=True)
@@ -33,19 +34,19 @@ class _Process:
 
 def misleads_icarus(top: Any, source: str) -> bool:
     """For the elaborated top instance. The searches in `source` only save time."""
-    if "foreach" in source and any(map(_counts_down, _all(top, StatementKind.ForeachLoop))):
+    if "foreach" in source and any(map(_counts_down, every(top, StatementKind.ForeachLoop))):
         return True
     if re.search(r"\$count|\$onehot", source) and any(
-        map(_counts_bits_of_expression, _all(top, ExpressionKind.Call))
+        map(_counts_bits_of_expression, every(top, ExpressionKind.Call))
     ):
         return True
     if re.search(r"\b(?:struct|typedef)\b|signed \[[^]]*\]\[", source) and any(
-        map(_selects_with_sign, _all(top, *_SELECTS))
+        map(_selects_with_sign, every(top, *SELECTS))
     ):
         return True
     blocks = [
         block
-        for block in _all(top, SymbolKind.ProceduralBlock)
+        for block in every(top, SymbolKind.ProceduralBlock)
         if block.procedureKind is not ProceduralBlockKind.Initial
     ]
     if len(blocks) < 2:
@@ -65,7 +66,7 @@ def _counts_down(loop: Any) -> bool:
 
 def _counts_bits_of_expression(call: Any) -> bool:
     """In a process, all three count stray bits in a value that is not stored anywhere."""
-    return call.subroutineName in _COUNTERS and _root(call.arguments[0]) is None
+    return call.subroutineName in _COUNTERS and root_of(call.arguments[0]) is None
 
 
 def _selects_with_sign(select: Any) -> bool:
@@ -123,15 +124,15 @@ def _process(block: Any, aliases: dict[str, str]) -> _Process:
 
     writes: Counter[str] = Counter()
     blocking, partial = set(), set()
-    for assignment in _all(block, ExpressionKind.Assignment):
-        for target in _targets(assignment.left):
-            if root := _root(target):
+    for assignment in every(block, ExpressionKind.Assignment):
+        for target in targets(assignment.left):
+            if root := root_of(target):
                 writes[name(root)] += 1
                 if not assignment.isNonBlocking:
                     blocking.add(name(root))
-                if target.kind in _SELECTS and root.type.isIntegral:
+                if target.kind in SELECTS and root.type.isIntegral:
                     partial.add(name(root))
-    uses = Counter(map(name, _all(block, ExpressionKind.NamedValue)))
+    uses = Counter(map(name, every(block, ExpressionKind.NamedValue)))
     most = _most_writes(block.body, name)
     timing = block.body.timing if block.body.kind is StatementKind.Timed else None
     return _Process(
@@ -152,7 +153,7 @@ def _most_writes(statement: Any, name: Callable[[Any], str]) -> Counter[str]:
     if kind is StatementKind.ExpressionStatement:
         if statement.expr.kind is not ExpressionKind.Assignment:
             return Counter()
-        return Counter(map(name, filter(None, map(_root, _targets(statement.expr.left)))))
+        return Counter(map(name, filter(None, map(root_of, targets(statement.expr.left)))))
     if kind is StatementKind.Conditional:
         parts = [statement.ifTrue, statement.ifFalse]
     elif kind is StatementKind.Case:
@@ -170,18 +171,18 @@ def _most_writes(statement: Any, name: Callable[[Any], str]) -> Counter[str]:
 def _aliases(top: Any) -> dict[str, str]:
     """Names for one signal, joined by a port or by a plain `assign`, which pass on every glitch."""
     pairs = []
-    for instance in _all(top, SymbolKind.Instance):
+    for instance in every(top, SymbolKind.Instance):
         for connection in instance.portConnections:
             inner = getattr(connection.port, "internalSymbol", None)
             if inner and (outer := connection.expression):
                 is_output = outer.kind is ExpressionKind.Assignment
                 pairs.append((inner, outer.left if is_output else outer))
-    for driver in _all(top, SymbolKind.ContinuousAssign):
+    for driver in every(top, SymbolKind.ContinuousAssign):
         if (assignment := driver.assignment).kind is ExpressionKind.Assignment and (
             assignment.left.kind is ExpressionKind.NamedValue
         ):
             pairs.append((assignment.left.symbol, assignment.right))
-    pairs += [(net, net.initializer) for net in _all(top, SymbolKind.Net) if net.initializer]
+    pairs += [(net, net.initializer) for net in every(top, SymbolKind.Net) if net.initializer]
     aliases: dict[str, str] = {}
     for symbol, value in pairs:
         while value.kind is ExpressionKind.Conversion:
@@ -197,22 +198,3 @@ def _resolve(name: str, aliases: dict[str, str]) -> str:
     while name in aliases:
         name = aliases[name]
     return name
-
-
-def _targets(left: Any) -> list[Any]:
-    if left.kind is ExpressionKind.Concatenation:
-        return [target for operand in left.operands for target in _targets(operand)]
-    return [left]
-
-
-def _root(value: Any) -> Any:
-    """The signal that an expression is, or is a part of. Otherwise None."""
-    while value.kind in _SELECTS:
-        value = value.value
-    return value if value.kind is ExpressionKind.NamedValue else None
-
-
-def _all(root: Any, *kinds: Any) -> list[Any]:
-    found: list[Any] = []
-    root.visit(lookup_table=dict.fromkeys(kinds, found.append))
-    return found

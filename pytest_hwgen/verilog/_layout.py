@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pyslang.parsing import Token
 
@@ -18,8 +18,7 @@ _OPERAND = re.compile(r"[\w$\\({]|'\w")
 _DEEPEST_INDENT = 16
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     text: str
     token: Token
     """Where it came from."""

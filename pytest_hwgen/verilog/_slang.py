@@ -67,15 +67,16 @@ def plain(text: str) -> str:
     return _NOT_ASCII.sub("\x7f", _WIDE_SPACE.sub(" ", text))
 
 
-def lex(text: str) -> list[Lexeme]:
-    """The tokens of plain text, which may be prose. Directives are not followed."""
+def lex(text: str, start: int) -> list[Lexeme]:
+    """The tokens of plain text that begins at `start`. It may be prose, and is not preprocessed."""
     options = LexerOptions()
     options.maxErrors = len(text) + 1
     memory, complaints = pyslang.BumpAllocator(), pyslang.Diagnostics()
     lexer = Lexer(sources.assignText(text), memory, complaints, sources, options)
     found = []
     while (kind := (token := lexer.lex()).kind) is not TokenKind.EndOfFile:
-        found.append(Lexeme(token.rawText, token.location.offset, kind is TokenKind.Identifier))
+        offset = start + token.location.offset
+        found.append(Lexeme(token.rawText, offset, kind is TokenKind.Identifier))
     return found
 
 

@@ -1,7 +1,7 @@
 """Verilog that has been checked, in the one form that every tool reads."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_hwgen.cache import digest
 from pytest_hwgen.ports import Port
@@ -40,6 +40,8 @@ class Design:
     """It declares names outside its modules, so it can't be compiled beside another design."""
     needs_netlist: bool = False
     """Icarus would compile it and then get it wrong, so its netlist is the one to simulate."""
+    unrolled: "Design | None" = field(default=None, compare=False, repr=False)
+    """The same with the turns of its loops written out, for Icarus alone."""
 
     @property
     def key(self) -> str:

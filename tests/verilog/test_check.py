@@ -229,7 +229,7 @@ def test_the_layout_keeps_every_token(expressions):
     from pytest_hwgen.verilog._slang import lex
 
     def tokens(text):
-        return [token.text for token in lex(text)]
+        return [token.text for token in lex(text, 0)]
 
     source = f"{HEADER} always @* begin {' '.join(f'y = {e};' for e in expressions)} end endmodule"
     assert tokens(read_design(source).source) == tokens(source.replace("4 'd 3", "4'd3"))

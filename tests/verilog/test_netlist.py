@@ -1,34 +1,9 @@
 """Expected values come from Python. Run under each Icarus by putting it first on PATH."""
 
-import random
-
 import pytest
+from two_bytes import INPUTS, design, outputs
 
-from pytest_hwgen import process
-from pytest_hwgen.simulation import icarus
-from pytest_hwgen.verilog import elaborated, read_design
-
-HEADER = "module top(input clk, input [7:0] a, input [7:0] b, output logic [7:0] y);"
-_random = random.Random(0)
-INPUTS = [(_random.randrange(256), _random.randrange(256)) for _ in range(40)]
-
-
-def design(body):
-    return read_design(f"{HEADER} {body} endmodule", "top")
-
-
-def outputs(netlist):
-    """`y` after the clock edge that follows each pair of inputs. None where it is unknown."""
-    steps = "".join(
-        f'{{a, b}} = {a << 8 | b}; #1 clk = 1; #1 $display("y %0d", y); clk = 0; #1;'
-        for a, b in INPUTS
-    )
-    bench = f"""module tb; reg clk = 0; reg [7:0] a, b; wire [7:0] y; p_top dut(.*);
-        initial begin #1; {steps} end endmodule"""
-    with process.scratch() as folder:
-        icarus.compile(folder, {"tb.sv": bench, "design.sv": netlist.prefixed("p_")}, "tb")
-        lines = icarus.simulate(folder, process.Limits(cpu_s=5)).output.splitlines()
-    return [int(line[2:]) if line[2:].isdigit() else None for line in lines if line[:2] == "y "]
+from pytest_hwgen.verilog import elaborated
 
 
 def signed(nibble):
@@ -120,6 +95,11 @@ def test_a_register_without_a_reset_stays_unknown():
 )
 def test_an_unknown_condition_takes_the_last_branch(step):
     assert outputs(elaborated(design(f"always @(posedge clk) {step}")))[:3] == [3, 4, 3]
+
+
+def test_a_register_starts_from_a_nonblocking_initial_value():
+    counting = design("initial y <= 5; always @(posedge clk) y <= y + 1;")
+    assert outputs(elaborated(counting))[:3] == [6, 7, 8]
 
 
 def test_a_latch_holds_its_value():

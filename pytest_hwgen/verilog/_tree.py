@@ -1,0 +1,28 @@
+"""Ways through the design that slang has elaborated."""
+
+from typing import Any
+
+from pyslang.ast import ExpressionKind
+
+SELECTS = (ExpressionKind.ElementSelect, ExpressionKind.RangeSelect, ExpressionKind.MemberAccess)
+
+
+def every(root: Any, *kinds: Any) -> list[Any]:
+    """The symbols, statements or expressions of these kinds."""
+    found: list[Any] = []
+    root.visit(lookup_table=dict.fromkeys(kinds, found.append))
+    return found
+
+
+def targets(left: Any) -> list[Any]:
+    """The parts of an assignment's left side."""
+    if left.kind is ExpressionKind.Concatenation:
+        return [target for operand in left.operands for target in targets(operand)]
+    return [left]
+
+
+def root_of(value: Any) -> Any:
+    """The signal that an expression is, or is a part of. Otherwise None."""
+    while value.kind in SELECTS:
+        value = value.value
+    return value if value.kind is ExpressionKind.NamedValue else None
