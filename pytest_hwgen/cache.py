@@ -1,10 +1,10 @@
 """Results that depend on their inputs alone, kept on disk and shared by workers and runs."""
 
+import contextlib
 import functools
 import hashlib
 import os
-import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -12,6 +12,8 @@ from typing import Any, Generic, TypeVar
 import msgspec
 import platformdirs
 from filelock import FileLock
+
+from pytest_hwgen.errors import InputError
 
 T = TypeVar("T")
 
@@ -31,10 +33,13 @@ def folder() -> Path:
 def write_atomically(path: Path, data: bytes) -> None:
     """A reader sees the old file or the new one, even if the writer is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".partial-") as temporary:
-        partial = Path(temporary, path.name)
+    partial = path.with_name(f".partial-{os.urandom(8).hex()}")
+    try:
         partial.write_bytes(data)
         partial.replace(path)
+    except BaseException:
+        partial.unlink(missing_ok=True)
+        raise
 
 
 class Cache(Generic[T]):
@@ -51,26 +56,42 @@ class Cache(Generic[T]):
 
     def path(self, key: object) -> Path:
         name = digest(_code_version(self._code), key)
-        return folder() / self._name / name[:2] / name
+        return folder().joinpath(self._name, name[:2], name)
 
     def get(self, key: object) -> T | None:
         try:
             value: T = msgspec.json.decode(self.path(key).read_bytes(), type=self._kind)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except (OSError, msgspec.DecodeError):
             return None
         return value
 
     def put(self, key: object, value: T) -> T:
-        write_atomically(self.path(key), msgspec.json.encode(value))
+        with _writing():
+            write_atomically(self.path(key), msgspec.json.encode(value))
         return value
 
     def fetch(self, key: object, compute: Callable[[], T]) -> T:
         value = self.get(key)
         return self.put(key, compute()) if value is None else value
 
-    def lock(self, key: object) -> FileLock:
+    @contextlib.contextmanager
+    def lock(self, key: object) -> Iterator[None]:
         """For work that is too costly to let two workers do it at once."""
-        return FileLock(self.path(key).with_suffix(".lock"))
+        with contextlib.ExitStack() as held:
+            with _writing():
+                held.enter_context(FileLock(self.path(key).with_suffix(".lock")))
+            yield
+
+
+@contextlib.contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"The cache {folder()} can't be written: {error.strerror}. "
+            "Set HWGEN_CACHE to a folder that you can write to."
+        ) from error
 
 
 @functools.cache

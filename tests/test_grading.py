@@ -1,7 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from small_problems import ADDER, edit, write_adder
+from small_problems import ADDER, ADDER_TEST, edit, write_adder
 
 from pytest_hwgen import HarnessError, InputError, grade, synthesis
 from pytest_hwgen.simulation import cocotb_run
@@ -44,6 +44,43 @@ def test_threads_get_the_results_of_one_call(adder):
     assert [[g.passed for g in group] for group in results] == [[True, True], *[[True, False]] * 3]
 
 
+def test_a_group_that_is_spread_over_cores_keeps_its_order(adder, monkeypatch):
+    grade(adder, [], efficiency=False)
+    started, run = [], cocotb_run.run
+    monkeypatch.setattr(cocotb_run, "run", lambda *a, **k: started.append(a) or run(*a, **k))
+    answers = [edit(ADDER, "a + b", f"a + b + {n % 3} + {n} * 0") for n in range(17)]
+    results = grade(adder, answers, efficiency=False, cores=2)
+    assert [g.passed for g in results] == [n % 3 == 0 for n in range(17)]
+    assert len(started) == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("\nx = (", "test_adder.py line 2: SyntaxError"),
+        ("import json\njson.loads(absent)", "test_adder.py line 2: NameError"),
+        (ADDER_TEST.replace("test_adder", "adder"), "a name that starts with test_"),
+    ],
+)
+def test_a_fault_in_a_problem_s_file_is_named(adder, code, cause):
+    (adder / "test_adder.py").write_text(code)
+    with pytest.raises(InputError, match=cause):
+        grade(adder, [])
+
+
+def test_a_problem_may_import_a_file_beside_it(adder):
+    (adder / "adder_model.py").write_text("def add(a, b): return a + b")
+    code = edit(ADDER_TEST, "lambda a, b: a + b", "add")
+    (adder / "test_adder.py").write_text(f"from adder_model import add\n{code}")
+    assert grade(adder, [ADDER], efficiency=False)[0].passed
+
+
+def test_a_cache_that_cannot_be_written_is_named(adder, monkeypatch):
+    monkeypatch.setenv("HWGEN_CACHE", str(adder / "baseline.sv"))
+    with pytest.raises(InputError, match="Set HWGEN_CACHE"):
+        grade(adder, [ADDER], efficiency=False)
+
+
 def test_a_design_that_turns_up_again_is_not_simulated_or_measured_again(adder, monkeypatch):
     answer = edit(ADDER, "a + b", "b + a")
     [first] = grade(adder, [answer])
@@ -69,6 +106,7 @@ def test_a_broken_simulator_raises_and_is_not_remembered(adder, monkeypatch):
         ({"problem": "dividr", "answers": []}, "Did you mean divider"),
         ({"problem": "divider", "answers": ADDER}, "a list of strings"),
         ({"problem": "divider", "answers": [], "task": "elaborate"}, "has no task elaborate"),
+        ({"problem": "divider", "answers": [], "cores": 0}, "a whole number from 1"),
     ],
 )
 def test_a_wrong_call_is_named(arguments, cause):

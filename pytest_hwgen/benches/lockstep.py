@@ -1,6 +1,8 @@
 """Checks a design that takes inputs in every cycle, and answers a constant time later."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
 from pytest_hwgen.verdict import Status, Verdict
@@ -30,32 +32,30 @@ class LockstepScript(Script):
         for stretch in self.stretches:
             for inputs in stretch.reset:
                 readings.append((yield inputs))
-            for step in stretch.steps:
-                readings.append((yield step.inputs))
+            for inputs, _, _ in stretch.steps:
+                readings.append((yield inputs))
 
         # One latency has to explain the whole run. A failure is told at the one that fits best.
-        failures = []
-        for latency in self.latencies:
-            due = self._due(latency)
-            wrong = [
-                cycle
-                for cycle, (step, (value, unknown)) in enumerate(zip(due, readings, strict=True))
-                if (value ^ step.expected | unknown) & step.checked
-            ]
-            if not wrong:
+        for latency, due in self._due.items():
+            if next(_wrong_cycles(due, readings), None) is None:
                 read.extend(step.checked for step in due)
                 return Verdict(Status.PASS, "", 1.0, latency if self.clocked else None)
+        failures = []
+        for latency, due in self._due.items():
+            wrong = list(_wrong_cycles(due, readings))
             message = self._describe(wrong[0], due[wrong[0]], readings[wrong[0]], latency)
             share = 1 - len(wrong) / sum(1 for step in due if step.checked)
             failures.append(Verdict(Status.MISMATCH, message, share))
         return max(failures, key=lambda verdict: verdict.checks_passed)
 
-    def _due(self, latency: int) -> list[Step]:
-        """For each cycle, the step whose result a design of this latency shows in it."""
-        due: list[Step] = []
-        for stretch in self.stretches:
-            due += [Step(0, 0, 0)] * len(stretch.reset)
-            due += [*[self.after_reset] * latency, *stretch.steps][: len(stretch.steps)]
+    @cached_property
+    def _due(self) -> dict[int, list[Step]]:
+        """For each latency and cycle, the step whose result a design shows in it."""
+        due: dict[int, list[Step]] = {latency: [] for latency in self.latencies}
+        for latency, steps in due.items():
+            for stretch in self.stretches:
+                steps += [Step(0, 0, 0)] * len(stretch.reset)
+                steps += [*[self.after_reset] * latency, *stretch.steps][: len(stretch.steps)]
         return due
 
     def _describe(self, cycle: int, step: Step, reading: Reading, latency: int) -> str:
@@ -71,3 +71,11 @@ class LockstepScript(Script):
             f"expected {self.outputs.describe(step.expected, step.checked)}, "
             f"got {self.outputs.describe(reading[0], step.checked, reading[1])}"
         )
+
+
+def _wrong_cycles(due: list[Step], readings: list[Reading]) -> Iterator[int]:
+    for cycle, ((_, expected, checked), (value, unknown)) in enumerate(
+        zip(due, readings, strict=True)
+    ):
+        if (value ^ expected | unknown) & checked:
+            yield cycle

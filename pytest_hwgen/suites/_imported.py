@@ -56,6 +56,15 @@ class Calibration:
         return math.ceil(max(15, min(200 * self.cpu_s, 60), 20 * self.cpu_s))
 
 
+@dataclass(frozen=True)
+class _Bench:
+    """Everything that a simulation needs but the design."""
+
+    sources: Mapping[str, str]
+    root: str | None
+    reference: Calibration | None
+
+
 _calibrations = Cache[Calibration]("calibrations", Calibration, code=("suites", "simulation"))
 
 
@@ -110,10 +119,8 @@ class ImportedProblem(BaseProblem):
         self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None
     ) -> list[Outcome]:
         reference = self._calibration
-        return [
-            Outcome(self._run(design, reference, reference.netlist, waves).verdict)
-            for design in designs
-        ]
+        bench = self._bench(reference, reference.netlist)
+        return [Outcome(self._run(design, bench, waves).verdict) for design in designs]
 
     @cached_property
     def _reference(self) -> Design | str:
@@ -147,11 +154,11 @@ class ImportedProblem(BaseProblem):
         if isinstance(design, str):
             return Calibration(design)
         netlist = None
-        report = self._run(design, None, None)
+        report = self._run(design, self._bench(None, None))
         if report.verdict.status is Status.COMPILE_ERROR and (
             netlist := verilog.elaborated(design)
         ):
-            report = self._run(netlist, None, netlist)
+            report = self._run(netlist, self._bench(None, netlist))
         reference = Calibration("", report.extent, report.cpu_s, netlist)
         if not report.verdict.passed:
             fault = f"its reference fails its testbench: {report.verdict.message}"
@@ -160,7 +167,7 @@ class ImportedProblem(BaseProblem):
         has_inputs = any(port.direction != "output" for port in design.ports)
         for value in STUBS if has_inputs else "xz":
             if (
-                self._run(_stub(design, value), reference, netlist).verdict.passed
+                self._run(_stub(design, value), self._bench(reference, netlist)).verdict.passed
                 if report.passing_stubs is None
                 else value in report.passing_stubs
             ):
@@ -168,26 +175,24 @@ class ImportedProblem(BaseProblem):
                 return replace(reference, fault=fault)
         return reference
 
-    def _run(
-        self,
-        design: Design,
-        reference: Calibration | None,
-        netlist: Design | None,
-        waves: Path | None = None,
-    ) -> Report:
+    def _bench(self, reference: Calibration | None, netlist: Design | None) -> _Bench:
         testbench = self._testbench(reference)
-        root = re.findall(r"\bmodule\s+(\w+)", _text.without_comments(testbench))
-        if not root:
+        modules = re.findall(r"\bmodule\s+(\w+)", _text.without_comments(testbench))
+        sources = {"testbench.sv": testbench, **self._models(netlist)}
+        return _Bench(sources, modules[-1] if modules else None, reference)
+
+    def _run(self, design: Design, bench: _Bench, waves: Path | None = None) -> Report:
+        if bench.root is None:
             return Report(Verdict(Status.COMPILE_ERROR, "The testbench holds no module."))
         # The design comes last, so that nothing it declares can change how the testbench reads.
-        sources = {"testbench.sv": testbench, **self._models(netlist)}
-        sources["design.sv"] = design.prefixed(PREFIX)
+        sources = {**bench.sources, "design.sv": design.prefixed(PREFIX)}
+        reference = bench.reference
         cpu_s = reference.budget_cpu_s if reference else _REFERENCE_CPU_S
         with process.scratch() as folder:
             for path in self._data:
                 shutil.copyfile(path, folder / path.name)
             try:
-                icarus.compile(folder, sources, root[-1], dump=_WAVES if waves else None)
+                icarus.compile(folder, sources, bench.root, dump=_WAVES if waves else None)
                 finished = icarus.simulate(folder, process.Limits(cpu_s), waves=bool(waves))
             except icarus.CompileError as error:
                 return _refused(str(error))

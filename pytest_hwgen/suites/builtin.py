@@ -4,10 +4,11 @@ import difflib
 import functools
 import importlib.util
 import sys
+import traceback
 from pathlib import Path
 
 from pytest_hwgen.cache import digest
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.errors import HwgenError, InputError
 from pytest_hwgen.problem import DIFFICULTIES, Problem
 
 _PACKAGE = Path(__file__).parents[1]
@@ -50,10 +51,32 @@ def _load(path: Path) -> Problem:
     if spec is None or spec.loader is None:
         raise InputError(f"{path} is no Python file. Name a problem's folder or its test_*.py.")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
-    found = [value for value in vars(module).values() if isinstance(value, Problem)]
+    sys.path.insert(0, str(path.parent))  # as under pytest, it may import the files beside it
+    try:
+        spec.loader.exec_module(module)
+    except HwgenError:
+        raise
+    except Exception as error:
+        raise InputError(_fault(path, error)) from error
+    finally:
+        sys.path.remove(str(path.parent))
+    found = [
+        value
+        for name, value in vars(module).items()
+        if name.startswith("test_") and isinstance(value, Problem)
+    ]
     if len(found) != 1:
         raise InputError(
-            f"{path} defines {len(found)} problems. A problem's file needs exactly one."
+            f"{path} defines {len(found)} problems. "
+            "A problem's file assigns exactly one to a name that starts with test_."
         )
     return found[0]
+
+
+def _fault(path: Path, error: Exception) -> str:
+    lines = [f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
+    cause = str(error)
+    if isinstance(error, SyntaxError) and error.filename == str(path):
+        lines, cause = [error.lineno], error.msg
+    where = f"{path} line {lines[-1]}" if lines else path
+    return f"{where}: {type(error).__name__}: {cause}"
