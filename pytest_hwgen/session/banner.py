@@ -1,6 +1,7 @@
 """What a run says before its first request."""
 
 from pytest_hwgen import process
+from pytest_hwgen.reports.series import count
 from pytest_hwgen.store.records import Plan
 
 _SAMPLING = ("temperature", "top_p", "top_k", "max_tokens", "seed")
@@ -10,14 +11,14 @@ def lines(plan: Plan, requests: int, folder: str | None) -> list[str]:
     items = plan.own_items
     samples = sum(item.samples for item in items)
     problems = len({item.task_id for item in items})
-    size = [_count(problems, "problem"), _count(len(items), "item"), _count(samples, "sample")]
+    size = [count(problems, "problem"), count(len(items), "item"), count(samples, "sample")]
     shard = " (shard {}/{})".format(*plan.shard) if plan.shard else ""
     sampling = [
         f"{key} {value}" for key in _SAMPLING if (value := plan.settings.get(key)) is not None
     ]
     tools = [f"{name} {version}" for name, version in plan.tools.items()]
     tools.append("in bubblewrap" if process.sandboxed() else "no bubblewrap")
-    stored = f" ({_count(samples - requests, 'answer')} stored)" if requests < samples else ""
+    stored = f" ({count(samples - requests, 'answer')} stored)" if requests < samples else ""
     facts = {
         "model": f"{plan.model} ({', '.join(sampling)})" if sampling else plan.model,
         "suite": f"{plan.suite}{shard}: {', '.join(size)}",
@@ -26,7 +27,3 @@ def lines(plan: Plan, requests: int, folder: str | None) -> list[str]:
         "folder": folder,
     }
     return [f"hwgen {name + ':':<9} {fact}" for name, fact in facts.items() if fact]
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -15,8 +15,9 @@ from pytest_hwgen.models.base import Answer, Question
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.models.sampler import Sampler
 from pytest_hwgen.reports import floors, terminal
-from pytest_hwgen.session import banner, link
-from pytest_hwgen.session.settings import Settings
+from pytest_hwgen.session import banner, link, options
+from pytest_hwgen.session.requests import Requests
+from pytest_hwgen.session.settings import Settings, overridden, parsed
 from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.answers import AnswerLog
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run
@@ -31,16 +32,27 @@ class Controller:
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self._config = config
         self._settings = settings
+        view = {
+            "ks": parsed(config, "k", reports.parse_ks),
+            "threshold": parsed(config, "threshold", reports.parse_threshold),
+        }
+        self._view = overridden(reports.View(), view)
+        self._floors = tuple(map(floors.parse, options.texts(config, "fail-under")))
         # Whatever can be found wrong before collection is found here, before any worker starts.
         suite = suites.load(settings.suite or "builtin")
         settings.tools(
             {task for problem in suite for task in problem.tasks if settings.wants(task)}
         )
         self._source = settings.source
+        # Only an imported problem is ever left out, and recorded answers cost nothing.
+        all_asked = settings.keep_broken or isinstance(self._source, Recorded)
+        imported = settings.suite not in (None, "builtin")
+        self._doubtful = {p.id: p for p in suite} if imported and not all_asked else {}
 
         self._collections: list[link.Collection] = []
         self._folder: folder.RunFolder | None = None
         self._sampler: Sampler | None = None
+        self._requests: Requests | None = None
         self._plan: Plan | None = None
         self._items: dict[tuple[str, Task], Item] = {}
         self._results: list[ItemResult] = []
@@ -66,8 +78,8 @@ class Controller:
         return link.settled(lambda: None)
 
     def answers(self, task_id: str, task: Task) -> "Future[list[Answer]]":
-        assert self._sampler is not None
-        return self._sampler.answers(task_id, task)
+        assert self._requests is not None
+        return self._requests.answers(task_id, task)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -99,7 +111,7 @@ class Controller:
 
     def _start(self, plan: Plan, questions: Sequence[Question]) -> None:
         settings = self._settings
-        floors.check_possible(settings.floors, plan, settings.view)
+        floors.check_possible(self._floors, plan, self._view)
         if not plan.items:
             return
         self._items = {(item.task_id, item.task): item for item in plan.own_items}
@@ -110,13 +122,13 @@ class Controller:
         root = self._config.invocation_params.dir / _DEFAULT_ROOT
         path = settings.out or folder.default_path(root, plan)
         self._folder = self._open.enter_context(closing(folder.RunFolder.open(path, plan)))
-        sampler = Sampler(self._source, AnswerLog(path), settings.concurrency)
-        self._sampler = self._open.enter_context(closing(sampler))
+        sampler = self._sampler = Sampler(self._source, AnswerLog(path), settings.concurrency)
+        self._requests = self._open.enter_context(closing(Requests(sampler, wanted)))
         lines = banner.lines(plan, sampler.missing(wanted), self._shown(path))
         if isinstance(self._source, Recorded):
             lines += [f"hwgen takes {a} for {b}" for a, b in self._source.renamed.items()]
         self._say(lines)
-        sampler.start(wanted)
+        self._requests.start(self._doubtful)
 
     def _make_plan(self, items: tuple[Item, ...]) -> Plan:
         settings = self._settings
@@ -151,10 +163,10 @@ class Controller:
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
         """Before the other plugins' turn, so that their reports have the scores and exit status."""
-        if self._folder and self._plan and self._sampler:
-            self._sampler.close()
+        if self._folder and self._plan and self._requests:
+            self._requests.close()
             self._run = self._folder.save(Run(self._plan, tuple(self._results)))
-            self._report = reports.build(self._run, self._settings.view)
+            self._report = reports.build(self._run, self._view)
             reports.write(self._folder.path, self._run, self._report)
             # More shards than items leave some with nothing to do, which is no failure.
             if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
@@ -173,7 +185,9 @@ class Controller:
             return
         writer = self._config.get_terminal_writer()
         terminalreporter.write_sep("=", "hwgen scores")
-        writer.line(terminal.render(self._report, writer.fullwidth, writer.hasmarkup))
+        # Line by line, since pytest escapes all of a text that the terminal can't encode.
+        for line in terminal.render(self._report, writer.fullwidth, writer.hasmarkup).split("\n"):
+            writer.line(line)
         writer.line()
         if refused := self._sampler.refused:
             writer.line(
@@ -184,7 +198,7 @@ class Controller:
         writer.line(terminal.plain(f"Report: {self._shown(self._folder.path / 'report.html')}"))
 
     def _missed(self) -> list[str]:
-        return floors.missed(self._settings.floors, self._report) if self._report else []
+        return floors.missed(self._floors, self._report) if self._report else []
 
     def _shown(self, path: Path) -> str:
         here = self._config.invocation_params.dir

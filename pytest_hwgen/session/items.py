@@ -8,7 +8,6 @@ import pytest
 
 from pytest_hwgen import judge
 from pytest_hwgen.errors import HwgenError
-from pytest_hwgen.reports.terminal import plain
 from pytest_hwgen.session import options
 from pytest_hwgen.store.records import Sample
 from pytest_hwgen.suites.base import BaseProblem
@@ -65,6 +64,8 @@ class TaskItem(ProblemItem):
         self.user_properties += [("samples", len(samples)), ("correct", self.tally[Status.PASS])]
         error = error or next((s.message for s in samples if s.status is Status.ERROR), "")
         if error:
+            from pytest_hwgen.reports.blocks import plain  # loads NumPy, which workers can spare
+
             lines = map(plain, f"Not judged, through no fault of the model: {error}".splitlines())
             pytest.fail("\n".join(lines), pytrace=False)
 
@@ -72,6 +73,12 @@ class TaskItem(ProblemItem):
         if not self.tally[Status.PASS]:
             counts = ", ".join(f"{count} {status}" for status, count in self.tally.most_common())
             pytest.xfail(f"no correct sample: {counts}")
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        """An xfail's traceback says nothing, and takes longer to build than most items to judge."""
+        if isinstance(excinfo.value, pytest.xfail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
 
 
 def collect(parent: pytest.Collector, name: str, problem: Any) -> list[pytest.Item]:

@@ -1,5 +1,7 @@
 """The options, each also an ini setting. Every pytest run imports this, so it imports nothing."""
 
+from typing import Any
+
 import pytest
 
 VALUES = {
@@ -35,13 +37,15 @@ FLAGS = {
     "base-model": "ask for plain completions, not chat replies",
     "keep-broken": "score imported problems that are unfit to judge by, as published figures do",
 }
+# In TOML a number needs no quotes, where pytest can be told so.
+_SCALAR: Any = str | int | float if pytest.version_tuple >= (9, 2) else "string"
 
 
 def declare(parser: pytest.Parser) -> None:
     group = parser.getgroup("hwgen", "scoring a model's Verilog (pytest-hwgen)")
     for name, (metavar, text) in VALUES.items():
         group.addoption(f"--hwgen-{name}", metavar=metavar, help=text)
-        parser.addini(_key(name), f"as --hwgen-{name}")
+        parser.addini(_key(name), f"as --hwgen-{name}", type=_SCALAR, default="")
     for name, (metavar, text) in LISTS.items():
         group.addoption(f"--hwgen-{name}", metavar=metavar, action="append", help=text)
         parser.addini(_key(name), f"as --hwgen-{name}", type="args")
@@ -56,7 +60,10 @@ def typed(config: pytest.Config, name: str) -> bool:
 
 
 def text(config: pytest.Config, name: str) -> str | None:
-    return str(_raw(config, name)).strip() if typed(config, name) or _raw(config, name) else None
+    value = _raw(config, name)
+    if value == "" and not typed(config, name):
+        return None
+    return ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
 
 
 def texts(config: pytest.Config, name: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The options of a run, checked."""
+"""The options of a run, checked. Those of its report are the controller's alone."""
 
 import difflib
 import math
@@ -11,10 +11,9 @@ from typing import TypeVar
 
 import pytest
 
-from pytest_hwgen import models, reports, similarity, synthesis, tools
+from pytest_hwgen import models, similarity, synthesis, tools
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.models.base import Model, Sampling
-from pytest_hwgen.reports import floors
 from pytest_hwgen.session import options
 from pytest_hwgen.tasks import ScoreKind, Task
 
@@ -38,8 +37,6 @@ class Settings:
     tasks: tuple[Task, ...] | None
     scores: tuple[ScoreKind, ...]
     samples: int
-    view: reports.View
-    floors: tuple[floors.Floor, ...]
     out: Path | None
     shard: tuple[int, int] | None
     liberty: Path | None
@@ -48,13 +45,7 @@ class Settings:
     @classmethod
     def read(cls, config: pytest.Config) -> "Settings":
         def get(name: str, parse: Callable[[str], T]) -> T | None:
-            text = options.text(config, name)
-            try:
-                if text == "":
-                    raise InputError("it has no value. Give one, or leave the option out.")
-                return None if text is None else parse(text)
-            except InputError as error:
-                raise InputError(f"--hwgen-{name}={text}: {error}") from None
+            return parsed(config, name, parse)
 
         preset = get("preset", lambda text: _choice(text, models.PRESETS)) or "default"
         sampling = {
@@ -64,23 +55,17 @@ class Settings:
             "max_tokens": get("max-tokens", _whole(1)),
             "seed": get("seed", _whole(0)),
         }
-        view = {
-            "ks": get("k", reports.parse_ks),
-            "threshold": get("threshold", reports.parse_threshold),
-        }
         return cls(
             model=get("model", str) or "",
             base_url=get("base-url", str),
             base_model=options.flag(config, "base-model"),
-            sampling=_overridden(models.PRESETS[preset], sampling),
+            sampling=overridden(models.PRESETS[preset], sampling),
             concurrency=get("concurrency", _whole(1, MAX_CONCURRENCY)) or 8,
             suite=get("suite", str),
             keep_broken=options.flag(config, "keep-broken"),
             tasks=get("tasks", lambda text: _choices(text, Task)),
             scores=get("scores", lambda text: _choices(text, ScoreKind)) or tuple(ScoreKind),
             samples=get("samples", _whole(1, MAX_SAMPLES)) or 10,
-            view=_overridden(reports.View(), view),
-            floors=tuple(map(floors.parse, options.texts(config, "fail-under"))),
             out=get("out", _path),
             shard=get("shard", _shard),
             liberty=get("liberty", _path),
@@ -131,7 +116,17 @@ def of(config: pytest.Config) -> Settings:
     return config.stash[_KEY]
 
 
-def _overridden(defaults: T, changes: Mapping[str, object]) -> T:
+def parsed(config: pytest.Config, name: str, parse: Callable[[str], T]) -> T | None:
+    text = options.text(config, name)
+    try:
+        if text == "":
+            raise InputError("it has no value. Give one, or leave the option out.")
+        return None if text is None else parse(text)
+    except InputError as error:
+        raise InputError(f"--hwgen-{name}={text}: {error}") from None
+
+
+def overridden(defaults: T, changes: Mapping[str, object]) -> T:
     given = {name: value for name, value in changes.items() if value is not None}
     return replace(defaults, **given)  # type: ignore[type-var]
 

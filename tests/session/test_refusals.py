@@ -27,7 +27,6 @@ def refusal(project, *arguments):
         ("--hwgen-scores=speed", "Choose from pass, eff, creativity."),
         ("--hwgen-samples=0", "a whole number from 1 to 10,000"),
         ("--hwgen-samples=ten", "a whole number"),
-        ("--hwgen-k=1;5", "such as 1,5,10"),
         ("--hwgen-shard=0/3", "I from 1 to N"),
         ("--hwgen-temperature=0,3", "such as 0.5"),
         ("--hwgen-top-p=nan", "from 0 to 1"),
@@ -44,6 +43,9 @@ def test_a_mistyped_value_is_named_with_its_fix(pytester, option, cause):
 
 def test_a_mistyped_value_stops_the_run(project):
     assert "Did you mean generate?" in refusal(project, *ASKING, "--hwgen-tasks=generat")
+    line = refusal(project, *ASKING, "--hwgen-k=1;5")
+    assert "--hwgen-k=1;5: " in line
+    assert "such as 1,5,10" in line
 
 
 def test_a_missing_simulator_is_named_with_its_fix(project, monkeypatch):

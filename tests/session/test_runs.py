@@ -6,6 +6,7 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
+from imported_suites import verilogeval
 from small_problems import ADDER, edit
 
 from pytest_hwgen.cli import main
@@ -122,6 +123,27 @@ def test_ini_settings_apply_and_the_suite_joins_only_when_no_path_is_named(proje
     assert "sliced_adder[elaborate]" not in named
     assert "test_sum[elaborate]" in plain
     assert "sliced_adder[elaborate]" in plain
+
+
+def test_a_number_in_toml_needs_no_quotes(project):
+    project.makepyprojecttoml("[tool.pytest]\nhwgen_samples = 3\nhwgen_seed = 0")
+    options = ["--hwgen-model=demo", "--hwgen-scores=pass", "--hwgen-tasks=elaborate"]
+    result = project.runpytest_subprocess("mine", *options, "--collect-only")
+    result.stdout.fnmatch_lines(["*1 item, 3 samples"])
+
+
+@pytest.mark.parametrize("workers", ["0", "2"])
+def test_nothing_is_asked_for_a_problem_that_is_left_out(pytester, workers):
+    suite = verilogeval(pytester.path / "suite")
+    for path in list((pytester.path / "suite").iterdir()):
+        broken = path.read_text().replace("q + 1", "'x").replace("? 0", "? 'x")
+        path.with_name(path.name.replace("001_count", "002_unknown")).write_text(broken)
+    result = pytester.runpytest_subprocess(
+        *(f"--hwgen-suite={suite}", "--hwgen-model=cmd:echo once >> asked; echo no"),
+        *("--hwgen-scores=pass", "--hwgen-samples=3", f"-n{workers}"),
+    )
+    result.assert_outcomes(xfailed=1, skipped=1)
+    assert (pytester.path / "asked").read_text().count("once") == 3
 
 
 def test_an_empty_folder_collects_and_counts_the_built_in_suite(pytester):
