@@ -7,4 +7,5 @@ pytest_plugins = ["pytester"]
 
 def pytest_configure(config):
     if config.getoption("hwgen_model") and config.args_source is pytest.Config.ArgsSource.TESTPATHS:
-        config.args = [path for path in config.args if path != "tests"]
+        imported = config.getoption("hwgen_suite") not in (None, "builtin")
+        config.args = [] if imported else ["problems"]

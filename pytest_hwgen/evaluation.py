@@ -1,7 +1,7 @@
 """From a model's answers to the rows of a run: every step that needs a tool, but not torch."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 from pytest_hwgen import judge, similarity, verilog
 from pytest_hwgen.models.base import Answer, Delivery
@@ -82,7 +82,7 @@ def row(task_id: str, task: Task, index: int, answer: Answer, judgement: judge.J
         synthesis_note=measured.reason,
         prompt_tokens=answer.prompt_tokens,
         completion_tokens=answer.completion_tokens,
-        **asdict(judgement.verdict),
+        **vars(judgement.verdict),
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 from typing import TYPE_CHECKING
 
@@ -29,7 +30,19 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if config.getoption("help"):
         return
+    # What is loaded here lives as long as the process. Collecting it again and again, up to the
+    # exit, would be a tenth of a run whose verdicts are all known.
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        _join(config)
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
 
+
+def _join(config: pytest.Config) -> None:
     from pytest_hwgen.session import link, settings
     from pytest_hwgen.session.worker import Worker
 

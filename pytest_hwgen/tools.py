@@ -7,11 +7,12 @@ from pytest_hwgen.errors import InputError
 from pytest_hwgen.simulation import cocotb_run, icarus
 
 
-def versions() -> dict[str, str]:
-    """Raises `InputError`, with the fix, for a tool that is missing."""
+def versions(*, cocotb: bool = True) -> dict[str, str]:
+    """Raises `InputError`, with the fix, for a missing tool. Imported suites start no cocotb."""
     try:
         packages = {name: metadata.version(name) for name in ("pytest-hwgen", *PINNED_TOOLS)}
     except metadata.PackageNotFoundError as error:
         raise InputError(f"{error.name} is not installed. Reinstall pytest-hwgen.") from error
-    cocotb_run.embedding()
+    if cocotb:
+        cocotb_run.embedding()
     return {"iverilog": icarus.version(), **packages}

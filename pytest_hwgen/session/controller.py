@@ -46,8 +46,7 @@ class Controller:
         self._source = settings.source
         # Only an imported problem is ever left out, and recorded answers cost nothing.
         all_asked = settings.keep_broken or isinstance(self._source, Recorded)
-        imported = settings.suite not in (None, "builtin")
-        self._doubtful = {p.id: p for p in suite} if imported and not all_asked else {}
+        self._doubtful = {p.id: p for p in suite} if settings.imported and not all_asked else {}
 
         self._collections: list[link.Collection] = []
         self._folder: folder.RunFolder | None = None

@@ -72,6 +72,10 @@ class Settings:
             scorer_name=get("similarity", str) or "default",
         )
 
+    @property
+    def imported(self) -> bool:
+        return self.suite not in (None, "builtin")
+
     def measures(self, task: Task) -> bool:
         return ScoreKind.EFF in self.scores and task.metric is not None
 
@@ -85,7 +89,7 @@ class Settings:
 
     def tools(self, tasks: Collection[Task]) -> dict[str, str]:
         """The version of each tool that these tasks need. Raises for one that is missing."""
-        used = tools.versions()
+        used = tools.versions(cocotb=not self.imported)
         if any(map(self.measures, tasks)):
             used["library"] = self.library.name
         if any(map(self.compares, tasks)):

@@ -64,7 +64,7 @@ class Worker:
         suite = suites.load(settings.suite or "builtin")
         kind = (settings.suite or "builtin").partition(":")[0]
         # An imported suite's scores are for comparison with others', so nothing is mixed in.
-        own = [item for item in items if isinstance(item, TaskItem) and kind == "builtin"]
+        own = [item for item in items if isinstance(item, TaskItem) and not settings.imported]
         problems = _by_id(own)
         if settings.suite or session.config.args_source is not pytest.Config.ArgsSource.ARGS:
             for problem in suite:

@@ -146,6 +146,8 @@ class ImportedProblem(BaseProblem):
     @cached_property
     def _calibration(self) -> Calibration:
         key = (self.version, icarus.version())
+        if known := _calibrations.get(key):
+            return known
         with _calibrations.lock(key):
             return _calibrations.fetch(key, self._calibrate)
 
