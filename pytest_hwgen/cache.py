@@ -45,11 +45,11 @@ def write_atomically(path: Path, data: bytes) -> None:
 class Cache(Generic[T]):
     """Values of one type. A key holds whatever can change the value, apart from our own code.
 
-    `code` names the sub-packages that compute the values. A change to one of them, to the front end
-    or to a pinned tool leaves every stored value behind.
+    `code` names the sub-packages and files that compute the values. A change to one of them, to
+    the front end or to a pinned tool leaves every stored value behind.
     """
 
-    def __init__(self, name: str, kind: type[T] | Any, code: tuple[str, ...] = (".",)) -> None:
+    def __init__(self, name: str, kind: type[T] | Any, code: tuple[str, ...]) -> None:
         self._name = name
         self._code = code
         self._kind = kind
@@ -98,6 +98,7 @@ def _writing() -> Iterator[None]:
 def _code_version(code: tuple[str, ...]) -> str:
     content = hashlib.sha256()
     for name in ("process", "verilog", *code):
-        for path in sorted((Path(__file__).parent / name).rglob("*.py")):
+        place = Path(__file__).parent / name
+        for path in [place] if place.is_file() else sorted(place.rglob("*.py")):
             content.update(path.read_bytes())
     return digest(content.hexdigest(), [metadata.version(name) for name in PINNED_TOOLS])

@@ -16,7 +16,7 @@ from pytest_hwgen.tasks import Metric
 from pytest_hwgen.verdict import Status, Verdict
 from pytest_hwgen.verilog.design import Design
 
-_SIMULATING = ("benches", "simulation", "suites")
+_SIMULATING = ("benches", "simulation", "suites", "judge.py")
 _verdicts: Cache[Verdict] = Cache("verdicts", Verdict, _SIMULATING)
 _measurements: Cache[Measurement] = Cache("measurements", Measurement, (*_SIMULATING, "synthesis"))
 _syntheses: Cache[Measurement] = Cache("syntheses", Measurement, ("synthesis",))
@@ -102,7 +102,8 @@ def simulate(
     waves: Path | None = None,
 ) -> list[Outcome]:
     """Each design in the first of its forms that Icarus can run."""
-    untried = {design: _forms(design) for design in designs}
+    unrolled = verilog.unrolled([design for design in designs if not design.needs_netlist])
+    untried = {design: _forms(design, unrolled.get(design)) for design in designs}
     outcomes: dict[Design, Outcome] = {}
     while chosen := {d: form for d, forms in untried.items() if (form := next(forms, None))}:
         runs = problem.simulate([run for run, _ in chosen.values()], record=record, waves=waves)
@@ -116,13 +117,13 @@ def simulate(
     return [outcomes[design] for design in designs]
 
 
-def _forms(design: Design) -> Iterator[tuple[Design, bool]]:
+def _forms(design: Design, unrolled: Design | None) -> Iterator[tuple[Design, bool]]:
     """What to simulate, and whether it is the netlist. Icarus refuses some legal code."""
     if design.needs_netlist and (netlist := verilog.elaborated(design)):
         yield netlist, True
         return
-    if design.unrolled:
-        yield design.unrolled, False
+    if unrolled:
+        yield unrolled, False
     yield design, False
     if netlist := verilog.elaborated(design):
         yield netlist, True

@@ -8,6 +8,8 @@ from pytest_hwgen.ports import Port
 from pytest_hwgen.tasks import Metric, Task
 from pytest_hwgen.verilog.design import Interface
 
+REQUEST = "Reply with the complete module, and any helper modules, in one code block."
+
 _GOALS = {
     Metric.AREA: "the total area of its standard cells",
     Metric.DELAY: (
@@ -62,17 +64,17 @@ def compose(
         )
     paragraphs = [paragraph for paragraph in paragraphs if paragraph]
 
-    comments = "\n".join(f"// {line}".rstrip() for line in "\n\n".join(paragraphs).splitlines())
+    comments = commented("\n\n".join(paragraphs))
     given = [interface.given.strip()] if interface.given else []
-    closing = [
-        "Use exactly these ports:",
-        _fenced(interface.header),
-        "Reply with the complete module, and any helper modules, in one code block.",
-    ]
+    closing = ["Use exactly these ports:", _fenced(interface.header), REQUEST]
     return Prompt(
         text="\n\n".join([*paragraphs, *map(_fenced, given), *closing]),
         prefix="\n\n".join([comments, *given, interface.header]) + "\n",
     )
+
+
+def commented(text: str) -> str:
+    return "\n".join(f"// {line}".rstrip() for line in text.strip().splitlines())
 
 
 def _fenced(source: str) -> str:

@@ -1,6 +1,5 @@
 import os
 
-import numpy  # noqa: F401 (pytester unloads what a test imports, and NumPy loads only once)
 import pytest
 from hypothesis import settings
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from pytest_hwgen.files import read_text
 from pytest_hwgen.models.base import Prompt
+from pytest_hwgen.prompts import REQUEST
 
 _COMMENT_OR_STRING = re.compile(r'//.*|/\*[\s\S]*?\*/|("(?:\\.|[^"\\\n])*")')
-_REQUEST = "Reply with the complete module, and any helper modules, in one code block."
 
 
 def read(path: Path) -> str:
@@ -29,9 +29,5 @@ def header(source: str, name: str) -> str:
     return source[found[-1].start() : found[-1].end()] if found else ""
 
 
-def commented(text: str) -> str:
-    return "\n".join(f"// {line}".rstrip() for line in text.strip().splitlines())
-
-
 def prompt(text: str, prefix: str) -> Prompt:
-    return Prompt(text=f"{text.strip()}\n\n{_REQUEST}", prefix=f"{prefix.strip()}\n")
+    return Prompt(text=f"{text.strip()}\n\n{REQUEST}", prefix=f"{prefix.strip()}\n")

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_hwgen.models.base import Prompt
+from pytest_hwgen.prompts import commented
 from pytest_hwgen.suites import _text
 from pytest_hwgen.suites._imported import PREFIX, Calibration, ImportedProblem, Report
 from pytest_hwgen.tasks import Task
@@ -55,7 +56,7 @@ class RtllmProblem(ImportedProblem):
 
     def prompt(self, task: Task) -> Prompt:
         text = _text.read(self._folder / _DESCRIPTION)
-        return _text.prompt(text, f"{_text.commented(text)}\n\n{self._header}")
+        return _text.prompt(text, f"{commented(text)}\n\n{self._header}")
 
     @cached_property
     def _top(self) -> str:

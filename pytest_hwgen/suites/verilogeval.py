@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from pytest_hwgen.models.base import Prompt
+from pytest_hwgen.prompts import commented
 from pytest_hwgen.suites import _text
 from pytest_hwgen.suites._imported import (
     PREFIX,
@@ -52,7 +53,7 @@ class VerilogEvalProblem(ImportedProblem):
         text = _text.read(self._prompt_file).strip()
         # A code-completion prompt ends in the header already.
         description = text.removesuffix(_text.header(text, _TOP))
-        return _text.prompt(text, f"{_text.commented(description)}\n\n{self._header}")
+        return _text.prompt(text, f"{commented(description)}\n\n{self._header}")
 
     @property
     def _top(self) -> str:

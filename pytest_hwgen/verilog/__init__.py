@@ -7,6 +7,7 @@ from pytest_hwgen.verilog._front import (
     elaborated,
     for_yosys,
     read_design,
+    unrolled,
 )
 from pytest_hwgen.verilog.design import Design, Interface
 
@@ -19,4 +20,5 @@ __all__ = [
     "elaborated",
     "for_yosys",
     "read_design",
+    "unrolled",
 ]

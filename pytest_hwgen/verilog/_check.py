@@ -3,7 +3,6 @@
 import bisect
 import sys
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import pyslang
@@ -42,6 +41,16 @@ def check_all(
     return [_check(text, top, given, interface) for text in texts]
 
 
+def unroll_all(designs: list[Design]) -> list[Design | None]:
+    """In this module, so that it needs no server of its own."""
+    sys.setrecursionlimit(5 * _slang.MAX_DEPTH)
+    results = []
+    for design in designs:
+        compilation = _slang.elaborate(design.source, design.top)
+        results.append(unrolled(design, compilation.getRoot().topInstances[0]))
+    return results
+
+
 def _check(text: str, top: str | None, given: str, interface: Interface | None) -> Design | Verdict:
     """With an interface, the text is a model's reply. Without, it is a Verilog file."""
     try:
@@ -73,10 +82,13 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
     words = [word for unit in units for word in unit.words]
     canonical, offsets = lay_out(words)
     top = units[-1].name
-    compilation = _elaborate(canonical, top, words, offsets)
+    compilation = _slang.elaborate(canonical, top)  # the very text that the other tools will read
+    for fault in _slang.errors(compilation.getAllDiagnostics()):
+        word = words[max(0, bisect.bisect_right(offsets, fault.location.offset) - 1)]
+        raise _rejection(fault, _slang.line_of(word.token))
     instance = compilation.getRoot().topInstances[0]
     ports = _ports(instance, _slang.line_of(units[-1].name_token), interface)
-    design = Design(
+    return Design(
         top=top,
         source=canonical,
         ports=ports,
@@ -84,7 +96,6 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
         solitary=not all(unit.is_module for unit in units),
         needs_netlist=misleads_icarus(instance, canonical),
     )
-    return replace(design, unrolled=unrolled(design, instance))
 
 
 def _members(tree: Any) -> list[_slang.Node]:
@@ -94,21 +105,6 @@ def _members(tree: Any) -> list[_slang.Node]:
 def _rejection(fault: pyslang.Diagnostic, line: int) -> Rejected:
     status = Status.TIMEOUT if fault.code in _RUNAWAYS else Status.COMPILE_ERROR
     return Rejected(status, _slang.describe(fault), line)
-
-
-def _elaborate(source: str, top: str, words: list[Word], offsets: list[int]) -> ast.Compilation:
-    """Elaborate the very text that the other tools will read."""
-    options = ast.CompilationOptions()
-    options.topModules = {top}  # slang keeps a view of the string, so it must outlive this call
-    options.flags = (
-        ast.CompilationFlags.AllowUseBeforeDeclare | ast.CompilationFlags.RelaxEnumConversions
-    )
-    compilation = ast.Compilation(pyslang.Bag([options]))
-    compilation.addSyntaxTree(_slang.parse(source))
-    for fault in _slang.errors(compilation.getAllDiagnostics()):
-        word = words[max(0, bisect.bisect_right(offsets, fault.location.offset) - 1)]
-        raise _rejection(fault, _slang.line_of(word.token))
-    return compilation
 
 
 def _ports(instance: Any, line: int, interface: Interface | None) -> tuple[Port, ...]:

@@ -1,5 +1,7 @@
 """Runs the front end in a limited child, and keeps what it finds."""
 
+import contextlib
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -45,6 +47,20 @@ def read_design(
     return result
 
 
+def unrolled(designs: Sequence[Design]) -> dict[Design, Design]:
+    """For those that have counted loops, the same with their turns written out, for Icarus."""
+    looping = [design for design in designs if re.search(r"\bfor\b", design.source)]
+    found: dict[Design, Design] = {}
+    for start in range(0, len(looping), _BATCH):
+        from pytest_hwgen.verilog._check import unroll_all  # imports pyslang
+
+        batch = looping[start : start + _BATCH]
+        with contextlib.suppress(process.LimitExceeded, process.Crashed):  # it only saves time
+            results = process.call(unroll_all, batch, limits=_CHECK_LIMITS)
+            found |= {design: new for design, new in zip(batch, results, strict=True) if new}
+    return found
+
+
 def for_yosys(design: Design) -> Design:
     """The same circuit, without what Yosys refuses in an `initial` block."""
     if "initial" not in design.source:
@@ -52,7 +68,7 @@ def for_yosys(design: Design) -> Design:
     from pytest_hwgen.verilog._initials import blocking  # imports pyslang
 
     source = process.call(blocking, design.source, limits=_CHECK_LIMITS)
-    return replace(design, source=source, unrolled=None)
+    return replace(design, source=source)
 
 
 def elaborated(design: Design) -> Design | None:

@@ -38,8 +38,6 @@ _Span = tuple[int, int]
 
 def unrolled(design: Design, top: Any) -> Design | None:
     """For the elaborated top instance. None if no loop gains."""
-    if not re.search(r"\bfor\b", design.source):
-        return None
     writer = _Writer(design.source, top)
     # Instances with different parameters share their source, so they have to agree.
     versions: dict[_Span, set[str | None]] = defaultdict(set)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 import pyslang
-from pyslang.ast import VisitAction
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, VisitAction
 from pyslang.parsing import (
     Lexer,
     LexerOptions,
@@ -94,6 +94,16 @@ def parse(text: str) -> SyntaxTree:
         return SyntaxTree.fromBuffer(buffer, sources, pyslang.Bag([options, depth]))
     finally:
         resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
+
+
+def elaborate(source: str, top: str) -> Compilation:
+    """slang keeps a view of `top`, so that string must outlive the result."""
+    options = CompilationOptions()
+    options.topModules = {top}
+    options.flags = CompilationFlags.AllowUseBeforeDeclare | CompilationFlags.RelaxEnumConversions
+    compilation = Compilation(pyslang.Bag([options]))
+    compilation.addSyntaxTree(parse(source))
+    return compilation
 
 
 def check_size(tree: SyntaxTree, text: str) -> None:

@@ -1,7 +1,7 @@
 """Verilog that has been checked, in the one form that every tool reads."""
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from pytest_hwgen.cache import digest
 from pytest_hwgen.ports import Port
@@ -35,13 +35,11 @@ class Design:
     source: str
     ports: tuple[Port, ...]
     module_names: tuple[int, ...] = ()
-    """The offsets in `source` at which the name of a module starts, declared or instantiated."""
+    """The offsets in `source` of each module's name, declared or used, and of paths' heads."""
     solitary: bool = False
     """It declares names outside its modules, so it can't be compiled beside another design."""
     needs_netlist: bool = False
     """Icarus would compile it and then get it wrong, so its netlist is the one to simulate."""
-    unrolled: "Design | None" = field(default=None, compare=False, repr=False)
-    """The same with the turns of its loops written out, for Icarus alone."""
 
     @property
     def key(self) -> str:

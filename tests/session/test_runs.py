@@ -3,14 +3,14 @@
 import json
 import shlex
 import sys
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 from imported_suites import verilogeval
 from small_problems import ADDER, edit
 
-from pytest_hwgen.cli import main
-
+HWGEN = Path(sys.executable).with_name("hwgen")
 DEMO = ["mine", "--hwgen-model=demo", "--hwgen-samples=4", "--hwgen-k=1,4"]
 QUICK = [*DEMO, "--hwgen-scores=pass,eff"]
 WRONG = edit(ADDER, "a + b", "a | b")
@@ -65,7 +65,7 @@ def test_merged_shards_give_the_scores_of_one_run(project):
         shard = [f"--hwgen-shard={number}/3", f"--hwgen-out=shard{number}"]
         outcomes = project.runpytest_subprocess(*QUICK, *shard).parseoutcomes()
         assert outcomes.get("passed", 0) + outcomes.get("xfailed", 0) == 3
-    assert main(["merge", "shard3", "shard1", "shard2", "--out", "merged"]) == 0
+    assert project.run(HWGEN, "merge", "shard3", "shard1", "shard2", "--out", "merged").ret == 0
     assert scores(project.path / "merged") == scores(project.path / "whole")
 
 
@@ -98,11 +98,14 @@ def test_a_broken_problem_is_an_error_and_no_wrong_answer(project):
     assert scores(project.path / "run")["generate"]["pass@1"]["value"] is None
 
 
-def test_a_failed_sample_is_replayed_with_its_waveform(project, capsys):
+def test_a_failed_sample_is_replayed_with_its_waveform(project):
     model = record(project, {"completion": ADDER}, {"completion": WRONG})
     project.runpytest_subprocess("mine", model, "--hwgen-scores=pass", "--hwgen-out=run")
-    assert main(["replay", "run", "adder", "generate", "1", "--problem", "mine/easy/adder"]) == 0
-    assert f"Now: mismatch: {rows(project.path / 'run')[1]['message']}" in capsys.readouterr().out
+    replay = project.run(
+        HWGEN, "replay", "run", "adder", "generate", "1", "--problem=mine/easy/adder"
+    )
+    assert replay.ret == 0
+    assert f"Now: mismatch: {rows(project.path / 'run')[1]['message']}" in replay.stdout.str()
     assert " y [8:0] $end" in (project.path / "run/replays/adder.generate.1.vcd").read_text()
 
 

@@ -7,9 +7,15 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from two_bytes import INPUTS, design, outputs, printed
 
+from pytest_hwgen import verilog
+
 REVERSER = """module reverse #(parameter N = 8) (input [7:0] a, output logic [7:0] y);
   always @* begin y = 0; for (int i = 0; i < N; i++) y[i] = a[N - 1 - i]; end
 endmodule"""
+
+
+def unrolled(looping):
+    return verilog.unrolled([looping]).get(looping)
 
 
 def reverse(value, width):
@@ -17,14 +23,14 @@ def reverse(value, width):
 
 
 def test_indices_become_numbers_and_modules_keep_their_prefix():
-    unrolled = design("reverse r(a, y);", REVERSER).unrolled
-    assert "y[2] = a[5];" in unrolled.source
-    assert outputs(unrolled) == [reverse(a, 8) for a, _ in INPUTS]
+    plain = unrolled(design("reverse r(a, y);", REVERSER))
+    assert "y[2] = a[5];" in plain.source
+    assert outputs(plain) == [reverse(a, 8) for a, _ in INPUTS]
 
 
 def test_instances_with_different_bounds_keep_their_loop():
     body = "wire [7:0] p, q; reverse r(a, p); reverse #(5) s(b, q); assign y = p ^ q;"
-    assert design(body, REVERSER).unrolled is None
+    assert unrolled(design(body, REVERSER)) is None
 
 
 @pytest.mark.parametrize(
@@ -43,18 +49,18 @@ def test_instances_with_different_bounds_keep_their_loop():
 )
 def test_a_loop_whose_turns_are_not_plain_copies_is_left(loop):
     skips = "function skips(input x); i = i + x; skips = x; endfunction"
-    assert design(f"integer i; {skips} always @(posedge clk) {loop}").unrolled is None
+    assert unrolled(design(f"integer i; {skips} always @(posedge clk) {loop}")) is None
 
 
 def test_the_counter_ends_at_its_last_value():
     body = "integer i; always @(posedge clk) begin for (i = 1; i < 9; i += 3) y[i] = 0; y = i; end"
-    assert set(outputs(design(body).unrolled)) == {10}
+    assert set(outputs(unrolled(design(body)))) == {10}
 
 
 def test_a_process_still_wakes_for_what_no_turn_reads():
     loop = "for (int i = 0; i < 4; i++) if (i == 9) t = a; else t[i] = 0;"
     counting = design(f"logic [7:0] t; initial y = 0; always @* begin {loop} y = y + 1; end")
-    assert printed(counting.unrolled) == printed(counting)
+    assert printed(unrolled(counting)) == printed(counting)
     assert len(set(printed(counting))) > 30
 
 
@@ -91,4 +97,4 @@ def test_every_bit_is_as_with_the_loop(event, outer, inner, first, second):
         wire [0:7] up = b; wire [9:2] off = b; wire [3:0][3:0] m = {{a, b}};
         always {event} begin y = t ^ s; for ({outer}) begin {first} {inner} {second} end end"""
     )
-    assert printed(looping.unrolled) == printed(looping)
+    assert printed(unrolled(looping)) == printed(looping)
