@@ -210,7 +210,11 @@ def test_a_kill_at_any_moment_costs_no_stored_answer(project, victim):
 
 
 @pytest.mark.parametrize("workers", [0, 1])
-def test_ctrl_c_waits_for_no_request_and_no_tool_has_seen_the_key(project, workers):
+def test_ctrl_c_waits_for_no_request_and_no_tool_has_seen_the_key(
+    project, workers, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("HWGEN_CACHE", str(tmp_path))  # from a full one, no tool would start
+
     def hanging_after_the_first_item(request):
         if len(project.server.requests) > SAMPLES:
             project.server.closing.wait()
