@@ -12,40 +12,59 @@ class NoGraph(HwgenError):
 
 
 class Kind(IntEnum):
-    """Inverters are not here, so AND also stands for OR, NAND and NOR."""
+    """What a block diagram has a box for. Gates are not here: they are `Figures` of a block."""
 
     INPUT = 0
     OUTPUT = 1
     FLOP = 2
     LATCH = 3
-    AND = 4
-    XOR = 5
-    SELECT = 6
-    TABLE = 7
-    ADD = 8
-    INCREMENT = 9
-    COMPARE = 10
-    MULTIPLY = 11
-    DIVIDE = 12
-    OTHER = 13
+    COUNTER = 4
+    ADD = 5
+    INCREMENT = 6
+    COMPARE = 7
+    MULTIPLY = 8
+    DIVIDE = 9
+    OTHER = 10
 
 
 class Role(IntEnum):
     DATA = 0
-    CONTROL = 1
-    CLOCK = 2
-    SECOND = 3
-    """The right operand of an operator whose operands can't be swapped."""
+    CLOCK = 1
+
+
+UNIT = 240
+"""`Figures` count in so many parts of one: sums of integers don't depend on their order."""
+
+
+class Figures(NamedTuple):
+    """A block, and the logic between it and the blocks that it reads: a mean over its pins."""
+
+    sources: int
+    gates: int
+    """In two-input gates. One that feeds several places is divided between them."""
+    xors: int
+    selections: int
+    tables: int
+    depth: int
+    """In gates."""
+    origins: int
+    """The inputs and registers that it depends on, through operators too."""
+    serial: int
+    """The operators on the longest path to it."""
+    parallel: int
+    """The other operators that it depends on."""
+    width: int
+    """Of an operator."""
+    feedback: int
+    """One if a register's next value is computed from its own."""
 
 
 class Vertex(NamedTuple):
-    """Nodes of one kind in like surroundings, such as a vector's bits. The figures are sums."""
+    """Blocks of one kind in like surroundings, such as a register's bits."""
 
     kind: int
-    nodes: int
-    fan_in: int
-    fan_out: int
-    depth: int
+    blocks: int
+    sums: Figures
 
 
 class Edge(NamedTuple):

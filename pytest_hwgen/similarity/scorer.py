@@ -1,5 +1,6 @@
 """The choice of scorer, and the default one."""
 
+import math
 from pathlib import Path
 from typing import Protocol
 
@@ -7,7 +8,7 @@ import safetensors
 
 from pytest_hwgen.errors import InputError
 from pytest_hwgen.similarity import reading
-from pytest_hwgen.similarity.embeddings import Embeddings, Network, cosine
+from pytest_hwgen.similarity.embeddings import Embeddings, Network
 from pytest_hwgen.similarity.graph import Graph
 from pytest_hwgen.verilog.design import Design
 
@@ -39,11 +40,6 @@ def load(spec: str = "default") -> Scorer:
     raise InputError(f"{spec!r} is no similarity scorer. Use `default` or `gnn4ip:WEIGHTS`.")
 
 
-def calibrated(raw: float, zero: float) -> float:
-    """Stretches cosines so that `zero` comes to 0. Embeddings have no negative part."""
-    return (raw - zero) / (1 - zero if raw > zero else zero)
-
-
 class DefaultScorer:
     def __init__(self, weights: Path) -> None:
         def network() -> Network:
@@ -62,6 +58,9 @@ class DefaultScorer:
     def compare(self, a: Graph, b: Graph) -> float:
         if a.same_design(b):
             return 1.0
-        raw = cosine(self._embeddings.of(a), self._embeddings.of(b))
+        # A right angle at the calibrated distance, and towards a straight one beyond it.
+        angle = 2 * math.atan2(
+            math.dist(self._embeddings.of(a), self._embeddings.of(b)), self._zero
+        )
         # `a - b` and `b - a` are one architecture, but 1 is kept for one design.
-        return min(round(calibrated(raw, self._zero), 6), _NEARLY_ONE)
+        return min(round(math.cos(angle), 6), _NEARLY_ONE)

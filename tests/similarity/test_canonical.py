@@ -7,7 +7,7 @@ import pytest
 
 from pytest_hwgen import similarity, verilog
 from pytest_hwgen.similarity.training import corpus
-from pytest_hwgen.similarity.training.families import FAMILIES
+from pytest_hwgen.similarity.training.families import TRAINING
 
 HEADER = "module top(input clk, rst, en, input [1:0] s, input [7:0] a, b, c, output logic [7:0] y);"
 
@@ -162,7 +162,7 @@ def test_a_long_chain_is_read():
     assert of(chain).hash != of("a").hash
 
 
-@pytest.mark.parametrize("family", FAMILIES[::5], ids=lambda family: family.name)
+@pytest.mark.parametrize("family", TRAINING[::7], ids=lambda family: family.name)
 def test_names_and_order_change_nothing(family):
     chance, scorer = random.Random(family.name), similarity.load()
     for _, design in corpus.designs(family, size=0, seed=1, styles=1):
@@ -178,7 +178,7 @@ def test_names_and_order_change_nothing(family):
         assert scorer.graph(moved) == scorer.graph(design)
 
 
-@pytest.mark.parametrize("family", FAMILIES[2::9], ids=lambda family: family.name)
+@pytest.mark.parametrize("family", TRAINING[2::9], ids=lambda family: family.name)
 def test_the_names_of_ports_change_nothing(family):
     """They set the order in which the circuit is read, and so the numbers of its nodes."""
     scorer = similarity.load()

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -126,3 +127,15 @@ def test_the_command(tmp_path, capsys):
     assert "two architectures" in capsys.readouterr().out
     assert cli.main(["similarity", str(a), str(tmp_path / "absent.sv")]) == 2
     assert "absent.sv: No such file" in capsys.readouterr().err
+
+
+def test_the_network_leaves_no_file_behind(tmp_path):
+    script = f"""
+from pytest_hwgen import similarity, verilog
+scorer = similarity.load()
+scorer.compare(*(scorer.graph(verilog.read_design(text)) for text in {(OPERATOR, BY_MAJORITY)!r}))
+"""
+    (scratch := tmp_path / "tmp").mkdir()
+    places = {"TMPDIR": str(scratch), "HWGEN_CACHE": str(tmp_path / "cache")}
+    subprocess.run([sys.executable, "-c", script], env=os.environ | places, check=True)
+    assert [path for path in scratch.rglob("*") if path.is_file()] == []

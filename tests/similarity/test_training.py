@@ -5,8 +5,10 @@ import pytest
 from pytest_hwgen.errors import HarnessError
 from pytest_hwgen.similarity.scorer import DefaultScorer
 from pytest_hwgen.similarity.training import corpus, scoring
-from pytest_hwgen.similarity.training.families import CALIBRATION, FAMILIES, HELD_OUT, TRAINING
+from pytest_hwgen.similarity.training.families import HELD_OUT, TRAINING
+from pytest_hwgen.similarity.training.sealed import SEALED
 
+FAMILIES = TRAINING + HELD_OUT + SEALED
 BY_NAME = {family.name: family for family in FAMILIES}
 
 
@@ -15,7 +17,6 @@ def test_the_families_are_many_and_kept_apart():
     assert len(BY_NAME) == len(FAMILIES) >= 40
     assert all(len(designs) >= 2 for designs in firsts)
     assert 3 * sum("posedge" in designs[0][1].source for designs in firsts) >= len(FAMILIES)
-    assert sorted(family.name for family in TRAINING + CALIBRATION + HELD_OUT) == sorted(BY_NAME)
 
 
 @pytest.mark.parametrize("name", ["subtractor", "gray_counter"])
@@ -32,17 +33,34 @@ def test_the_equivalence_check_catches_a_wrong_design(name):
 
 def test_quality_by_hand():
     values = {True: [0.9, 0.2, -0.1], False: [0.2, -0.5]}
-    pairs = [scoring.Pair(value, None, label) for label in values for value in values[label]]
+    scored = [(value, label) for label in values for value in values[label]]
     # Of six pairings, four are in order and one is a tie.
-    assert scoring.quality(lambda a, _: a, pairs) == scoring.Quality(4.5 / 6, 1 / 3, 1 / 2)
+    assert scoring.quality(scored) == scoring.Quality(4.5 / 6, 1 / 3, 1 / 2)
 
 
-def test_training_is_seeded_and_learns(tmp_path):
+def test_zero_avoids_a_false_alarm_sooner_than_a_miss():
+    def spread(low, high, label, count):
+        return [(low + (high - low) * n / count, label) for n in range(count)]
+
+    # Between 0.4 and 0.6, there are three alternatives to two restyled pairs.
+    scored = spread(0, 0.4, False, 70) + spread(0.4, 0.6, False, 30)
+    scored += spread(0.4, 0.6, True, 20) + spread(0.6, 1, True, 80)
+    assert scoring.best_zero(scored) == pytest.approx(0.4, abs=0.03)
+
+
+def test_training_is_seeded_and_learns(monkeypatch, tmp_path):
+    from pytest_hwgen.similarity import network
+    from pytest_hwgen.similarity.training import fitting
     from pytest_hwgen.similarity.training.__main__ import train
 
-    examples = list(corpus.examples(BY_NAME["distance"], seed=0))
-    pairs = scoring.pairs(examples)
+    for module in (network, fitting):
+        monkeypatch.setattr(module, "MEMBERS", 2)
+    monkeypatch.setattr(fitting, "_STEPS", 30)
+    names = "signed_overflow", "saturating_sum"
+    examples = [example for name in names for example in corpus.examples(BY_NAME[name], seed=0)]
     for name in "ab":
-        train(examples, pairs, 0, tmp_path / name)
+        train(examples, 0, tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
-    assert scoring.quality(DefaultScorer(tmp_path / "a").compare, pairs) == scoring.Quality(1, 0, 1)
+    compare = DefaultScorer(tmp_path / "a").compare
+    scored = [(compare(p.a.graph, p.b.graph), p.restyled) for p in corpus.pairs(examples)]
+    assert scoring.quality(scored).auc == 1

@@ -6,6 +6,5 @@ arithmetic   adders, comparators and multipliers, which stay whole
 selection    trees of multiplexers as truth tables, so that `if`, `?:` and `case` are the same
 normalise    the passes that lead to the canonical circuit
 fingerprint  its hash
-fold         its small graph, for the network
-extract      all of that, for a child process
+extract      all of that and the diagram, for a child process
 """

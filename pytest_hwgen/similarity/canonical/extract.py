@@ -5,16 +5,18 @@ import json
 import re
 import sys
 import threading
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from pytest_hwgen.cache import digest
+from pytest_hwgen.ports import Port
 from pytest_hwgen.similarity.canonical import cells
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
 from pytest_hwgen.similarity.canonical.fingerprint import fingerprint
-from pytest_hwgen.similarity.canonical.fold import fold
 from pytest_hwgen.similarity.canonical.normalise import Usage, normalise
+from pytest_hwgen.similarity.diagram.fold import fold
 from pytest_hwgen.similarity.graph import Graph
 from pytest_hwgen.verilog.design import Design
 from pytest_hwgen.verilog.yosys import Yosys
@@ -33,13 +35,16 @@ def canonical(design: Design) -> Circuit:
 
 
 def graph(design: Design) -> Graph:
-    circuit = canonical(design)
+    return graph_of(canonical(design), design.ports)
+
+
+def graph_of(circuit: Circuit, ports: Sequence[Port]) -> Graph:
     live = sorted(Usage(circuit).readers)
     return Graph(
         fingerprint(circuit, live, named=True),
-        digest(sorted(port.name for port in design.ports))[:16],
+        digest(sorted(port.name for port in ports))[:16],
         fingerprint(circuit, live, named=False),
-        *fold(circuit, live),
+        *fold(circuit),
     )
 
 

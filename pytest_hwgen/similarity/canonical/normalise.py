@@ -1,6 +1,7 @@
 """Copies a circuit into a simpler one, until that changes nothing."""
 
 from collections import Counter
+from collections.abc import Container
 
 from pytest_hwgen.similarity.canonical import arithmetic, selection
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
@@ -9,9 +10,10 @@ _MOST_PASSES = 12
 _SMALL_GATE = 4
 
 
-def normalise(circuit: Circuit) -> Circuit:
+def normalise(circuit: Circuit, opened: Container[int] = ()) -> Circuit:
+    """The `opened` latches become wires, which are low where the latch would have held."""
     # Tables come late, because padding must be gone before it can tell what is shared.
-    circuit = _settle(_Copy(circuit, Usage(circuit), small_gate=_SMALL_GATE).new)
+    circuit = _settle(_Copy(circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened).new)
     return _settle(_Copy(circuit, Usage(circuit), tabulate=True).new)
 
 
@@ -54,11 +56,17 @@ class Usage:
 
 class _Copy:
     def __init__(
-        self, old: Circuit, usage: Usage, *, tabulate: bool = False, small_gate: int = 0
+        self,
+        old: Circuit,
+        usage: Usage,
+        *,
+        tabulate: bool = False,
+        small_gate: int = 0,
+        opened: Container[int] = (),
     ) -> None:
         self.new = Circuit()
         self._old, self._usage, self._tabulate = old, usage, tabulate
-        self._small_gate = small_gate
+        self._small_gate, self._opened = small_gate, opened
         self._arithmetic = arithmetic.Arithmetic(self.new)
         self._copies = {0: LOW}
         self._words: dict[int, arithmetic.Bits] = {}
@@ -152,6 +160,10 @@ class _Copy:
             data, _, load, value = drivers
             if data <= HIGH and initial in (None, data) and (load == LOW or value == data):
                 return data
+        elif number in self._opened:
+            self._copies[number] = LOW
+            self._copies[number] = self._signal(drivers[0])
+            return self._copies[number]
         elif node.detail == "latch" and drivers[1] == HIGH and number not in self._open:
             self._open.add(number)  # always transparent, as after a `case` that lists every value
             return self._signal(drivers[0])

@@ -4,8 +4,9 @@ import math
 from pathlib import Path
 
 import torch
-from torch_geometric.nn import SimpleConv
+from torch import Tensor
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
+from torch_geometric.utils import scatter
 
 from pytest_hwgen.similarity.graph import Graph
 
@@ -23,13 +24,19 @@ _SHAPES = {
 _KEPT = 0.5
 
 
+def _gathered(x: Tensor, edges: Tensor, weights: Tensor | None = None) -> Tensor:
+    """For each node, the sum over the edges that end at it."""
+    messages = x[edges[0]] if weights is None else x[edges[0]] * weights[:, None]
+    sums: Tensor = scatter(messages, edges[1], dim_size=len(x))
+    return sums
+
+
 class Gcn:
     """Spelt out, because today's SAGPooling has a weight that the published model lacks."""
 
     def __init__(self, path: Path) -> None:
         saved = torch.load(path, map_location="cpu", weights_only=True)
         self._weights = [saved[name].double().view(shape) for name, shape in _SHAPES.items()]
-        self._sum = SimpleConv()
 
     def embed(self, graph: Graph) -> list[float]:
         assert graph.dataflow is not None
@@ -37,9 +44,9 @@ class Gcn:
         with torch.device("cpu"), torch.no_grad():
             edges = torch.tensor(graph.dataflow.edges).T
             looped, norms = gcn_norm(edges, num_nodes=len(graph.dataflow.nodes), dtype=torch.double)
-            x = (self._sum(first[list(graph.dataflow.nodes)], looped, norms) + bias_1).relu()
-            x = (self._sum(x @ second, looped, norms) + bias_2).relu()
-            attention = (self._sum(x, edges) @ near.T + bias_near + x @ own.T).tanh()
+            x = (_gathered(first[list(graph.dataflow.nodes)], looped, norms) + bias_1).relu()
+            x = (_gathered(x @ second, looped, norms) + bias_2).relu()
+            attention = (_gathered(x, edges) @ near.T + bias_near + x @ own.T).tanh()
             kept = attention[:, 0].argsort(descending=True, stable=True)[
                 : math.ceil(_KEPT * len(x))
             ]

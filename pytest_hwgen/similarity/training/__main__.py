@@ -1,28 +1,57 @@
 """Generates the designs, trains, calibrates zero, saves the weights and prints the model card."""
 
 import argparse
-import functools
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import safetensors.torch
 import torch
 
-from pytest_hwgen.similarity.embeddings import cosine
 from pytest_hwgen.similarity.scorer import WEIGHTS, DefaultScorer
-from pytest_hwgen.similarity.training import corpus, fitting, scoring
-from pytest_hwgen.similarity.training.families import CALIBRATION, HELD_OUT, TRAINING
+from pytest_hwgen.similarity.training import baseline, corpus, fitting, scoring
+from pytest_hwgen.similarity.training.corpus import Example, Pair
+from pytest_hwgen.similarity.training.families import HELD_OUT, TRAINING
 from pytest_hwgen.similarity.training.families.base import Family
+from pytest_hwgen.similarity.training.sealed import SEALED
 
 
-def train(
-    training: Sequence[corpus.Example], calibration: Sequence[scoring.Pair], seed: int, out: Path
-) -> None:
-    encoder = fitting.fit(training, seed)
-    weights = encoder.state_dict()
-    embed = functools.cache(encoder.double().embed)
-    zero = scoring.best_zero(lambda a, b: cosine(embed(a), embed(b)), calibration)
-    out.write_bytes(safetensors.torch.save(weights, {"zero": str(zero)}))
+def train(examples: Sequence[Example], seed: int, out: Path) -> None:
+    torch.set_num_threads(1)  # sums, and so weights, depend on the number of threads
+    encoder, zero = fitting.fit(examples, seed)
+    out.write_bytes(safetensors.torch.save(encoder.state_dict(), {"zero": str(zero)}))
+
+
+def _examples(name: str, families: Sequence[Family], seed: int) -> list[Example]:
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        groups = threads.map(lambda family: list(corpus.examples(family, seed)), families)
+        found = [example for group in groups for example in group]
+    architectures = {(example.family, example.architecture) for example in found}
+    print(
+        f"{name}: {len(families)} families, {len(architectures)} architectures, "
+        f"{len(found)} designs"
+    )
+    return found
+
+
+def _by_histogram(among: Sequence[Pair]) -> scoring.Scored:
+    return [
+        (1.0 if p.one_design else baseline.similarity(p.a.cells, p.b.cells), p.restyled)
+        for p in among
+    ]
+
+
+def _report(every: Sequence[Pair], scorer: DefaultScorer, baseline_zero: float) -> None:
+    merged = sum(pair.one_design and not pair.restyled for pair in every)
+    print(f"  {merged} alternatives have one hash, and so score 1")
+    unlike = [pair for pair in every if not (pair.restyled and pair.one_design)]
+    for title, among in (("all pairs", every), ("without restyled pairs of one hash", unlike)):
+        restyled = sum(pair.restyled for pair in among)
+        ours = [(scorer.compare(pair.a.graph, pair.b.graph), pair.restyled) for pair in among]
+        print(f"  {title}: {restyled} restyled, {len(among) - restyled} alternatives")
+        print(f"    {scorer.name}: {scoring.quality(ours)}")
+        print(f"    histogram: {scoring.quality(_by_histogram(among), baseline_zero)}")
 
 
 def main() -> None:
@@ -31,29 +60,14 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=WEIGHTS, help="default: the package's weights")
     parser.add_argument("--evaluate", action="store_true", help="only test the weights in --out")
     arguments = parser.parse_args()
-    torch.set_num_threads(1)  # sums, and so weights, depend on the number of threads
 
-    def examples(name: str, families: Sequence[Family]) -> list[corpus.Example]:
-        found = [e for family in families for e in corpus.examples(family, arguments.seed)]
-        architectures = {(example.family, example.architecture) for example in found}
-        print(
-            f"{name}: {len(families)} families, {len(architectures)} architectures, "
-            f"{len(found)} designs"
-        )
-        return found
-
-    calibration = scoring.pairs(examples("calibration", CALIBRATION))
+    taught = _examples("training", TRAINING, arguments.seed)
     if not arguments.evaluate:
-        train(examples("training", TRAINING), calibration, arguments.seed, arguments.out)
-    scorer = DefaultScorer(arguments.out)
-    every = scoring.pairs(examples("held out", HELD_OUT))
-    unlike = [pair for pair in every if not (pair.restyled and pair.a.same_design(pair.b))]
-    baseline_zero = scoring.best_zero(scoring.histogram_similarity, calibration)
-    for title, among in (("all pairs", every), ("without restyled pairs of one hash", unlike)):
-        restyled = sum(pair.restyled for pair in among)
-        print(f"{title}: {restyled} restyled, {len(among) - restyled} alternatives")
-        print(f"  {scorer.name}: {scoring.quality(scorer.compare, among)}")
-        print(f"  histogram: {scoring.quality(scoring.histogram_similarity, among, baseline_zero)}")
+        train(taught, arguments.seed, arguments.out)
+    baseline_zero = scoring.best_zero(_by_histogram(corpus.pairs(taught)))
+    for name, families in (("held out", HELD_OUT), ("sealed", SEALED)):
+        every = corpus.pairs(_examples(name, families, arguments.seed))
+        _report(every, DefaultScorer(arguments.out), baseline_zero)
 
 
 if __name__ == "__main__":

@@ -4,13 +4,16 @@ import itertools
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from pytest_hwgen import process
 from pytest_hwgen.errors import HarnessError
-from pytest_hwgen.similarity import reading
 from pytest_hwgen.similarity.graph import Graph
+from pytest_hwgen.similarity.reading import in_child
+from pytest_hwgen.similarity.training.baseline import Histogram
 from pytest_hwgen.similarity.training.families.base import Family
 from pytest_hwgen.similarity.training.nets import CLOCK, RESET, port
+from pytest_hwgen.similarity.training.reading import read
 from pytest_hwgen.similarity.training.writing import write
 from pytest_hwgen.simulation import icarus
 from pytest_hwgen.verilog.design import Design
@@ -25,6 +28,26 @@ class Example:
     size: int
     architecture: str
     graph: Graph
+    cells: Histogram
+
+
+class Pair(NamedTuple):
+    a: Example
+    b: Example
+
+    @property
+    def restyled(self) -> bool:
+        return self.a.architecture == self.b.architecture
+
+    @property
+    def one_design(self) -> bool:
+        return self.a.graph.same_design(self.b.graph)
+
+
+def pairs(examples: Sequence[Example]) -> list[Pair]:
+    """Every two designs of one function."""
+    groups = itertools.groupby(examples, lambda example: (example.family, example.size))
+    return [Pair(a, b) for _, group in groups for a, b in itertools.combinations(group, 2)]
 
 
 def designs(family: Family, size: int, seed: int, styles: int = STYLES) -> list[tuple[str, Design]]:
@@ -43,7 +66,7 @@ def examples(family: Family, seed: int) -> Iterator[Example]:
         written = designs(family, size, seed)
         check_equivalent(family.name, [design for _, design in written])
         for architecture, design in written:
-            yield Example(family.name, size, architecture, reading.structure(design))
+            yield Example(family.name, size, architecture, *in_child(read, design))
 
 
 def check_equivalent(name: str, group: Sequence[Design]) -> None:

@@ -1,23 +1,25 @@
 """Functions with several architectures each. No built-in problem lends a design."""
 
 from pytest_hwgen.similarity.training.families import (
+    appliances,
     arithmetic,
     counters,
+    datapaths,
+    engines,
+    exercises,
+    fields,
     logic,
     machines,
+    reductions,
+    sequencers,
     small,
     storage,
 )
-from pytest_hwgen.similarity.training.families.base import Family
+from pytest_hwgen.similarity.training.families.base import families_of
 
-FAMILIES = [
-    value
-    for module in (arithmetic, logic, counters, machines, storage, small)
-    for value in vars(module).values()
-    if isinstance(value, Family)
-]
+_BASIC = families_of(arithmetic, logic, counters, machines, storage, small)
+_FURTHER = families_of(exercises, sequencers, datapaths, fields, engines, appliances, reductions)
 
-# By position, so that each part has some of every sort, and nobody chose.
-HELD_OUT = FAMILIES[::4]
-CALIBRATION = FAMILIES[1::6]
-TRAINING = [family for family in FAMILIES if family not in HELD_OUT + CALIBRATION]
+# By position, so that it has some of every sort, and nobody chose.
+HELD_OUT = _BASIC[::4]
+TRAINING = [family for family in _BASIC + _FURTHER if family not in HELD_OUT]

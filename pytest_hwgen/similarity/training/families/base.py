@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import ModuleType
 
 from pytest_hwgen.similarity.training.nets import Net
 
@@ -20,3 +21,7 @@ class Family:
 
 def family(*sizes: tuple[int, ...]) -> Callable[[Build], Family]:
     return lambda build: Family(build.__name__, build, sizes)
+
+
+def families_of(*modules: ModuleType) -> list[Family]:
+    return [value for m in modules for value in vars(m).values() if isinstance(value, Family)]

@@ -1,0 +1,11 @@
+"""What training needs of a design. For `process.call` only, since it runs Yosys."""
+
+from pytest_hwgen.similarity.canonical import extract
+from pytest_hwgen.similarity.graph import Graph
+from pytest_hwgen.similarity.training.baseline import Histogram, histogram
+from pytest_hwgen.verilog.design import Design
+
+
+def read(design: Design) -> tuple[Graph, Histogram]:
+    circuit = extract.canonical(design)
+    return extract.graph_of(circuit, design.ports), histogram(circuit)
