@@ -9,7 +9,9 @@ PORTS = "input clk, rst, en, up, input [7:0] a, b, c, d, output logic [7:0] y"
 MACHINE = """logic [2:0] state, next;
   always_ff @(posedge clk) state <= rst ? 0 : next;
   assign y = state == 4;
-  {} case (state) 0: next = en; 1: next = 2; 2: next = up ? 3 : 0; 3: next = 4; 4: next = 0; {} endcase"""
+  {} case (state)
+    0: next = en; 1: next = 2; 2: next = up ? 3 : 0; 3: next = 4; 4: next = 0; {}
+  endcase"""
 
 
 def graph(body):
