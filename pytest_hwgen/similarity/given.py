@@ -22,7 +22,7 @@ def _uses(design: Design, given: str) -> bool:
     from pytest_hwgen.similarity.canonical import extract
 
     names = sorted(in_child(extract.module_names, given))
-    if in_child(extract.modules_with_effect, design, names) != names:
+    if in_child(extract.modules_with_effect, verilog.for_yosys(design), names) != names:
         return False
     return all(_unchanged(design.source, given, name) for name in names)
 

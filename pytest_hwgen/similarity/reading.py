@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pytest_hwgen import process
+from pytest_hwgen import process, verilog
 from pytest_hwgen.cache import Cache
 from pytest_hwgen.similarity.graph import Graph, NoGraph
 from pytest_hwgen.verilog.design import Design
@@ -23,7 +23,7 @@ def structure(design: Design) -> Graph:
 def read_structure(design: Design) -> Graph:
     from pytest_hwgen.similarity.canonical import extract
 
-    return in_child(extract.graph, design)
+    return in_child(extract.graph, verilog.for_yosys(design))
 
 
 def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:

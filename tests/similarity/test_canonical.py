@@ -99,6 +99,12 @@ def test_padding_makes_no_new_design(core, padded):
             "always @(posedge clk) y <= a;",
             "reg [7:0] p, q; always @(posedge clk) begin p <= a; q <= a; end assign y = p & q;",
             "reg [7:0] p, z; always @(posedge clk) begin p <= a; z <= 0; end assign y = p | z;",
+            "reg [7:0] p, z; always @(posedge clk) begin p <= a; z <= z & b; end assign y = p ^ z;",
+        ),
+        tuple(
+            f"reg [{top}:0] n; assign y = n; always @(posedge clk) if (rst) n <= 0; "
+            "else case (n) 0: if (en) n <= 1; 1: if (s[0]) n <= 0; endcase"
+            for top in (0, 1, 7)
         ),
     ],
     ids=lambda forms: forms[0][:30],
@@ -106,6 +112,19 @@ def test_padding_makes_no_new_design(core, padded):
 def test_notation_makes_no_new_design(forms):
     first = of(forms[0])
     assert [form for form in forms if of(form) != first] == []
+
+
+@pytest.mark.parametrize(
+    "flag",
+    [
+        "reg q = 0; always @(posedge clk) if (en) q <= 1;",
+        "reg q; initial q <= 0; always @(posedge clk) q <= q | en;",
+        "reg q; always @(posedge clk) q <= rst ? 0 : q | en;",
+        "reg q; always @(posedge clk, posedge rst) if (rst) q <= 1; else q <= q & en;",
+    ],
+)
+def test_a_flag_that_changes_once_is_no_constant(flag):
+    assert of(f"{flag} assign y = q;").hash not in (of("0").hash, of("1").hash)
 
 
 def test_modules_and_dead_code_make_no_new_design():

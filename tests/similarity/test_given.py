@@ -17,6 +17,7 @@ def uses(body, given=ADD, own=""):
         ("add u(a, b, y);", True),
         ("add u(a, 4'd0, w); add v(.p(w), .q(b), .r(y));", True),
         ("for (genvar i = 0; i < 1; i++) begin : g add u(a, b, y); end", True),
+        ("reg q; initial q <= 0; add u(a, b, y);", True),
         ("assign y = a + b;", False),
         ("add u(a, b, w); assign y = a + b;", False),
         ("add u(a, b, w); assign y = (a + b) | (w & 4'd0);", False),

@@ -1,5 +1,6 @@
 """Copies a circuit into a simpler one, until that changes nothing."""
 
+import functools
 from collections import Counter
 from collections.abc import Container
 
@@ -8,6 +9,7 @@ from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, 
 
 _MOST_PASSES = 12
 _SMALL_GATE = 4
+_GATES_ROUND_A_FLOP = 2
 
 
 def normalise(circuit: Circuit, opened: Container[int] = ()) -> Circuit:
@@ -26,6 +28,23 @@ def _settle(circuit: Circuit) -> Circuit:
         if (len(usage.readers), usage.readers.total()) == before:
             break
     return circuit
+
+
+def _stays(circuit: Circuit, flop: int, level: int, data: int) -> bool:
+    """Whether a flop at this level can never leave it, as a state register's spare bit can't."""
+
+    @functools.cache
+    def surely(signal: int, value: int, gates: int) -> bool:
+        node, value = circuit[signal], value ^ signal & 1
+        if signal <= HIGH or signal & ~1 == flop:
+            return value == (LOW if signal <= HIGH else level)
+        if node.op is Op.MUX:
+            return all(surely(arm, value, gates) for arm in node.operands[1:])
+        if node.op is Op.AND and gates:
+            return (all if value else any)(surely(s, value, gates - 1) for s in node.operands)
+        return False
+
+    return surely(data, level, _GATES_ROUND_A_FLOP)
 
 
 class Usage:
@@ -158,8 +177,10 @@ class _Copy:
         initial = self._old.initial.get(number)
         if node.detail == "flop":
             data, _, load, value = drivers
-            if data <= HIGH and initial in (None, data) and (load == LOW or value == data):
-                return data
+            for level in (LOW, HIGH):
+                starts = initial in (None, level) and (load == LOW or value == level)
+                if starts and _stays(self._old, 2 * number, level, data):
+                    return level
         elif number in self._opened:
             self._copies[number] = LOW
             self._copies[number] = self._signal(drivers[0])
