@@ -17,7 +17,7 @@ NEEDS = {
     "builtin-blind": (),
     "recorded-development": ("data", "creativeval", "verilogeval"),
     "recorded-test": ("data", "creativeval", "verilogeval"),
-    "blind": ("data", "creativeval", "rtllm"),
+    "further": ("data", "creativeval", "rtllm"),
 }
 
 
