@@ -40,50 +40,52 @@ def union(masks: Iterable[int]) -> int:
 
 def measure(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> dict[int, Cone]:
     """`live` holds the nodes that matter, in order."""
-    gates = [number for number in live if circuit.nodes[number].op >= Op.AND]
-    readers = Counter(n for gate in gates for n in {s >> 1 for s in circuit.nodes[gate].operands})
-    readers.update(n for block in blocks if block.kind is not Kind.OUTPUT for n in block.pins)
-    readers.update({n for block in blocks if block.kind is Kind.OUTPUT for n in block.pins})
-    readers.update({n for block in blocks for n in block.clocks})
+    readers = _readers(circuit, live, blocks)
     owners = _owners(circuit, live, readers)
-
     block_of = {number: block for block in blocks for number in block.results}
     bit_of: dict[object, int] = {}
+    cones: dict[int, Cone] = {}
 
     def bit(thing: object) -> int:
         return bit_of.setdefault(thing, 1 << len(bit_of))
 
     counters = {bit(block) for block in blocks if block.kind is Kind.COUNTER}
-    cones: dict[int, Cone] = {}
-    operators: dict[Block, Cone] = {}
+
+    def of_gate(number: int) -> Cone:
+        operands, own = _gate(circuit, circuit.nodes[number], owners.get(number), readers)
+        cone = _joined([cones[operand] for operand in operands])
+        tests_a_count = cone.sources in counters and not (own.tables or own.xors or cone.area.gates)
+        if tests_a_count:
+            return Cone(cone.sources, cone.origins)
+        whole = (UNIT * part + before for part, before in zip(own, cone.area, strict=True))
+        share = Area(*(part // max(1, readers[number]) for part in whole))
+        return cone._replace(depth=cone.depth + (own.gates > 0), area=share)
+
+    @functools.cache
+    def of_operator(block: Block) -> Cone:
+        cone = _joined([cones[pin] for pin in block.pins])
+        return Cone(0, cone.origins, cone.operators | bit(block), cone.serial + 1)
+
     for number in live:
         node, block = circuit.nodes[number], block_of.get(number)
-        if block is None and node.op >= Op.AND:
-            operands, own = _gate(circuit, node, owners.get(number), readers)
-            cone = _joined([cones[operand] for operand in operands])
-            if cone.sources in counters and not (
-                own.tables or own.xors or cone.area.gates
-            ):  # it only tests for a count
-                cones[number] = Cone(cone.sources, cone.origins)
-            else:
-                area = Area(
-                    *(
-                        (UNIT * a + b) // max(1, readers[number])
-                        for a, b in zip(own, cone.area, strict=True)
-                    )
-                )
-                cones[number] = cone._replace(depth=cone.depth + (own.gates > 0), area=area)
+        if node.op >= Op.AND:
+            cones[number] = of_gate(number)
         elif block and node.op is Op.BIT and circuit[node.operands[0]].op is Op.WORD:
-            if block not in operators:
-                operators[block] = _joined([cones[pin] for pin in block.pins])
-            before = operators[block]
-            cones[number] = Cone(
-                bit(number), before.origins, before.operators | bit(block), before.serial + 1
-            )
+            cones[number] = of_operator(block)._replace(sources=bit(number))
         elif block:
             mask = bit(block if block.kind is Kind.COUNTER else number)
             cones[number] = Cone(mask, mask)
     return cones
+
+
+def _readers(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> Counter[int]:
+    """All outputs together are one reader, and so are all clock pins."""
+    gates = (node for number in live if (node := circuit.nodes[number]).op >= Op.AND)
+    readers = Counter(number for gate in gates for number in {s >> 1 for s in gate.operands})
+    readers.update(n for block in blocks if block.kind is not Kind.OUTPUT for n in block.pins)
+    readers.update({n for block in blocks if block.kind is Kind.OUTPUT for n in block.pins})
+    readers.update({n for block in blocks for n in block.clocks})
+    return readers
 
 
 def _joined(cones: Sequence[Cone]) -> Cone:
