@@ -77,8 +77,8 @@ def main():
 
         base_wall, base_cpu = timed(theirs)
         print(f"VerilogEval's method  {base_wall:6.1f} s, {base_cpu:6.1f} CPU-s")
-        for label in ("from cold", "again"):
-            wall, cpu = timed(ours)
+        for label, runs in (("from cold", 1), ("again", 5)):  # one short run is mostly noise
+            wall, cpu = sorted(timed(ours) for _ in range(runs))[runs // 2]
             print(
                 f"hwgen, {label:14} {wall:6.1f} s, {cpu:6.1f} CPU-s: "
                 f"{base_wall / wall:.1f} and {base_cpu / cpu:.1f} times as fast"
