@@ -1,13 +1,12 @@
 """hwgen check"""
 
 import argparse
-import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen import tools
+from pytest_hwgen import process, tools
 from pytest_hwgen.certify import figures
 from pytest_hwgen.certify.certificate import MUTANTS, Certificate, certify
 from pytest_hwgen.problem import Problem
@@ -36,7 +35,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"keep the figures in {figures.FILE}, for `hwgen list`",
     )
     parser.add_argument(
-        "--jobs", "-j", type=int, default=os.cpu_count(), metavar="N", help="problems at a time"
+        "--jobs",
+        "-j",
+        type=int,
+        default=process.usable_cores(),
+        metavar="N",
+        help="problems at a time",
     )
     parser.add_argument("--json", action="store_true", help="print JSON")
 

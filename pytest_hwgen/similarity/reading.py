@@ -17,10 +17,10 @@ _GRAPHS: Cache[Graph | str] = Cache("graphs", Graph | str, code=("similarity",))
 
 def structure(design: Design) -> Graph:
     """Raises `NoGraph`."""
-    return remembered(_GRAPHS, design.key, lambda: read_structure(design))
+    return remembered(_GRAPHS, design.key, lambda: _read(design))
 
 
-def read_structure(design: Design) -> Graph:
+def _read(design: Design) -> Graph:
     from pytest_hwgen.similarity.canonical import extract
 
     return in_child(extract.graph, verilog.for_yosys(design))

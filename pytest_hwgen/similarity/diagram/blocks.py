@@ -39,7 +39,7 @@ def without_stray_latches(circuit: Circuit) -> Circuit:
         kind, last = circuit.nodes[number].detail, circuit.drivers[number][-1]
         if kind not in ("loop", "latch"):
             return False
-        state = [_is_flop(circuit, source) for source in _sources(circuit, [last >> 1])]
+        state = [is_flop(circuit, source) for source in _sources(circuit, [last >> 1])]
         if kind == "loop":  # as `always_comb` leaves it, with no enable to look at
             return sum(state) > 1
         # An intended enable is one signal or a product, never a list of a register's values.
@@ -65,9 +65,9 @@ def find(circuit: Circuit, usage: Usage) -> list[Block]:
         elif node.op is Op.STATE:
             kind, drivers = _STATES.get(node.detail, Kind.OTHER), circuit.drivers[number]
             data, clock = (drivers, ()) if kind is Kind.OTHER else (drivers[:1], drivers[1:2])
-            blocks[number] = Block(kind, own, _nodes(data), _nodes(clock))
+            blocks[number] = Block(kind, own, nodes_of(data), nodes_of(clock))
         elif node.op is Op.WORD:
-            pins = frozenset(pin for pin in _nodes(node.operands) if pin in usage.readers)
+            pins = frozenset(pin for pin in nodes_of(node.operands) if pin in usage.readers)
             kind = operator_kind(node)
             if kind is Kind.ADD and len(own) == 1:  # only its carry or its borrow is used
                 kind = Kind.COMPARE
@@ -80,16 +80,16 @@ def find(circuit: Circuit, usage: Usage) -> list[Block]:
         clocks = frozenset(clock for bit in bits for clock in bit.clocks)
         blocks[min(flops)] = Block(Kind.COUNTER, frozenset(flops), pins, clocks)
     signals = (signal for bits in circuit.outputs.values() for signal in bits)
-    return [*blocks.values(), *(Block(Kind.OUTPUT, pins=_nodes((signal,))) for signal in signals)]
+    return [*blocks.values(), *(Block(Kind.OUTPUT, pins=nodes_of((signal,))) for signal in signals)]
 
 
-def _nodes(signals: tuple[int, ...]) -> frozenset[int]:
+def nodes_of(signals: tuple[int, ...]) -> frozenset[int]:
     return frozenset(signal >> 1 for signal in signals if signal > HIGH)
 
 
 def operator_kind(node: Node) -> Kind:
     kind = _OPERATORS.get(node.detail[0], Kind.OTHER)
-    steps = kind is Kind.ADD and any(len(_nodes(bits)) <= 1 for bits in arithmetic.operands(node))
+    steps = kind is Kind.ADD and any(len(nodes_of(bits)) <= 1 for bits in arithmetic.operands(node))
     return Kind.INCREMENT if steps else kind
 
 
@@ -99,7 +99,7 @@ def _counters(circuit: Circuit, blocks: dict[int, Block]) -> list[set[int]]:
     stepped: dict[int, set[int]] = {}  # by result, since `n + up - down` takes two incrementers
     for _, block in sorted(blocks.items()):
         if block.kind is Kind.INCREMENT:
-            before = {pin for pin in block.pins if _is_flop(circuit, pin)}
+            before = {pin for pin in block.pins if is_flop(circuit, pin)}
             before = before.union(*(stepped.get(pin, ()) for pin in block.pins))
             stepped |= dict.fromkeys(block.results, before)
             flops = {n for n in before if _sources(circuit, blocks[n].pins) & block.results}
@@ -109,7 +109,7 @@ def _counters(circuit: Circuit, blocks: dict[int, Block]) -> list[set[int]]:
     return counters
 
 
-def _is_flop(circuit: Circuit, number: int) -> bool:
+def is_flop(circuit: Circuit, number: int) -> bool:
     return bool(circuit.nodes[number].detail == "flop")
 
 
@@ -119,5 +119,5 @@ def _sources(circuit: Circuit, ends: Iterable[int]) -> set[int]:
     while pending:
         seen.add(number := pending.pop())
         if circuit.nodes[number].op >= Op.AND:
-            pending |= _nodes(circuit.nodes[number].operands) - seen
+            pending |= nodes_of(circuit.nodes[number].operands) - seen
     return {number for number in seen if circuit.nodes[number].op < Op.AND}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pytest_hwgen.similarity.canonical import truth
 from pytest_hwgen.similarity.canonical.circuit import HIGH, Circuit, Node, Op
-from pytest_hwgen.similarity.diagram.blocks import Block
+from pytest_hwgen.similarity.diagram.blocks import Block, is_flop, nodes_of
 from pytest_hwgen.similarity.graph import UNIT, Kind
 
 _BROADCAST = 4
@@ -81,7 +81,7 @@ def measure(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> d
 def _readers(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> Counter[int]:
     """All outputs together are one reader, and so are all clock pins."""
     gates = (node for number in live if (node := circuit.nodes[number]).op >= Op.AND)
-    readers = Counter(number for gate in gates for number in {s >> 1 for s in gate.operands})
+    readers = Counter(number for gate in gates for number in nodes_of(gate.operands))
     readers.update(n for block in blocks if block.kind is not Kind.OUTPUT for n in block.pins)
     readers.update({n for block in blocks if block.kind is Kind.OUTPUT for n in block.pins})
     readers.update({n for block in blocks for n in block.clocks})
@@ -97,21 +97,21 @@ def _joined(cones: Sequence[Cone]) -> Cone:
 def _owners(circuit: Circuit, live: Sequence[int], readers: Counter[int]) -> dict[int, int]:
     """For the gates that can hold or clear one flop and do nothing else, that flop."""
     owners = {}
-    for flop in (number for number in live if circuit.nodes[number].detail == "flop"):
+    for flop in (number for number in live if is_flop(circuit, number)):
         pending = [circuit.drivers[flop][0] >> 1]
         while pending:
             number = pending.pop()
             if circuit.nodes[number].op in (Op.AND, Op.TABLE) and readers[number] == 1:
                 owners[number] = flop
-                pending += {signal >> 1 for signal in circuit.nodes[number].operands}
+                pending += nodes_of(circuit.nodes[number].operands)
     return owners
 
 
 def _gate(
     circuit: Circuit, node: Node, owner: int | None, readers: Counter[int]
-) -> tuple[set[int], Area]:
+) -> tuple[frozenset[int], Area]:
     """The operands that count, and the gate's own area."""
-    operands = {signal >> 1 for signal in node.operands} - {0}
+    operands = nodes_of(node.operands)
     size = len(operands) - 1
     if node.op is Op.XOR:
         return operands, Area(size, xors=size)
@@ -137,8 +137,8 @@ def selected(table: Node) -> set[int]:
     return data if 1 < len(data) < len(table.controls) else set()
 
 
-def _addends(circuit: Circuit, number: int) -> set[int]:
+def _addends(circuit: Circuit, number: int) -> frozenset[int]:
     node = circuit.nodes[number]
     word = circuit[node.operands[0]] if node.op is Op.BIT else node
     adds = word.op is Op.WORD and word.detail[0] in ("add", "sub")
-    return {signal >> 1 for signal in word.operands} if adds else set()
+    return nodes_of(word.operands if adds else ())

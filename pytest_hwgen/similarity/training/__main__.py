@@ -1,7 +1,6 @@
 """Generates the designs, trains, calibrates zero, saves the weights and prints the model card."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
+from pytest_hwgen import process
 from pytest_hwgen.similarity.scorer import WEIGHTS, DefaultScorer
 from pytest_hwgen.similarity.training import baseline, corpus, fitting, scoring
 from pytest_hwgen.similarity.training.corpus import Example, Pair
@@ -24,7 +24,7 @@ def train(examples: Sequence[Example], seed: int, out: Path) -> None:
 
 
 def _examples(name: str, families: Sequence[Family], seed: int) -> list[Example]:
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
+    with ThreadPoolExecutor(process.usable_cores()) as threads:
         groups = threads.map(lambda family: list(corpus.examples(family, seed)), families)
         found = [example for group in groups for example in group]
     architectures = {(example.family, example.architecture) for example in found}
