@@ -3,8 +3,11 @@
 from pytest_hwgen.similarity.training.families import (
     appliances,
     arithmetic,
+    calculations,
+    controllers,
     counters,
     datapaths,
+    drills,
     engines,
     exercises,
     fields,
@@ -14,6 +17,7 @@ from pytest_hwgen.similarity.training.families import (
     sequencers,
     small,
     storage,
+    units,
 )
 from pytest_hwgen.similarity.training.families.base import families_of
 
@@ -21,5 +25,5 @@ _BASIC = families_of(arithmetic, logic, counters, machines, storage, small)
 _FURTHER = families_of(exercises, sequencers, datapaths, fields, engines, appliances, reductions)
 
 # By position, so that it has some of every sort, and nobody chose.
-HELD_OUT = _BASIC[::4]
+HELD_OUT = _BASIC[::4] + families_of(drills, calculations, units, controllers)
 TRAINING = [family for family in _BASIC + _FURTHER if family not in HELD_OUT]
