@@ -24,7 +24,8 @@ class Kind(IntEnum):
     COMPARE = 7
     MULTIPLY = 8
     DIVIDE = 9
-    OTHER = 10
+    MACHINE = 10
+    OTHER = 11
 
 
 class Role(IntEnum):
@@ -45,6 +46,7 @@ class Figures(NamedTuple):
     xors: int
     selections: int
     tables: int
+    """Those written row by row."""
     depth: int
     """In gates."""
     origins: int
@@ -54,7 +56,7 @@ class Figures(NamedTuple):
     parallel: int
     """The other operators that it depends on."""
     width: int
-    """Of an operator."""
+    """Of an operator. For a counter, its incrementers."""
     feedback: int
     """One if a register's next value is computed from its own."""
 

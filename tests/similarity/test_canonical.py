@@ -50,7 +50,9 @@ def of(expression):
         "({1'b0, x} * 9'd2) / 9'd2",
     ],
 )
-@pytest.mark.parametrize("core", ["a * b", "s[0] ? a + b : a & b"])
+@pytest.mark.parametrize(
+    "core", ["a * b", "s[0] ? a + b : a & b", "64'h0f1e2d3c4b5a6978 >> 8 * a[2:0]"]
+)
 def test_padding_makes_no_new_design(core, padded):
     assert of(f"wire [7:0] x = {core}; assign y = {padded};") == of(core)
 
@@ -82,6 +84,21 @@ def test_padding_makes_no_new_design(core, padded):
             "s == 0 ? 5 : s == 1 ? 6 : s == 2 ? 3 : 9",
             "always_comb case (s) 3: y = 9; 2: y = 3; 1: y = 6; 0: y = 5; endcase",
         ),
+        (
+            "always_comb case (a[2:0]) 1, 2, 4, 5: y = 1; default: y = 0; endcase",
+            "always_comb case (a[2:0]) 7, 0: y = 0; 6: y = 0; 3: y = 0; default: y = 1; endcase",
+            "a[2:0] == 5 || a[2:0] == 1 || a[2:0] == 2 || a[2:0] == 4",
+            "wire [7:0] rows = 8'b00110110; assign y = rows[a[2:0]];",
+        ),
+        (
+            "always_comb case (s) 0: y = 0; 1: y = 1; 2: y = 1; 3: y = 1; endcase",
+            "s[0] | s[1]",
+        ),
+        (
+            "a[2] ? 3 : a[1] ? 2 : a[0] ? 1 : 0",
+            "always_comb casez (a[2:0]) 3'b1??: y = 3; 3'b01?: y = 2; 3'b001: y = 1; "
+            "default: y = 0; endcase",
+        ),
         ("$signed(a) >>> 2", "{a[7], a[7], a[7:2]}"),
         ("a << s", "s == 0 ? a : s == 1 ? a << 1 : s == 2 ? a << 2 : a << 3"),
         ("$signed(a) >>> s", "wire [10:0] wide = {{3{a[7]}}, a}; assign y = wide[s +: 8];"),
@@ -112,6 +129,36 @@ def test_padding_makes_no_new_design(core, padded):
 def test_notation_makes_no_new_design(forms):
     first = of(forms[0])
     assert [form for form in forms if of(form) != first] == []
+
+
+def listed(values, order=None):
+    rows = " ".join(f"{row}: y = {values[row]};" for row in order or range(len(values)))
+    return f"always_comb case (a[{len(values).bit_length() - 2}:0]) {rows} endcase"
+
+
+@pytest.mark.parametrize(
+    ("values", "formula"),
+    [
+        ([0, 0, 0, 0, 0, 1, 1, 1], "a[2] & (a[1] | a[0])"),
+        ([n.bit_length() for n in range(16)], "a[3] ? 4 : a[2] ? 3 : a[1] ? 2 : a[0] ? 1 : 0"),
+    ],
+)
+def test_a_table_is_not_a_formula_or_a_chain_with_its_values(values, formula):
+    assert of(listed(values)).hash != of(formula).hash
+
+
+@pytest.mark.parametrize(
+    "values", [[(1 << n) - 1 for n in range(8)], [n * n for n in range(16)]], ids=["bar", "square"]
+)
+def test_the_order_of_case_items_changes_nothing(values):
+    chance = random.Random(0)
+    orders = (chance.sample(range(len(values)), len(values)) for _ in range(6))
+    assert {of(listed(values, order)) for order in orders} == {of(listed(values))}
+
+
+def test_a_table_gains_nothing_from_an_address_bit_that_it_ignores():
+    values = [n * 5 % 7 for n in range(8)]
+    assert of(listed(values * 2)) == of(listed(values * 4))
 
 
 @pytest.mark.parametrize(
@@ -171,6 +218,19 @@ def test_different_functions_are_different_designs():
     ]
     hashes = [of(body).hash for body in bodies]
     assert [body for body, own in zip(bodies, hashes, strict=True) if hashes.count(own) > 1] == []
+
+
+def test_a_wide_mask_is_read():
+    mask = "wire [255:0] low = ~({256{1'b1}} << a); assign y = ^(low & {16{b, c}});"
+    assert of(mask).hash != of("a").hash
+
+
+def test_a_large_table_is_one_design_by_index_and_by_case():
+    chance = random.Random(0)
+    values = [chance.getrandbits(2) for _ in range(128)]
+    packed = sum(value << 2 * index for index, value in enumerate(values))
+    indexed = f"wire [255:0] rows = 256'h{packed:x}; assign y = rows[2 * a[6:0] +: 2];"
+    assert of(indexed) == of(listed(values))
 
 
 def test_a_long_chain_is_read():

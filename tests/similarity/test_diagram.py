@@ -32,12 +32,79 @@ def total(body, kind, figure):
 @pytest.mark.parametrize("kind", ["logic [3:0]", "integer"])
 def test_a_counter_is_one_block_at_any_width(kind):
     body = f"{kind} n; always @(posedge clk) n <= rst || n == 9 ? 0 : n + 1; assign y = n == 5;"
-    assert blocks(body) == {"COUNTER": 1, "INCREMENT": 1}
+    assert blocks(body) == {"COUNTER": 1}
 
 
 @pytest.mark.parametrize("step", ["y + up - en", "up == en ? y : up ? y + 1 : y - 1"])
 def test_an_up_down_counter_is_one_block(step):
-    assert blocks(f"always @(posedge clk) y <= {step};") == {"COUNTER": 1, "INCREMENT": 2}
+    body = f"always @(posedge clk) y <= {step};"
+    assert blocks(body) == {"COUNTER": 1}
+    assert total(body, Kind.COUNTER, "width") == 2
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "logic [1:0] n; always @(posedge clk) n <= n + en; assign y = n;",
+        "always @(posedge clk) y <= (en ? 8'd0 : y) + 1;",
+        "always @(posedge clk) y <= y >= a ? 0 : y + 1;",
+        "always @(posedge clk) y <= y == 3 ? 7 : y == 9 ? 0 : y + 1;",
+    ],
+)
+def test_a_counter_includes_its_restart_and_its_comparator(body):
+    assert blocks(body) == {"COUNTER": 1}
+
+
+@pytest.mark.parametrize("terms", ["a + b + en", "a + en + b", "en + (b + a)"])
+def test_a_carry_in_is_part_of_its_adder(terms):
+    assert blocks(f"assign y = {terms};") == {"ADD": 1}
+
+
+@pytest.mark.parametrize(
+    ("masked", "bypassed"),
+    [
+        ("a + (en ? b : 0)", "en ? a + b : a"),
+        ("a - (b & {8{en}})", "en ? a - b : a"),
+        ("a + en", "en ? a + 1 : a"),
+    ],
+)
+def test_a_masked_operand_is_drawn_as_a_bypass(masked, bypassed):
+    one, other = (graph(f"assign y = {text};") for text in (masked, bypassed))
+    assert not one.same_design(other)
+    assert (one.vertices, one.edges) == (other.vertices, other.edges)
+
+
+def numbered(codes, width=3):
+    return """logic [{}:0] state; assign y = state == {E};
+      always @(posedge clk) if (rst) state <= {A}; else case (state)
+        {A}: if (en) state <= {B};  {B}: state <= {C};  {C}: state <= up ? {D} : {A};
+        {D}: state <= {E};  default: state <= {A};
+      endcase""".format(width - 1, **dict(zip("ABCDE", codes, strict=True)))
+
+
+@pytest.mark.parametrize(
+    "codes", [(1, 2, 3, 4, 5), (0, 1, 3, 2, 6), (7, 4, 2, 1, 0), (0, 4, 2, 1, 3)]
+)
+def test_the_numbering_of_states_leaves_the_diagram_as_it_is(codes):
+    plain, other = graph(numbered(range(5))), graph(numbered(codes))
+    assert blocks(numbered(codes)) == {"MACHINE": 1}
+    assert not plain.same_design(other)
+    assert (plain.vertices, plain.edges) == (other.vertices, other.edges)
+
+
+def test_a_one_hot_machine_is_a_row_of_flags():
+    assert blocks(numbered((1, 2, 4, 8, 16), width=5)) == {"FLOP": 5}
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "y == 5 || y == 9 ? 0 : y ^ {y[6:0] & a[6:0], en}",
+        "&y ? y : y == 0 ? 1 : {y[6:0], en}",
+    ],
+)
+def test_a_tested_register_need_not_be_a_machine(step):
+    assert blocks(f"always @(posedge clk) y <= {step};") == {"FLOP": 8}
 
 
 def test_an_accumulator_is_no_counter():
@@ -47,6 +114,19 @@ def test_an_accumulator_is_no_counter():
 @pytest.mark.parametrize("test", ["a < b", "(9'(a) - 9'(b)) >> 8"])
 def test_a_borrow_alone_is_a_comparator(test):
     assert blocks(f"assign y = {test};") == {"COMPARE": 1}
+
+
+@pytest.mark.parametrize(
+    ("text", "drawn"),
+    [
+        ("a < b ? a : a - b", {"ADD": 1}),
+        ("a < b ? a : a + b", {"ADD": 1, "COMPARE": 1}),
+        ("a < c ? a : a - b", {"ADD": 1, "COMPARE": 1}),
+        ("{a < b, a > b}", {"COMPARE": 1}),
+    ],
+)
+def test_one_operator_serves_for_one_pair_of_operands(text, drawn):
+    assert blocks(f"assign y = {text};") == drawn
 
 
 def test_a_reset_and_an_enable_are_part_of_a_register():
@@ -64,7 +144,7 @@ def test_a_chain_and_a_tree_differ_in_what_is_side_by_side():
 
 @pytest.mark.parametrize("process", ["always_comb", "always @*"])
 def test_unlisted_states_leave_no_latch(process):
-    assert blocks(MACHINE.format(process, "")) == {"FLOP": 3}
+    assert blocks(MACHINE.format(process, "")) == {"MACHINE": 1}
     unlisted, listed = (graph(MACHINE.format(process, end)) for end in ("", "default: next = 0;"))
     assert 0 < similarity.load().compare(unlisted, listed) < 1
 

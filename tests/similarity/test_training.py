@@ -5,10 +5,10 @@ import pytest
 from pytest_hwgen.errors import HarnessError
 from pytest_hwgen.similarity.scorer import DefaultScorer
 from pytest_hwgen.similarity.training import corpus, scoring
-from pytest_hwgen.similarity.training.families import HELD_OUT, TRAINING
+from pytest_hwgen.similarity.training.families import TRAINING
 from pytest_hwgen.similarity.training.sealed import SEALED
 
-FAMILIES = TRAINING + HELD_OUT + SEALED
+FAMILIES = TRAINING + SEALED
 BY_NAME = {family.name: family for family in FAMILIES}
 
 

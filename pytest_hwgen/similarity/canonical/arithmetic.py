@@ -42,16 +42,36 @@ def _trim(bits: Sequence[int]) -> Bits:
     return tuple(bits[:end])
 
 
+def masked_operand(circuit: Circuit, name: str, pair: Sequence[Bits]) -> Sequence[Bits] | None:
+    """A sum's two operands, if only the second is zero while some signal is low."""
+    orders = {"add": [pair, pair[::-1]], "sub": [pair]}.get(name, [])
+    masked = [order for order in orders if _mask(circuit, order[1])]
+    return masked[0] if len(masked) == 1 else None
+
+
+def _factors(circuit: Circuit, bit: int) -> set[int]:
+    return set(circuit[bit].operands) if circuit[bit].op is Op.AND and not bit & 1 else {bit}
+
+
+def _mask(circuit: Circuit, bits: Bits) -> set[int]:
+    factors = [_factors(circuit, bit) for bit in bits if bit != LOW]
+    return set.intersection(*factors) - {HIGH} if factors else set()
+
+
 class Arithmetic:
-    def __init__(self, circuit: Circuit) -> None:
-        self._circuit = circuit
+    def __init__(self, circuit: Circuit, *, bypass: bool = False) -> None:
+        """With `bypass`, `x + (on ? y : 0)` is built as `on ? x + y : x`."""
+        self._circuit, self._bypass = circuit, bypass
         self._sums: dict[int, tuple[Bits, Counter[Bits]]] = {}
         """By its lowest bit: each sum's result, and the multiples of terms that it comes to."""
+        self._halves: set[Bits] = set()
 
     def apply(self, name: str, arguments: Sequence[Bits], width: int) -> Bits:
         """Unsigned, apart from operators that this class doesn't know."""
         if name in MODULAR:
             a, b = (fit(argument, width) for argument in arguments)
+            if self._bypass and (order := masked_operand(self._circuit, name, (a, b))):
+                return self._bypassed(name, *order)
             return self._multiply(a, b) if name == "mul" else self._sum(name, a, b)
         if name == "lt":
             return fit([self.less(*arguments)], width)
@@ -79,6 +99,12 @@ class Arithmetic:
         detail = (name, tuple(map(len, ordered)))
         word = self._circuit.add(Node(Op.WORD, tuple(itertools.chain(*ordered)), detail))
         return tuple(self._circuit.add(Node(Op.BIT, (word,), index)) for index in range(width))
+
+    def _bypassed(self, name: str, a: Bits, b: Bits) -> Bits:
+        circuit, mask = self._circuit, _mask(self._circuit, b)
+        bare = tuple(circuit.all(_factors(circuit, bit) - mask) for bit in b)
+        total = self._adder(name, _trim(a), _trim(bare), len(a))
+        return tuple(circuit.mux(circuit.all(mask), *bits) for bits in zip(total, a, strict=True))
 
     def _sum(self, name: str, a: Bits, b: Bits) -> Bits:
         width = len(a)
@@ -118,10 +144,17 @@ class Arithmetic:
         pairs = list(itertools.zip_longest(a, b, fillvalue=LOW))
         if width == 1 or not b or (name == "add" and all(LOW in pair for pair in pairs)):
             return fit([self._circuit.parity(pair) for pair in pairs], width)  # nothing carries
+        if name == "sub" and a == (HIGH,) * width:  # nothing borrows
+            return tuple(bit ^ 1 for bit in fit(b, width))
         if name == "add" and a == b:
             return fit((LOW, *a), width)
-        if len(a) + len(b) <= 3:  # a half or full adder is the same cell, however it is written
-            return fit(self._ripple(pairs, subtract=name == "sub"), width, signed=name == "sub")
+        # A half or full adder is the same cell, however it is written. A two-bit count is not one.
+        wider = max(a, b, key=len)
+        cell = len(wider) == 1 or wider in self._halves or min(wider) <= HIGH
+        if len(a) + len(b) <= 3 and cell:
+            result = tuple(self._ripple(pairs, subtract=name == "sub"))
+            self._halves.add(result)
+            return fit(result, width, signed=name == "sub")
         result = self._word(name, [a, b], min(width, len(pairs) + 1))
         return fit(result, width, signed=name == "sub")
 

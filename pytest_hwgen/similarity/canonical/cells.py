@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pytest_hwgen.similarity.canonical import selection
+from pytest_hwgen.similarity.canonical import machines, selection
 from pytest_hwgen.similarity.canonical.arithmetic import Arithmetic, Bits, fit
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
 
@@ -46,8 +46,10 @@ class _Reader:
         self.circuit = Circuit()
         self._arithmetic = Arithmetic(self.circuit)
         self._whole = functools.cache(self._read_whole)
+        self._label = functools.cache(self._read_label)
         self._too_wide = functools.cache(functools.partial(selection.too_wide, self.circuit))
         self._signals: dict[Wire, int] = {"1": HIGH}  # x, z and undriven nets read as low
+        self._tests: set[int] = set()
         self._open: dict[Wire, int | None] = {}
         self._unwired: list[tuple[int, Callable[[], Sequence[int]]]] = []
         self._sources: dict[Wire, list[tuple[_Cell, int]]] = {}
@@ -74,6 +76,7 @@ class _Reader:
         while self._unwired:
             state, drivers = self._unwired.pop()
             self.circuit.drivers[state >> 1] = tuple(drivers())
+        machines.mark(self.circuit, self._tests)
 
     def _signal(self, wire: Wire) -> int:
         if wire in self._signals:
@@ -139,8 +142,7 @@ class _Reader:
                 )
             case "$demux":
                 slot, offset = divmod(index, len(cell.pins["A"]))
-                bits = self._pin(cell, "S")
-                hit = circuit.all(bit ^ (~slot >> i & 1) for i, bit in enumerate(bits))
+                hit = circuit.equals(self._pin(cell, "S"), slot)
                 return circuit.mux(hit, self._at(cell, "A", offset), LOW)
             case "$dlatch":
                 return self._state("latch", lambda: [at("D"), self._active(cell, "EN")])
@@ -174,9 +176,21 @@ class _Reader:
         if self._too_wide(selects):  # for one table. A chain would keep the order of the items.
             arms.append((circuit.any(selects) ^ 1, result))
             return circuit.any([circuit.all(arm) for arm in arms])
-        for select, data in arms:
+        # What cancels along a chain depends on its order, so the source's order can't be kept.
+        labels = map(self._label, cell.pins["S"])
+        for _, (select, data) in sorted(zip(labels, arms, strict=True), key=lambda item: item[0]):
             result = circuit.mux(select, data, result)
         return result
+
+    def _read_label(self, select: Wire) -> str:
+        """The bits of a `case` item's first value."""
+        for cell, _ in self._sources.get(select, []):
+            if cell.type == "$reduce_or":
+                return min(map(self._label, cell.pins["A"]))
+            if cell.type == "$eq":
+                wires = cell.pins["A"] + cell.pins["B"]
+                return "".join(wire for wire in reversed(wires) if isinstance(wire, str))
+        return ""
 
     def _flop(self, cell: _Cell, index: int) -> int:
         def drivers() -> list[int]:
@@ -221,6 +235,7 @@ class _Reader:
             )
             return tuple(self.circuit.add(Node(Op.BIT, (state,), index)) for index in range(width))
         if (result := self._test(cell)) is not None:
+            self._tests.add(result >> 1)
             return fit([result], width)
         name, arguments = cell.type[1:], [self._pin(cell, pin) for pin in cell.inputs]
         if name == "neg":

@@ -4,6 +4,7 @@ A signal is twice its node's number, plus one if it is inverted. A node's operan
 """
 
 import functools
+import itertools
 import operator
 import random
 from collections.abc import Callable, Iterable, Sequence
@@ -20,6 +21,8 @@ _PATTERNS = 256
 _ALL_PATTERNS = (1 << _PATTERNS) - 1
 _WINDOW_INPUTS = 12
 _WINDOW_GATES = 32
+_MOST_ADDRESS_BITS = 6
+"""Past so many, rows make a wide mask slow to read, and a tree shows a table as well."""
 
 
 class Op(IntEnum):
@@ -33,6 +36,7 @@ class Op(IntEnum):
     XOR = 7
     MUX = 8  # operands: select, value if high, value if low
     TABLE = 9  # operands: controls, then data. detail: for each datum, the table that chooses it
+    LIST = 10  # a TABLE that is written row by row, and so is no formula
 
 
 class Node(NamedTuple):
@@ -61,6 +65,10 @@ class Node(NamedTuple):
         return sum(value(data) & truth.compose(when, controls, true) for data, when in self.arms)
 
 
+def nodes_of(signals: Iterable[int]) -> frozenset[int]:
+    return frozenset(signal >> 1 for signal in signals if signal > HIGH)
+
+
 class Circuit:
     def __init__(self) -> None:
         self.nodes = [Node(Op.ZERO)]
@@ -69,6 +77,8 @@ class Circuit:
         self.drivers: dict[int, tuple[int, ...]] = {}
         """For each STATE node. A flop has data, clock, load and loaded value; a latch has two."""
         self.initial: dict[int, int] = {}
+        self.machines: dict[int, int] = {}
+        """For each flop of a state machine's register, a number that the others share."""
         self._known: dict[Node, int] = {}
         # Random patterns only save time: they show which gates can't be redundant.
         self._random = random.Random(0)
@@ -77,6 +87,9 @@ class Circuit:
 
     def __getitem__(self, signal: int) -> Node:
         return self.nodes[signal >> 1]
+
+    def is_flop(self, number: int) -> bool:
+        return bool(self.nodes[number].detail == "flop")
 
     def add(self, node: Node) -> int:
         if node in self._known:
@@ -133,15 +146,36 @@ class Circuit:
             return select ^ low
         return self.add(Node(Op.MUX, (select, high, low)))
 
-    def pick(self, index: Sequence[int], option: Callable[[int], int], start: int = 0) -> int:
-        """`option(i)`, where i is the value of `index`."""
+    def equals(self, bits: Sequence[int], value: int) -> int:
+        return self.all(bit ^ (~value >> place & 1) for place, bit in enumerate(bits))
+
+    def pick(self, index: Sequence[int], option: Callable[[int], int]) -> int:
+        """`option(i)`, where i is the value of `index`. Constants come as the rows of a table."""
+        if sum(bit > HIGH for bit in index) <= _MOST_ADDRESS_BITS:
+            levels = itertools.product(*((0, 1) if bit > HIGH else (bit,) for bit in index))
+            values = [sum(level << place for place, level in enumerate(row)) for row in levels]
+            if all(option(value) <= HIGH for value in values) and LOW in map(option, values):
+                rows = (self.equals(index, value) for value in values if option(value))
+                return functools.reduce(lambda rest, row: self.mux(row, HIGH, rest), rows, LOW)
+        return self._tree(index, option, 0)
+
+    def _tree(self, index: Sequence[int], option: Callable[[int], int], start: int) -> int:
         if not index:
             return option(start)
         *rest, top = index
         if top <= HIGH:
-            return self.pick(rest, option, start + (top << len(rest)))
-        low = self.pick(rest, option, start)
-        return self.mux(top, self.pick(rest, option, start + (1 << len(rest))), low)
+            return self._tree(rest, option, start + (top << len(rest)))
+        low = self._tree(rest, option, start)
+        return self.mux(top, self._tree(rest, option, start + (1 << len(rest))), low)
+
+    def cone(self, ends: Iterable[int]) -> set[int]:
+        """The nodes from which gates alone lead to the `ends`, and those gates."""
+        seen, pending = set(), set(ends)
+        while pending:
+            seen.add(number := pending.pop())
+            if self.nodes[number].op >= Op.AND:
+                pending |= nodes_of(self.nodes[number].operands) - seen
+        return seen - {0}
 
     def _response(self, signal: int) -> int:
         return self._responses[signal >> 1] ^ (_ALL_PATTERNS if signal & 1 else 0)
@@ -170,7 +204,7 @@ class Circuit:
 
     def _window(self, node: Node) -> tuple[set[int], set[int]]:
         """The nodes at the edge of the logic just before a gate, and the gates inside."""
-        edge = {signal >> 1 for signal in node.operands} - {0}
+        edge = set(nodes_of(node.operands))
         inside: set[int] = set()
         while len(inside) < _WINDOW_GATES:
             # A whole level at a time, so that the numbering of nodes decides nothing.

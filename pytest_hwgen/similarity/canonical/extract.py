@@ -5,10 +5,10 @@ import json
 import re
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from pytest_hwgen.cache import digest
 from pytest_hwgen.ports import Port
@@ -20,6 +20,8 @@ from pytest_hwgen.similarity.diagram.fold import fold
 from pytest_hwgen.similarity.graph import Graph
 from pytest_hwgen.verilog.design import Design
 from pytest_hwgen.verilog.yosys import Yosys
+
+T = TypeVar("T")
 
 # Small memories become registers, since an array and a row of registers are one design.
 _FLATTEN = """
@@ -44,7 +46,7 @@ def graph_of(circuit: Circuit, ports: Sequence[Port]) -> Graph:
         fingerprint(circuit, live, named=True),
         digest(sorted(port.name for port in ports))[:16],
         fingerprint(circuit, live, named=False),
-        *fold(circuit),
+        *_deeply(lambda: fold(circuit)),
     )
 
 
@@ -107,8 +109,12 @@ def _circuit(yosys: Yosys, top: str) -> Circuit:
     for line in _FLATTEN.strip().splitlines():
         yosys.run(line)
     module = _netlist(yosys)["modules"][top]
-    # The passes recurse as deep as the logic is.
+    return _deeply(lambda: normalise(cells.read(module)))
+
+
+def _deeply(passes: Callable[[], T]) -> T:
+    """For passes that recurse as deep as the logic is."""
     sys.setrecursionlimit(500_000)
     threading.stack_size(256 << 20)
     with ThreadPoolExecutor(1) as thread:
-        return thread.submit(lambda: normalise(cells.read(module))).result()
+        return thread.submit(passes).result()

@@ -31,7 +31,11 @@ def fingerprint(circuit: Circuit, live: list[int], *, named: bool) -> str:
     logic = [number for number in live if nodes[number].op not in (Op.INPUT, Op.STATE)]
     for number in sources:
         node = nodes[number]
-        paint(number, port(*node.detail) if node.op is Op.INPUT else node.detail)
+        paint(
+            number,
+            port(*node.detail) if node.op is Op.INPUT else node.detail,
+            number in circuit.machines,
+        )
 
     classes = len({colours[2 * number] for number in sources})
     for _ in range(_MOST_ROUNDS):
@@ -56,7 +60,7 @@ def fingerprint(circuit: Circuit, live: list[int], *, named: bool) -> str:
 
 
 def _content(node: Node, colours: dict[int, int]) -> object:
-    if node.op is Op.TABLE:
+    if node.op >= Op.TABLE:
         controls = [colours[signal] for signal in node.controls]
         return sum(colours[data] * _polynomial(when, controls) for data, when in node.arms) % _PRIME
     if node.op is Op.WORD:

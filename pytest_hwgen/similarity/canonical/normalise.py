@@ -2,7 +2,7 @@
 
 import functools
 from collections import Counter
-from collections.abc import Container
+from collections.abc import Container, Sequence
 
 from pytest_hwgen.similarity.canonical import arithmetic, selection
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
@@ -12,10 +12,11 @@ _SMALL_GATE = 4
 _GATES_ROUND_A_FLOP = 2
 
 
-def normalise(circuit: Circuit, opened: Container[int] = ()) -> Circuit:
+def normalise(circuit: Circuit, opened: Container[int] = (), *, bypass: bool = False) -> Circuit:
     """The `opened` latches become wires, which are low where the latch would have held."""
     # Tables come late, because padding must be gone before it can tell what is shared.
-    circuit = _settle(_Copy(circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened).new)
+    first = _Copy(circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened, bypass=bypass)
+    circuit = _settle(first.new)
     return _settle(_Copy(circuit, Usage(circuit), tabulate=True).new)
 
 
@@ -82,23 +83,25 @@ class _Copy:
         tabulate: bool = False,
         small_gate: int = 0,
         opened: Container[int] = (),
+        bypass: bool = False,
     ) -> None:
         self.new = Circuit()
         self._old, self._usage, self._tabulate = old, usage, tabulate
         self._small_gate, self._opened = small_gate, opened
-        self._arithmetic = arithmetic.Arithmetic(self.new)
+        self._arithmetic = arithmetic.Arithmetic(self.new, bypass=bypass)
         self._copies = {0: LOW}
         self._words: dict[int, arithmetic.Bits] = {}
         self._states: dict[object, int] = {}
         self._unwired: list[tuple[int, int]] = []
         self._open: set[int] = set()
+        self._machine_sizes = Counter(old.machines[n] for n in old.machines if n in usage.readers)
         for name, bits in old.outputs.items():
             self.new.outputs[name] = self._all(bits)
         while self._unwired:
             number, state = self._unwired.pop()
             self.new.drivers[state >> 1] = tuple(self._all(old.drivers[number]))
 
-    def _all(self, signals: tuple[int, ...] | list[int]) -> list[int]:
+    def _all(self, signals: Sequence[int]) -> list[int]:
         return [self._signal(signal) for signal in signals]
 
     def _signal(self, signal: int) -> int:
@@ -130,6 +133,8 @@ class _Copy:
                 return self.new.mux(*self._all(node.operands))
             case Op.TABLE:
                 return self._table(list(node.controls), node.arms)
+            case Op.LIST:  # LOW stands for any bits of the address that made no difference
+                return self._table(list(node.controls), node.arms, (LOW, *node.operands))
             case Op.BIT if self._old[node.operands[0]].op is Op.WORD:
                 return self._word(node.operands[0] >> 1)[int(node.detail)]
             case Op.MARK if (signal := self._signal(node.operands[0])) <= HIGH:
@@ -159,9 +164,11 @@ class _Copy:
                 operands.append(signal)
         return operands
 
-    def _table(self, controls: list[int], arms: selection.Arms) -> int:
+    def _table(self, controls: list[int], arms: selection.Arms, address: Sequence[int] = ()) -> int:
         copied = [(self._signal(data), when) for data, when in arms]
-        return selection.choose(self.new, self._all(controls), copied)
+        return selection.choose(
+            self.new, self._all(controls), copied, {s & ~1 for s in self._all(address)}
+        )
 
     def _word(self, number: int) -> arithmetic.Bits:
         if number not in self._words:
@@ -194,4 +201,6 @@ class _Copy:
             self._unwired.append((number, state))
             if initial is not None:
                 self.new.initial[state >> 1] = initial
+        if self._machine_sizes[machine := self._old.machines.get(number, 0)] > 1:
+            self.new.machines[self._states[twin] >> 1] = machine
         return self._states[twin]

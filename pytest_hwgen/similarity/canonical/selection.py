@@ -4,10 +4,10 @@ The table is the same for `if`, `?:`, `case` and an index, however they are nest
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from pytest_hwgen.similarity.canonical import truth
-from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
+from pytest_hwgen.similarity.canonical import rows, truth
+from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op, nodes_of
 
 _MOST_CONTROLS = 12
 _SMALL = 8
@@ -15,6 +15,8 @@ _SMALL = 8
 
 Arms = Iterable[tuple[int, int]]
 """Each datum, with the truth table of the controls that chooses it."""
+Table = tuple[list[int], Arms, list[int]]
+"""Controls, arms, and any address: the controls whose values are listed row by row."""
 
 
 def _tested(circuit: Circuit, condition: int, levels: int = 2) -> set[int]:
@@ -29,7 +31,7 @@ def too_wide(circuit: Circuit, conditions: Sequence[int]) -> bool:
     return len(set().union(*(_tested(circuit, s) for s in conditions))) > _MOST_CONTROLS
 
 
-def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> tuple[list[int], Arms]:
+def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> Table:
     """The controls and arms of the tree under a MUX, through those MUXes that are `private`."""
     tree: set[int] = set()
     tested: set[int] = set()
@@ -55,21 +57,42 @@ def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> tuple
         return tables[signal >> 1] ^ (true if signal & 1 else 0)
 
     arms: list[tuple[int, int]] = []
+    conditions = []
     pending = [(root, true)]
     while pending:
         signal, when = pending.pop()
         if when and signal >> 1 in tree:
             select, high, low = circuit[signal].operands
+            conditions.append(select)
             pending.append((high ^ signal & 1, when & value(select)))
             pending.append((low ^ signal & 1, when & ~value(select)))
         elif when and _tested(circuit, signal) <= tested:  # as in `s == 1 ? 1 : s == 2`
+            conditions += [signal] * (circuit[signal].op is Op.AND)
             arms += [(HIGH, when & value(signal)), (LOW, when & ~value(signal))]
         elif when:
             arms.append((signal, when))
-    return [2 * number for number in tested], arms
+    # A choice among signals is a multiplexer, whether it is written by rows or by an index.
+    multiplexer = len(nodes_of(data for data, _ in arms)) > 1
+    return (
+        [2 * number for number in tested],
+        arms,
+        [] if multiplexer else _address(circuit, conditions),
+    )
 
 
-def minterms(circuit: Circuit, terms: Sequence[int]) -> tuple[list[int], Arms] | None:
+def _alternatives(circuit: Circuit, condition: int) -> Sequence[int]:
+    """The values in a condition such as `s == 1 || s == 4`."""
+    node = circuit[condition]
+    several = node.op is Op.AND and all(s & 1 and circuit[s].op is Op.AND for s in node.operands)
+    return node.operands if several else [condition]
+
+
+def _address(circuit: Circuit, conditions: Iterable[int]) -> list[int]:
+    values = (value for condition in conditions for value in _alternatives(circuit, condition))
+    return rows.address(circuit, (_tested(circuit, value) for value in values))
+
+
+def minterms(circuit: Circuit, terms: Sequence[int]) -> Table | None:
     """The table of an AND that only rules out values, as `s != 1 && s != 4` and a `case` do."""
     if not all(term & 1 and circuit[term].op is Op.AND for term in terms):
         return None
@@ -78,11 +101,17 @@ def minterms(circuit: Circuit, terms: Sequence[int]) -> tuple[list[int], Arms] |
     if len(controls) > _MOST_CONTROLS or any([s & ~1 for s in v] != controls for v in values):
         return None
     listed = sum(1 << sum((~s & 1) << i for i, s in enumerate(value)) for value in values)
-    return controls, [(LOW, listed), (HIGH, listed ^ truth.ones(len(controls)))]
+    return (
+        controls,
+        [(LOW, listed), (HIGH, listed ^ truth.ones(len(controls)))],
+        _address(circuit, terms),
+    )
 
 
-def choose(circuit: Circuit, controls: Sequence[int], arms: Arms) -> int:
-    """The simplest node for a table. What is a plain gate becomes one."""
+def choose(
+    circuit: Circuit, controls: Sequence[int], arms: Arms, address: Collection[int] = ()
+) -> int:
+    """The simplest node for a table. Plain gates are split off it, but not off an `address`."""
     controls, chosen = _restate(controls, arms, {signal & ~1 for signal in controls})
     size = len(controls)
     used = {
@@ -96,14 +125,21 @@ def choose(circuit: Circuit, controls: Sequence[int], arms: Arms) -> int:
     )
     if len(chosen) == 1:
         return next(iter(chosen))
-    if (gate := _peel(circuit, controls, chosen)) is not None:
+    if (
+        address
+        and chosen.keys() == {LOW, HIGH}
+        and rows.only_a_gate(controls, chosen[HIGH], address)
+    ):
+        address = ()
+    if (gate := _peel(circuit, controls, chosen, address)) is not None:
         return gate
     # Of a table and its inverse, the one that is low when every node feeding it is low.
     inverted = next(data for data, when in chosen.items() if when & 1) & 1
     data, tables = zip(
         *sorted((data ^ inverted, when) for data, when in chosen.items()), strict=True
     )
-    return circuit.add(Node(Op.TABLE, (*controls, *data), tables)) ^ inverted
+    op = Op.LIST if set(address) & set(controls) else Op.TABLE
+    return circuit.add(Node(op, (*controls, *data), tables)) ^ inverted
 
 
 def _restate(old: Sequence[int], arms: Arms, new: set[int]) -> tuple[list[int], dict[int, int]]:
@@ -124,7 +160,9 @@ def _restate(old: Sequence[int], arms: Arms, new: set[int]) -> tuple[list[int], 
     return controls, {data: when for data, when in chosen.items() if when}
 
 
-def _peel(circuit: Circuit, controls: list[int], chosen: dict[int, int]) -> int | None:
+def _peel(
+    circuit: Circuit, controls: list[int], chosen: dict[int, int], address: Collection[int]
+) -> int | None:
     """A gate and a smaller table, if some control alone forces the result, or inverts it."""
     size = len(controls)
     given = {signal & ~1 for signal in (*controls, *chosen)}
@@ -136,13 +174,15 @@ def _peel(circuit: Circuit, controls: list[int], chosen: dict[int, int]) -> int 
         return (*circuit[rest].operands, rest & 1) if op is Op.XOR else circuit[rest].operands
 
     for index, control in enumerate(controls):
+        if control in address:
+            continue
         halves = {data: truth.cofactors(when, index, size) for data, when in chosen.items()}
         low, high = ({d: pair[side] for d, pair in halves.items() if pair[side]} for side in (0, 1))
         for forcing, forced, rest in ((control ^ 1, low, high), (control, high, low)):
             if len(forced) == 1 and (value := next(iter(forced))) <= HIGH:
-                others = choose(circuit, controls, rest.items()) ^ value
+                others = choose(circuit, controls, rest.items(), address) ^ value
                 return circuit.all([forcing ^ 1, *operands(Op.AND, others)]) ^ value
         if high == {data ^ 1: when for data, when in low.items()}:
-            others = choose(circuit, controls, low.items())
+            others = choose(circuit, controls, low.items(), address)
             return circuit.parity([control, *operands(Op.XOR, others)])
     return None

@@ -3,7 +3,10 @@
 Unlike the circuit, the diagram leaves out much that has an effect: resets, enables, constants, and
 how a small formula is grouped.
 
-blocks  the ports, registers, counters and operators
-cones   the size and shape of the logic between them
-fold    the small graph of both, for the network
+redraw    stray latches and masked operands
+blocks    the ports, registers, counters, state machines and operators
+counters  which registers count
+gates     what each gate adds
+cones     the size and shape of the logic between blocks
+fold      the small graph of both, for the network
 """

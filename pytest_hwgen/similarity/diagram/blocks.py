@@ -1,12 +1,15 @@
-"""Finds the ports, registers, counters and operators of a circuit."""
+"""Finds the ports, registers, counters, state machines and operators of a circuit."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 
 from pytest_hwgen.similarity.canonical import arithmetic
-from pytest_hwgen.similarity.canonical.circuit import HIGH, Circuit, Node, Op
-from pytest_hwgen.similarity.canonical.normalise import Usage, normalise
+from pytest_hwgen.similarity.canonical.circuit import Circuit, Node, Op, nodes_of
+from pytest_hwgen.similarity.canonical.normalise import Usage
+from pytest_hwgen.similarity.diagram import counters
 from pytest_hwgen.similarity.graph import Kind
+
+SEQUENCERS = (Kind.COUNTER, Kind.MACHINE)
 
 _OPERATORS = {
     "add": Kind.ADD,
@@ -30,24 +33,8 @@ class Block:
     """The nodes that it reads."""
     clocks: frozenset[int] = frozenset()
     width: int = 0
-
-
-def without_stray_latches(circuit: Circuit) -> Circuit:
-    """Opens the latches that a state machine's `case` leaves by not listing unused codes."""
-
-    def stray(number: int) -> bool:
-        kind, last = circuit.nodes[number].detail, circuit.drivers[number][-1]
-        if kind not in ("loop", "latch"):
-            return False
-        state = [is_flop(circuit, source) for source in _sources(circuit, [last >> 1])]
-        if kind == "loop":  # as `always_comb` leaves it, with no enable to look at
-            return sum(state) > 1
-        # An intended enable is one signal or a product, never a list of a register's values.
-        product = circuit[last].op is Op.AND and not last & 1
-        return len(state) > 1 and all(state) and not product
-
-    opened = set(filter(stray, circuit.drivers))
-    return normalise(circuit, opened) if opened else circuit
+    absorbed: bool = False
+    """Drawn as part of a counter or an adder, so that logic runs through it."""
 
 
 def find(circuit: Circuit, usage: Usage) -> list[Block]:
@@ -74,17 +61,11 @@ def find(circuit: Circuit, usage: Usage) -> list[Block]:
             # An incrementer is often wider than it need be, like the counter that it serves.
             blocks[number] = Block(kind, own, pins, width=len(pins) * (kind is not Kind.INCREMENT))
 
-    for flops in _counters(circuit, blocks):
-        bits = [blocks.pop(flop) for flop in flops]
-        pins = frozenset(pin for bit in bits for pin in bit.pins)
-        clocks = frozenset(clock for bit in bits for clock in bit.clocks)
-        blocks[min(flops)] = Block(Kind.COUNTER, frozenset(flops), pins, clocks)
+    _gather_sequencers(circuit, blocks)
+    _absorb_carries(circuit, usage, blocks)
+    _share_comparators(circuit, blocks)
     signals = (signal for bits in circuit.outputs.values() for signal in bits)
     return [*blocks.values(), *(Block(Kind.OUTPUT, pins=nodes_of((signal,))) for signal in signals)]
-
-
-def nodes_of(signals: tuple[int, ...]) -> frozenset[int]:
-    return frozenset(signal >> 1 for signal in signals if signal > HIGH)
 
 
 def operator_kind(node: Node) -> Kind:
@@ -93,31 +74,67 @@ def operator_kind(node: Node) -> Kind:
     return Kind.INCREMENT if steps else kind
 
 
-def _counters(circuit: Circuit, blocks: dict[int, Block]) -> list[set[int]]:
-    """Each set of flops that goes through incrementers and back."""
-    counters: list[set[int]] = []
-    stepped: dict[int, set[int]] = {}  # by result, since `n + up - down` takes two incrementers
-    for _, block in sorted(blocks.items()):
+def _gather_sequencers(circuit: Circuit, blocks: dict[int, Block]) -> None:
+    """Makes one block of each counter, with its incrementers and comparators, and each machine."""
+
+    def gather(kind: Kind, flops: set[int], steps: int = 0) -> None:
+        bits = [blocks.pop(flop) for flop in flops]
+        pins = frozenset(pin for bit in bits for pin in bit.pins)
+        clocks = frozenset(clock for bit in bits for clock in bit.clocks)
+        blocks[min(flops)] = Block(kind, frozenset(flops), pins, clocks, steps)
+
+    incrementers = {n: block.results for n, block in blocks.items() if block.kind is Kind.INCREMENT}
+    counting: set[int] = set()
+    for flops, steps in counters.find(circuit, incrementers):
+        gather(Kind.COUNTER, flops, len(steps))
+        counting |= flops
+        blocks |= {step: replace(blocks[step], absorbed=True) for step in steps}
+    for number, block in blocks.items():
+        sides = arithmetic.operands(circuit.nodes[number]) if block.kind is Kind.COMPARE else []
+        if any(nodes_of(side) <= counting for side in sides):
+            blocks[number] = replace(block, absorbed=True)
+
+    machines = defaultdict(set)
+    for flop, machine in circuit.machines.items():
+        machines[machine].add(flop)
+    for flops in machines.values():
+        if flops <= blocks.keys() - counting:
+            gather(Kind.MACHINE, flops)
+
+
+def _absorb_carries(circuit: Circuit, usage: Usage, blocks: dict[int, Block]) -> None:
+    """An incrementer just before or after an adder is its carry in, or negates an operand."""
+    adders = [b for b in blocks.values() if b.kind in (Kind.ADD, Kind.COMPARE) and not b.absorbed]
+    # Where the carry in is low, a multiplexer passes by the incrementer.
+    reads = [
+        adder.pins.union(*(_gate_inputs(circuit, pin) for pin in adder.pins)) for adder in adders
+    ]
+    for number, block in blocks.items():
         if block.kind is Kind.INCREMENT:
-            before = {pin for pin in block.pins if is_flop(circuit, pin)}
-            before = before.union(*(stepped.get(pin, ()) for pin in block.pins))
-            stepped |= dict.fromkeys(block.results, before)
-            flops = {n for n in before if _sources(circuit, blocks[n].pins) & block.results}
-            if len(flops) > 1:
-                joined = flops.union(*(other for other in counters if other & flops))
-                counters = [*(other for other in counters if not other & flops), joined]
-    return counters
+            _, bits = counters.step_and_value(circuit.nodes[number])
+            value = nodes_of(bits) & block.pins
+            private = all(usage.readers[pin] <= 2 for pin in value)
+            follows = private and any(value <= adder.results for adder in adders)
+            if follows or any(block.results <= nodes for nodes in reads):
+                blocks[number] = replace(block, absorbed=True)
 
 
-def is_flop(circuit: Circuit, number: int) -> bool:
-    return bool(circuit.nodes[number].detail == "flop")
+def _share_comparators(circuit: Circuit, blocks: dict[int, Block]) -> None:
+    """`a < b` is the borrow of an `a - b` beside it, and one comparator gives `a > b` too."""
+    by_pins = defaultdict(list)
+    for number, block in blocks.items():
+        if block.kind is Kind.COMPARE and not block.absorbed:
+            by_pins[block.pins].append(number)
+    adders = [number for number, block in blocks.items() if block.kind is Kind.ADD]
+    subtractors = [number for number in adders if circuit.nodes[number].detail[0] == "sub"]
+    for pins, numbers in by_pins.items():
+        # A difference that is known to fit leaves out its operands' high bits.
+        beside = [number for number in subtractors if blocks[number].pins <= pins]
+        host = beside[0] if len(beside) == 1 else numbers.pop()
+        results = blocks[host].results.union(*(blocks.pop(number).results for number in numbers))
+        blocks[host] = replace(blocks[host], results=results)
 
 
-def _sources(circuit: Circuit, ends: Iterable[int]) -> set[int]:
-    """The nodes, other than gates, from which gates alone lead to the `ends`."""
-    seen, pending = set(), set(ends)
-    while pending:
-        seen.add(number := pending.pop())
-        if circuit.nodes[number].op >= Op.AND:
-            pending |= nodes_of(circuit.nodes[number].operands) - seen
-    return {number for number in seen if circuit.nodes[number].op < Op.AND}
+def _gate_inputs(circuit: Circuit, number: int) -> frozenset[int]:
+    node = circuit.nodes[number]
+    return nodes_of(node.operands if node.op >= Op.AND else ())

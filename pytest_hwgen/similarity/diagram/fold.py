@@ -4,8 +4,9 @@ from collections import Counter, defaultdict
 
 from pytest_hwgen.similarity.canonical.circuit import Circuit
 from pytest_hwgen.similarity.canonical.normalise import Usage
-from pytest_hwgen.similarity.diagram.blocks import Block, find, without_stray_latches
+from pytest_hwgen.similarity.diagram.blocks import SEQUENCERS, Block, find
 from pytest_hwgen.similarity.diagram.cones import Cone, measure, union
+from pytest_hwgen.similarity.diagram.redraw import redraw
 from pytest_hwgen.similarity.graph import UNIT, Edge, Figures, Kind, Role, Vertex
 
 _FORMULA = 3
@@ -13,10 +14,11 @@ _FORMULA = 3
 
 
 def fold(circuit: Circuit) -> tuple[tuple[Vertex, ...], tuple[Edge, ...]]:
-    circuit = without_stray_latches(circuit)
+    circuit = redraw(circuit)
     usage = Usage(circuit)
     blocks = find(circuit, usage)
     cones = measure(circuit, sorted(usage.readers), blocks)
+    blocks = [block for block in blocks if not block.absorbed]
 
     def sources(nodes: frozenset[int]) -> int:
         return union(cones[number].sources for number in nodes)
@@ -65,7 +67,7 @@ def _figures(block: Block, pins: list[Cone], own: int) -> Figures:
 
     origins = union(cone.origins for cone in pins)
     serial = max((cone.serial for cone in pins), default=0)
-    return Figures(
+    figures = Figures(
         sources=mean([UNIT * cone.sources.bit_count() for cone in pins]),
         gates=mean([cone.area.gates for cone in pins]),
         xors=mean([shaped(cone.area.xors, cone) for cone in pins]),
@@ -77,4 +79,12 @@ def _figures(block: Block, pins: list[Cone], own: int) -> Figures:
         parallel=UNIT * (union(cone.operators for cone in pins).bit_count() - serial),
         width=UNIT * block.width,
         feedback=UNIT * bool(origins & own),
+    )
+    if block.kind not in SEQUENCERS:
+        return figures
+    # When it moves, and where to, is a detail of control. A datapath on the way to it is not.
+    loads = figures.selections if block.kind is Kind.COUNTER and block.width == 1 else 0
+    xors = mean([cone.area.xors for cone in pins])
+    return figures._replace(
+        sources=0, gates=0, xors=xors, selections=loads, depth=0, origins=0, parallel=0, feedback=0
     )

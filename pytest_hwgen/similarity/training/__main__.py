@@ -12,7 +12,7 @@ from pytest_hwgen import process
 from pytest_hwgen.similarity.scorer import WEIGHTS, DefaultScorer
 from pytest_hwgen.similarity.training import baseline, corpus, fitting, scoring
 from pytest_hwgen.similarity.training.corpus import Example, Pair
-from pytest_hwgen.similarity.training.families import HELD_OUT, TRAINING
+from pytest_hwgen.similarity.training.families import TRAINING
 from pytest_hwgen.similarity.training.families.base import Family
 from pytest_hwgen.similarity.training.sealed import SEALED
 
@@ -65,9 +65,8 @@ def main() -> None:
     if not arguments.evaluate:
         train(taught, arguments.seed, arguments.out)
     baseline_zero = scoring.best_zero(_by_histogram(corpus.pairs(taught)))
-    for name, families in (("held out", HELD_OUT), ("sealed", SEALED)):
-        every = corpus.pairs(_examples(name, families, arguments.seed))
-        _report(every, DefaultScorer(arguments.out), baseline_zero)
+    every = corpus.pairs(_examples("sealed", SEALED, arguments.seed))
+    _report(every, DefaultScorer(arguments.out), baseline_zero)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ from collections import Counter
 
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
 from pytest_hwgen.similarity.canonical.normalise import Usage
-from pytest_hwgen.similarity.diagram import blocks, cones
+from pytest_hwgen.similarity.diagram import blocks, gates
 from pytest_hwgen.similarity.embeddings import cosine
 
 Histogram = dict[str, int]
@@ -18,7 +18,7 @@ def histogram(circuit: Circuit) -> Histogram:
         elif node.op is Op.STATE:
             counts[node.detail] += 1
         elif node.op >= Op.AND:
-            counts["SELECT" if node.op is Op.TABLE and cones.selected(node) else node.op.name] += 1
+            counts["SELECT" if node.op is Op.TABLE and gates.selected(node) else node.op.name] += 1
     return dict(counts)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 Scored = Sequence[tuple[float, bool]]
 """For each pair, its similarity, and whether it is one architecture restyled."""
 
-_FALSE_ALARM = 2
+_FALSE_ALARM = 4
 """Its cost against a miss. Scores take the least similar sample, so one false alarm is enough."""
 
 

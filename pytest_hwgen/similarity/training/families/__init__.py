@@ -21,9 +21,8 @@ from pytest_hwgen.similarity.training.families import (
 )
 from pytest_hwgen.similarity.training.families.base import families_of
 
-_BASIC = families_of(arithmetic, logic, counters, machines, storage, small)
-_FURTHER = families_of(exercises, sequencers, datapaths, fields, engines, appliances, reductions)
-
-# By position, so that it has some of every sort, and nobody chose.
-HELD_OUT = _BASIC[::4] + families_of(drills, calculations, units, controllers)
-TRAINING = [family for family in _BASIC + _FURTHER if family not in HELD_OUT]
+TRAINING = [
+    *families_of(arithmetic, logic, counters, machines, storage, small),
+    *families_of(exercises, sequencers, datapaths, fields, engines, appliances, reductions),
+    *families_of(drills, calculations, units, controllers),
+]
