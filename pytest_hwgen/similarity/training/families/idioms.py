@@ -1,4 +1,4 @@
-"""Small steps that several sealed families share, each in the ways that authors write it."""
+"""Small steps that several families share, each in the ways that authors write it."""
 
 import functools
 import operator

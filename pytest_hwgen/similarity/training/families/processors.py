@@ -5,11 +5,10 @@ import operator
 from collections.abc import Callable
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.parts import Flag, Numbered
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
-from pytest_hwgen.similarity.training.sealed import idioms
 
 Stages = list[tuple[Net, Net]]
 """For each stage of a pipeline, whether it is occupied and the register that it will write."""

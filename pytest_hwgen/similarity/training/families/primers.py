@@ -1,11 +1,10 @@
 """Textbook exercises of a few gates or flip-flops."""
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.parts import Encoding, Flag, Move, Numbered
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
-from pytest_hwgen.similarity.training.sealed import idioms
 
 
 @family((1, 2), (1, 3))

@@ -3,11 +3,10 @@
 from collections.abc import Callable
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.parts import Flag, Numbered
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
-from pytest_hwgen.similarity.training.sealed import idioms
 
 
 @family((2, 1), (2, 2))

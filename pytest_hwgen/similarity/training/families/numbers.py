@@ -5,10 +5,9 @@ import operator
 from collections.abc import Callable, Sequence
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
-from pytest_hwgen.similarity.training.sealed import idioms
 
 
 @family((4, 4), (5, 5))
