@@ -1,5 +1,18 @@
 """Families that only test the scorer. Nothing is trained, calibrated or designed on them."""
 
 from pytest_hwgen.similarity.training.families.base import families_of
+from pytest_hwgen.similarity.training.sealed import (
+    controllers,
+    datapaths,
+    exercises,
+    fields,
+    games,
+    memories,
+    sequences,
+    units,
+)
 
-SEALED = families_of()
+SEALED = [
+    *families_of(exercises, sequences, datapaths, fields),
+    *families_of(units, memories, controllers, games),
+]
