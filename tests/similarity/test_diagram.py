@@ -61,15 +61,18 @@ def test_a_carry_in_is_part_of_its_adder(terms):
 
 
 @pytest.mark.parametrize(
-    ("masked", "bypassed"),
+    ("idiom", "plain"),
     [
         ("a + (en ? b : 0)", "en ? a + b : a"),
         ("a - (b & {8{en}})", "en ? a - b : a"),
         ("a + en", "en ? a + 1 : a"),
+        ("(9'(a) - 9'd100) >> 8", "a < 100"),
+        ("(9'd100 - 9'(a)) >> 8", "a > 100"),
+        ("(8'd1 << a[2:0]) - 8'd1", "~(8'hff << a[2:0])"),
     ],
 )
-def test_a_masked_operand_is_drawn_as_a_bypass(masked, bypassed):
-    one, other = (graph(f"assign y = {text};") for text in (masked, bypassed))
+def test_an_idiom_is_drawn_as_what_it_stands_for(idiom, plain):
+    one, other = (graph(f"assign y = {text};") for text in (idiom, plain))
     assert not one.same_design(other)
     assert (one.vertices, one.edges) == (other.vertices, other.edges)
 

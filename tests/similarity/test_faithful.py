@@ -1,5 +1,6 @@
-"""The canonical circuit computes what the source does, by Icarus Verilog's account."""
+"""The canonical circuit, redrawn too, computes what Icarus Verilog says the source does."""
 
+import itertools
 import operator
 import random
 
@@ -8,6 +9,7 @@ import pytest
 from pytest_hwgen import process, verilog
 from pytest_hwgen.similarity.canonical import arithmetic, extract
 from pytest_hwgen.similarity.canonical.circuit import Op
+from pytest_hwgen.similarity.diagram.redraw import redraw
 from pytest_hwgen.similarity.reading import in_child
 from pytest_hwgen.simulation import icarus
 
@@ -37,6 +39,7 @@ SHAPES = [
         "(a == 1 || a == 6 || a == 11 ? {} : {})",
         "(b == 0 ? 3'd5 : b == 3 ? 3'd6 : b == 9 ? {} : 3'd3)",
     ),
+    *("((6'd1 << s) - 6'd1)", "(6'd9 - {})", "({} - 6'd9)", "({} + (a[0] ? {} : 4'd0))"),
     *("{{$signed({}) >>> s}}", "($signed({}) < $signed({}))", "{{$signed({}) * $signed({})}}"),
 ]
 LEAVES = ["a", "a", "b", "b", "s", "a[0]", "b[3:2]", "4'd0", "4'd1", "4'd5", "4'd15", "6'd2"]
@@ -91,6 +94,7 @@ def test_random_expressions(seed):
         lines = icarus.simulate(folder, process.Limits(cpu_s=10)).output.splitlines()
 
     circuit = in_child(extract.canonical, verilog.read_design(source))
-    for inputs, line in zip(vectors, lines, strict=True):
-        results = zip(expressions, run(circuit, inputs), line.split(), strict=True)
+    steps = zip(vectors, lines, strict=True)
+    for form, (inputs, line) in itertools.product((circuit, redraw(circuit)), steps):
+        results = zip(expressions, run(form, inputs), line.split(), strict=True)
         assert [text for text, ours, theirs in results if ours != int(theirs)] == [], inputs

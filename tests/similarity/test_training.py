@@ -38,14 +38,9 @@ def test_quality_by_hand():
     assert scoring.quality(scored) == scoring.Quality(4.5 / 6, 1 / 3, 1 / 2)
 
 
-def test_zero_avoids_a_false_alarm_sooner_than_a_miss():
-    def spread(low, high, label, count):
-        return [(low + (high - low) * n / count, label) for n in range(count)]
-
-    # Between 0.4 and 0.6, there are three alternatives to two restyled pairs.
-    scored = spread(0, 0.4, False, 70) + spread(0.4, 0.6, False, 30)
-    scored += spread(0.4, 0.6, True, 20) + spread(0.6, 1, True, 80)
-    assert scoring.best_zero(scored) == pytest.approx(0.4, abs=0.03)
+def test_zero_is_as_low_as_still_finds_nine_alternatives_in_ten():
+    scored = [(n / 100, False) for n in range(101)] + [(0.95, True), (0.5, True)]
+    assert scoring.best_zero(scored) == 0.9
 
 
 def test_training_is_seeded_and_learns(monkeypatch, tmp_path):

@@ -31,37 +31,20 @@ def constant(bits: Sequence[int]) -> int | None:
     return sum(bit << index for index, bit in enumerate(bits))
 
 
-def _number(value: int, width: int) -> Bits:
+def bits_of(value: int, width: int) -> Bits:
     return tuple(value >> index & 1 for index in range(width))
 
 
-def _trim(bits: Sequence[int]) -> Bits:
+def trim(bits: Sequence[int]) -> Bits:
     end = len(bits)
     while end and bits[end - 1] == LOW:
         end -= 1
     return tuple(bits[:end])
 
 
-def masked_operand(circuit: Circuit, name: str, pair: Sequence[Bits]) -> Sequence[Bits] | None:
-    """A sum's two operands, if only the second is zero while some signal is low."""
-    orders = {"add": [pair, pair[::-1]], "sub": [pair]}.get(name, [])
-    masked = [order for order in orders if _mask(circuit, order[1])]
-    return masked[0] if len(masked) == 1 else None
-
-
-def _factors(circuit: Circuit, bit: int) -> set[int]:
-    return set(circuit[bit].operands) if circuit[bit].op is Op.AND and not bit & 1 else {bit}
-
-
-def _mask(circuit: Circuit, bits: Bits) -> set[int]:
-    factors = [_factors(circuit, bit) for bit in bits if bit != LOW]
-    return set.intersection(*factors) - {HIGH} if factors else set()
-
-
 class Arithmetic:
-    def __init__(self, circuit: Circuit, *, bypass: bool = False) -> None:
-        """With `bypass`, `x + (on ? y : 0)` is built as `on ? x + y : x`."""
-        self._circuit, self._bypass = circuit, bypass
+    def __init__(self, circuit: Circuit) -> None:
+        self._circuit = circuit
         self._sums: dict[int, tuple[Bits, Counter[Bits]]] = {}
         """By its lowest bit: each sum's result, and the multiples of terms that it comes to."""
         self._halves: set[Bits] = set()
@@ -70,14 +53,12 @@ class Arithmetic:
         """Unsigned, apart from operators that this class doesn't know."""
         if name in MODULAR:
             a, b = (fit(argument, width) for argument in arguments)
-            if self._bypass and (order := masked_operand(self._circuit, name, (a, b))):
-                return self._bypassed(name, *order)
             return self._multiply(a, b) if name == "mul" else self._sum(name, a, b)
         if name == "lt":
             return fit([self.less(*arguments)], width)
         if name in ("div", "mod"):
-            return fit(self._divide(name, *map(_trim, arguments)), width)
-        if name in ("signed div", "pow") and _trim(arguments[1]) == _ONE:
+            return fit(self._divide(name, *map(trim, arguments)), width)
+        if name in ("signed div", "pow") and trim(arguments[1]) == _ONE:
             return fit(arguments[0], width)
         return self._word(name, arguments, width)
 
@@ -100,12 +81,6 @@ class Arithmetic:
         word = self._circuit.add(Node(Op.WORD, tuple(itertools.chain(*ordered)), detail))
         return tuple(self._circuit.add(Node(Op.BIT, (word,), index)) for index in range(width))
 
-    def _bypassed(self, name: str, a: Bits, b: Bits) -> Bits:
-        circuit, mask = self._circuit, _mask(self._circuit, b)
-        bare = tuple(circuit.all(_factors(circuit, bit) - mask) for bit in b)
-        total = self._adder(name, _trim(a), _trim(bare), len(a))
-        return tuple(circuit.mux(circuit.all(mask), *bits) for bits in zip(total, a, strict=True))
-
     def _sum(self, name: str, a: Bits, b: Bits) -> Bits:
         width = len(a)
         total = self._terms(a)
@@ -114,14 +89,14 @@ class Arithmetic:
         added = [term for term, times in total.items() if times > 0 for _ in range(min(times, 3))]
         taken = [term for term, times in total.items() if times < 0 for _ in range(min(-times, 3))]
         if offset or not added:
-            added.append(_number(offset, width))
+            added.append(bits_of(offset, width))
         # Terms that cancel, as in `x + y - y`, leave a sum that one operator can make.
         if len(added) + len(taken) <= 2:
             name = "sub" if taken else "add"
             a, b, *_ = (*added, *taken, ())
         elif name == "sub" and (value := constant(b)) is not None:
-            name, b = "add", _number(-value, width)
-        result = self._adder(name, _trim(a), _trim(b), width)
+            name, b = "add", bits_of(-value, width)
+        result = self._adder(name, trim(a), trim(b), width)
         if self._circuit[result[0]].op is Op.BIT and result[0] not in (*a[:1], *b[:1]):
             total[_ONE] = offset
             self._sums[result[0]] = (result, total)
@@ -137,7 +112,7 @@ class Arithmetic:
         result, known = self._sums.get(bits[0], ((), Counter()))
         terms = Counter()
         for term, times in known.items() if result[: len(bits)] == bits else [(bits, 1)]:
-            terms[_trim(term[: len(bits)])] += times
+            terms[trim(term[: len(bits)])] += times
         return terms
 
     def _adder(self, name: str, a: Bits, b: Bits, width: int) -> Bits:
@@ -168,9 +143,9 @@ class Arithmetic:
 
     def _multiply(self, a: Bits, b: Bits) -> Bits:
         width = len(a)
-        a, b = _trim(a), _trim(b)
+        a, b = trim(a), trim(b)
         if (x := constant(a)) is not None and (y := constant(b)) is not None:
-            return _number(x * y, width)
+            return bits_of(x * y, width)
         for one, other in ((a, b), (b, a)):
             if all(bit == LOW for bit in one[:-1]):  # a single partial product
                 product = (self._circuit.all([bit, *one[-1:]]) for bit in other if one)
@@ -180,7 +155,7 @@ class Arithmetic:
     def _divide(self, name: str, a: Bits, b: Bits) -> Bits:
         dividend, divisor = constant(a), constant(b)
         if divisor and dividend is not None:
-            return _number(dividend // divisor if name == "div" else dividend % divisor, len(a))
+            return bits_of(dividend // divisor if name == "div" else dividend % divisor, len(a))
         if divisor and divisor.bit_count() == 1:
             return a[len(b) - 1 :] if name == "div" else a[: len(b) - 1]
         return self._word(name, [a, b], len(a) if name == "div" else min(len(a), len(b)))

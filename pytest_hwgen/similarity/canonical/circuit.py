@@ -21,7 +21,7 @@ _PATTERNS = 256
 _ALL_PATTERNS = (1 << _PATTERNS) - 1
 _WINDOW_INPUTS = 12
 _WINDOW_GATES = 32
-_MOST_ADDRESS_BITS = 6
+MOST_ADDRESS_BITS = 6
 """Past so many, rows make a wide mask slow to read, and a tree shows a table as well."""
 
 
@@ -151,7 +151,7 @@ class Circuit:
 
     def pick(self, index: Sequence[int], option: Callable[[int], int]) -> int:
         """`option(i)`, where i is the value of `index`. Constants come as the rows of a table."""
-        if sum(bit > HIGH for bit in index) <= _MOST_ADDRESS_BITS:
+        if sum(bit > HIGH for bit in index) <= MOST_ADDRESS_BITS:
             levels = itertools.product(*((0, 1) if bit > HIGH else (bit,) for bit in index))
             values = [sum(level << place for place, level in enumerate(row)) for row in levels]
             if all(option(value) <= HIGH for value in values) and LOW in map(option, values):

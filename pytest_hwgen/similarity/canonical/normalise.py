@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Container, Sequence
 
 from pytest_hwgen.similarity.canonical import arithmetic, selection
+from pytest_hwgen.similarity.canonical.arithmetic import Arithmetic
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
 
 _MOST_PASSES = 12
@@ -12,10 +13,14 @@ _SMALL_GATE = 4
 _GATES_ROUND_A_FLOP = 2
 
 
-def normalise(circuit: Circuit, opened: Container[int] = (), *, bypass: bool = False) -> Circuit:
+def normalise(
+    circuit: Circuit, opened: Container[int] = (), operators: type[Arithmetic] = Arithmetic
+) -> Circuit:
     """The `opened` latches become wires, which are low where the latch would have held."""
     # Tables come late, because padding must be gone before it can tell what is shared.
-    first = _Copy(circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened, bypass=bypass)
+    first = _Copy(
+        circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened, operators=operators
+    )
     circuit = _settle(first.new)
     return _settle(_Copy(circuit, Usage(circuit), tabulate=True).new)
 
@@ -83,12 +88,12 @@ class _Copy:
         tabulate: bool = False,
         small_gate: int = 0,
         opened: Container[int] = (),
-        bypass: bool = False,
+        operators: type[Arithmetic] = Arithmetic,
     ) -> None:
         self.new = Circuit()
         self._old, self._usage, self._tabulate = old, usage, tabulate
         self._small_gate, self._opened = small_gate, opened
-        self._arithmetic = arithmetic.Arithmetic(self.new, bypass=bypass)
+        self._arithmetic = operators(self.new)
         self._copies = {0: LOW}
         self._words: dict[int, arithmetic.Bits] = {}
         self._states: dict[object, int] = {}

@@ -3,7 +3,7 @@
 Unlike the circuit, the diagram leaves out much that has an effect: resets, enables, constants, and
 how a small formula is grouped.
 
-redraw    stray latches and masked operands
+redraw    stray latches, and sums that stand for something else
 blocks    the ports, registers, counters, state machines and operators
 counters  which registers count
 gates     what each gate adds

@@ -8,8 +8,7 @@ import numpy as np
 Scored = Sequence[tuple[float, bool]]
 """For each pair, its similarity, and whether it is one architecture restyled."""
 
-_FALSE_ALARM = 4
-"""Its cost against a miss. Scores take the least similar sample, so one false alarm is enough."""
+_FOUND = 0.9
 
 
 @dataclass(frozen=True)
@@ -34,12 +33,13 @@ def quality(scored: Scored, zero: float = 0.0) -> Quality:
 
 
 def best_zero(scored: Scored) -> float:
-    """The threshold whose errors cost least, smoothed so that no one pair decides it."""
-    same, other = _split(scored)
-    candidates = np.quantile(np.concatenate([same, other]), np.linspace(0, 1, 401))
-    below = [(values < candidates[:, None]).mean(axis=1) for values in (same, other)]
-    costs = np.pad(_FALSE_ALARM * below[0] - below[1], 5, mode="edge")
-    return round(float(candidates[np.convolve(costs, np.ones(11), "valid").argmin()]), 4)
+    """The lowest threshold that still finds nine alternatives in ten.
+
+    Scores take the least similar sample, so one false alarm is enough to spoil them. A rule that
+    weighs false alarms against misses rests on a few rare pairs, and moves with them.
+    """
+    _, other = _split(scored)
+    return round(float(np.quantile(other, _FOUND)), 4)
 
 
 def _split(scored: Scored) -> list[np.ndarray]:

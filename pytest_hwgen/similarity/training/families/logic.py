@@ -1,6 +1,7 @@
 """Shifters, selectors, codes and small functions."""
 
 import functools
+import itertools
 import operator
 import random
 
@@ -49,9 +50,12 @@ def thermometer(level: Net) -> Architectures:
     hot = blocks.decode(level, size)
     return {
         "table": either(
-            "fill", blocks.table(level, size, lambda n: (1 << n) - 1), ~(fit(-1, size) << level)
+            "fill",
+            blocks.table(level, size, lambda n: (1 << n) - 1),
+            ~(fit(-1, size) << level),
+            hot - 1,
         ),
-        "decrement": hot - 1,
+        "chain": ~cat(*itertools.accumulate(hot, operator.or_)),
     }
 
 
