@@ -48,6 +48,7 @@ class Arithmetic:
         self._sums: dict[int, tuple[Bits, Counter[Bits]]] = {}
         """By its lowest bit: each sum's result, and the multiples of terms that it comes to."""
         self._halves: set[Bits] = set()
+        """Results of half adders: one more bit added to these makes a full adder."""
 
     def apply(self, name: str, arguments: Sequence[Bits], width: int) -> Bits:
         """Unsigned, apart from operators that this class doesn't know."""

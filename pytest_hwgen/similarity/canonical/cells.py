@@ -183,7 +183,7 @@ class _Reader:
         return result
 
     def _read_label(self, select: Wire) -> str:
-        """The bits of a `case` item's first value."""
+        """The bits of a `case` item's least value."""
         for cell, _ in self._sources.get(select, []):
             if cell.type == "$reduce_or":
                 return min(map(self._label, cell.pins["A"]))

@@ -39,7 +39,10 @@ def measure(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> d
         return bit_of.setdefault(thing, 1 << len(bit_of))
 
     def joined(numbers: Iterable[int]) -> Cone:
-        return _joined([cones[number] for number in numbers])
+        parts = zip(Cone(), *(cones[number] for number in numbers), strict=True)
+        sources, origins, operators, serial, depth, areas = parts
+        area = Area(*map(sum, zip(*areas, strict=True)))
+        return Cone(union(sources), union(origins), union(operators), max(serial), max(depth), area)
 
     counters = {bit(block) for block in blocks if block.kind is Kind.COUNTER}
     states = union(bit(block) for block in blocks if block.kind in SEQUENCERS)
@@ -80,9 +83,3 @@ def measure(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> d
             mask = bit(block if block.kind in SEQUENCERS else number)
             cones[number] = Cone(mask, mask)
     return cones
-
-
-def _joined(cones: Sequence[Cone]) -> Cone:
-    sources, origins, operators, serial, depth, areas = zip(Cone(), *cones, strict=True)
-    area = Area(*map(sum, zip(*areas, strict=True)))
-    return Cone(union(sources), union(origins), union(operators), max(serial), max(depth), area)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from pytest_hwgen.similarity.canonical import truth
-from pytest_hwgen.similarity.canonical.circuit import HIGH, Circuit, Node, Op, nodes_of
+from pytest_hwgen.similarity.canonical.circuit import Circuit, Node, Op, nodes_of
 from pytest_hwgen.similarity.diagram.blocks import Block
 from pytest_hwgen.similarity.graph import Kind
 
@@ -62,7 +62,7 @@ class Gates:
 
 def selected(table: Node) -> set[int]:
     """What a table selects from. A table of constants selects the signals that it only follows."""
-    if data := {signal >> 1 for signal, _ in table.arms if signal > HIGH}:
+    if data := set(nodes_of(signal for signal, _ in table.arms)):
         return data
     for index, signal in enumerate(table.controls):
         low, high = truth.cofactors(table.detail[0], index, len(table.controls))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.parts import Encoding, Flag, Numbered
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
@@ -68,11 +68,11 @@ def tennis_score(receiver: Net, rallies: Net) -> Architectures:
     wins = [scored & ~receiver, scored & receiver]
 
     def match(points: list[Net], won: list[Net]) -> Net:
-        server, sets = Flag(), Net(1, "wire", [])
+        server, sets = Flag(), idioms.Wire()
         server.takes(~server, won[0] | won[1])
         tallies = [parts.counter(games, game, sets) for game in won]
         ends = [game & parts.reached(t, games - 1) for game, t in zip(won, tallies, strict=True)]
-        sets.forms = either("wire", blocks.any_of(ends)).forms
+        sets.carries(blocks.any_of(ends))
         return cat(*points, *tallies, server, parts.held(cat(*ends)))
 
     counts, bars = [Register(3), Register(3)], [Register(4), Register(4)]

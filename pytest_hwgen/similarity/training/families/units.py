@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from pytest_hwgen.similarity.training import blocks
-from pytest_hwgen.similarity.training.families import parts
+from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.parts import Binary, Flag, Numbered
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, mux
@@ -18,11 +18,11 @@ def word_queue(data: Net, push: Net, pop: Net) -> Architectures:
     depth = 1 << bits
 
     def queue(levels: Callable[[Net, Net, Net, Net], Levels], lap: int = 0) -> Net:
-        empty, full = Net(1, "wire", []), Net(1, "wire", [])
+        empty, full = idioms.Wire(), idioms.Wire()
         put, get = push & ~full, pop & ~empty
         tail, head = (parts.counter(depth << lap, step) for step in (put, get))
         for wire, level in zip((empty, full), levels(put, get, tail, head), strict=True):
-            wire.forms = either("wire", level).forms
+            wire.carries(level)
         slots = [parts.held(data, put & hit) for hit in blocks.decode(tail[:bits], depth)]
         return cat(parts.held(case(head[:bits], slots), get), empty, full)
 
