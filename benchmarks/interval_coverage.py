@@ -12,13 +12,13 @@ import random
 
 import numpy as np
 
-from pytest_hwgen.metrics import intervals
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import View, series
 from pytest_hwgen.reports.comparison import contest
+from pytest_hwgen.scores import intervals
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run, Sample
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import ScoreKind, Task
-from pytest_hwgen.verdict import Status
 
 SAMPLES = 10
 POPULATION = 3_000

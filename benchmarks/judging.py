@@ -9,11 +9,11 @@ from pathlib import Path
 
 from measuring import FIRST_PROBLEMS, answer, cold_run
 
-from pytest_hwgen import Problem, judge, verilog
+from pytest_hwgen import Problem, judge, netlist, verilog
 from pytest_hwgen.benches.bus import Bus
-from pytest_hwgen.simulation.trace import Trace
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.suites import builtin
-from pytest_hwgen.verilog import Design
 
 
 def write_testbench(folder: Path, design: Design, trace: Trace) -> None:
@@ -60,7 +60,7 @@ def bare_cpu_s(folder: Path, problem: Problem, samples: int) -> float:
     total = 0.0
     for number, design in enumerate(designs):
         write_testbench(folder, design, traces[number % len(kinds)])
-        runnable = (design.needs_netlist and verilog.elaborated(design)) or design
+        runnable = (design.needs_netlist and netlist.elaborated(design)) or design
         (folder / "dut.sv").write_text(runnable.source)
         before = sum(os.times()[2:4])
         compile_command = ["iverilog", "-g2012", "-s", "tb", "-o", "tb.vvp", "tb.sv", "dut.sv"]

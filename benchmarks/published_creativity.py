@@ -13,12 +13,12 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from pytest_hwgen import metrics
+from pytest_hwgen import scores
 
 TOLERANCE = 0.0001
 
 
-def scores(logs):
+def recomputed(logs):
     generated, rewritten = (
         [values for values in logs[task]["similarities"].values() if values]
         for task in ("complete", "rewrite")
@@ -26,9 +26,9 @@ def scores(logs):
     samples = logs["complete"]["t"]
     return {
         # As in the paper, distinct similarity values stand for distinct designs.
-        "fluency": fmean(metrics.fluency(values, samples) for values in generated),
-        "flexibility": fmean(map(metrics.flexibility, rewritten)),
-        "originality": fmean(map(metrics.originality, generated)),
+        "fluency": fmean(scores.fluency(values, samples) for values in generated),
+        "flexibility": fmean(map(scores.flexibility, rewritten)),
+        "originality": fmean(map(scores.originality, generated)),
     }
 
 
@@ -41,7 +41,7 @@ def main():
     gaps = []
     for file in files:
         logs = json.loads(file.read_text(encoding="utf-8"))
-        for name, ours in scores(logs).items():
+        for name, ours in recomputed(logs).items():
             theirs = logs["recomputed"][name]
             gaps.append(abs(ours - theirs))
             print(f"{logs['model']:14} {name:12} ours {ours:.4f}  recomputed {theirs:.4f}")

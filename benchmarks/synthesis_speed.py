@@ -12,10 +12,10 @@ import shutil
 import statistics
 from pathlib import Path
 
-from pytest_hwgen import process
+from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.synthesis import load_library, measure
+from pytest_hwgen.system import process
 from pytest_hwgen.verilog import read_design
-from pytest_hwgen.verilog.yosys import Yosys
 
 LIMITS = process.Limits(cpu_s=600)
 

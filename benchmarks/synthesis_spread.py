@@ -7,9 +7,9 @@ import random
 from pathlib import Path
 from statistics import fmean, stdev
 
+from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.synthesis.flow import map_circuit
-from pytest_hwgen.synthesis.lowering import lower
 from pytest_hwgen.synthesis.power import average_power
 from pytest_hwgen.synthesis.timing import shortest_period, signals
 from pytest_hwgen.verilog import read_design

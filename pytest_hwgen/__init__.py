@@ -8,10 +8,10 @@ if TYPE_CHECKING:
     from pytest_hwgen.benches.combinational import Combinational
     from pytest_hwgen.benches.custom import Cocotb
     from pytest_hwgen.benches.stream import Stream
-    from pytest_hwgen.errors import HarnessError, HwgenError, InputError
-    from pytest_hwgen.grading import Grade, grade
-    from pytest_hwgen.problem import Problem
-    from pytest_hwgen.verdict import Status
+    from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
+    from pytest_hwgen.core.verdict import Status
+    from pytest_hwgen.problem.definition import Problem
+    from pytest_hwgen.run.grading import Grade, grade
 
 __all__ = [
     "Clocked",
@@ -32,14 +32,14 @@ _HOMES = {
     "Clocked": "benches.clocked",
     "Cocotb": "benches.custom",
     "Combinational": "benches.combinational",
-    "Grade": "grading",
-    "HarnessError": "errors",
-    "HwgenError": "errors",
-    "InputError": "errors",
-    "Problem": "problem",
-    "Status": "verdict",
+    "Grade": "run.grading",
+    "HarnessError": "core.errors",
+    "HwgenError": "core.errors",
+    "InputError": "core.errors",
+    "Problem": "problem.definition",
+    "Status": "core.verdict",
     "Stream": "benches.stream",
-    "grade": "grading",
+    "grade": "run.grading",
 }
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_hwgen.errors import HwgenError
+from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.session import options
 
 if TYPE_CHECKING:
@@ -64,7 +64,7 @@ def _join(config: pytest.Config) -> None:
 def pytest_pycollect_makeitem(
     collector: pytest.Module | pytest.Class, name: str, obj: object
 ) -> list[pytest.Item] | None:
-    module = sys.modules.get("pytest_hwgen.problem")
+    module = sys.modules.get("pytest_hwgen.problem.definition")
     if module is None or not issubclass(type(obj), module.Problem):
         return None
     if not collector.funcnamefilter(name):

@@ -3,6 +3,9 @@ import os
 import pytest
 from hypothesis import settings
 
+from pytest_hwgen.core.answers import Prompt, Question
+from pytest_hwgen.core.tasks import Task
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -15,3 +18,16 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HWGEN_CACHE", str(shared / "hwgen-cache"))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_real_server(monkeypatch):
+    for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+
+
+@pytest.fixture
+def question():
+    prompt = Prompt("Write an inverter.", "// An inverter.\nmodule inv(input a, output y);")
+    return Question("inv", Task.GENERATE, prompt)

@@ -4,11 +4,11 @@ import random
 from contextlib import closing
 from dataclasses import replace
 
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.store.folder import RunFolder
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run, Sample
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import ScoreKind, Task
-from pytest_hwgen.verdict import Status
 
 _LETTERS = {"P": Status.PASS, "m": Status.MISMATCH, "c": Status.COMPILE_ERROR, "E": Status.ERROR}
 

@@ -5,8 +5,8 @@ import subprocess
 from pathlib import Path
 
 import pytest_hwgen.synthesis
+from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.flow import map_circuit
-from pytest_hwgen.synthesis.lowering import lower
 from pytest_hwgen.verilog import read_design
 
 SKY130 = Path(pytest_hwgen.synthesis.__file__).parent / "sky130" / "cells.lib"

@@ -2,8 +2,8 @@
 
 import random
 
-from pytest_hwgen import process
 from pytest_hwgen.simulation import icarus
+from pytest_hwgen.system import process
 from pytest_hwgen.verilog import read_design
 
 HEADER = "module top(input clk, input [7:0] a, input [7:0] b, output logic [7:0] y);"

@@ -5,7 +5,7 @@ from collections import Counter
 import recorded
 
 from pytest_hwgen import similarity, verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 
 TOLERANCE = 0.001
 

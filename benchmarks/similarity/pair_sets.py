@@ -8,7 +8,7 @@ from pathlib import Path
 import recorded
 
 from pytest_hwgen import verilog
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.tasks import Task
 
 LABELS = Path(__file__).with_name("labels")
 EXAMPLES = Path(__file__).parents[2] / "examples" / "answers.jsonl"

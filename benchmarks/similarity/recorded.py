@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pytest_hwgen import judge, suites, verilog
-from pytest_hwgen.errors import HwgenError
-from pytest_hwgen.files import read_text
-from pytest_hwgen.models.base import Question
+from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.errors import HwgenError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
-from pytest_hwgen.suites.base import BaseProblem
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.system.files import read_text
 
 # CodeLlama-13B's `generate` answers are left out: we have no file of them.
 SMALLER_MODELS = {

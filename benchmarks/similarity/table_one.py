@@ -8,9 +8,9 @@ from collections import defaultdict
 
 import recorded
 
-from pytest_hwgen import metrics, similarity, verilog
-from pytest_hwgen.metrics import intervals
-from pytest_hwgen.tasks import Task
+from pytest_hwgen import scores, similarity, verilog
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.scores import intervals
 
 MODELS = ("gpt-4", "gpt-3.5", "verigen-16b")
 SAMPLES = 10
@@ -52,9 +52,9 @@ def cells(found):
         return f"{score.value:.3f} ({score.low:.2f} to {score.high:.2f})"
 
     return [
-        cell(Task.GENERATE, lambda designs, _: metrics.fluency(designs, SAMPLES)),
-        cell(Task.REWRITE, lambda _, values: metrics.flexibility(values)),
-        cell(Task.GENERATE, lambda _, values: metrics.originality(values)),
+        cell(Task.GENERATE, lambda designs, _: scores.fluency(designs, SAMPLES)),
+        cell(Task.REWRITE, lambda _, values: scores.flexibility(values)),
+        cell(Task.GENERATE, lambda _, values: scores.originality(values)),
         f"{len(found[Task.GENERATE])}, {len(found[Task.REWRITE])}",
         str(sum(len(samples) for task in found.values() for samples in task.values())),
     ]

@@ -10,8 +10,8 @@ from typing import Any, ClassVar
 from pytest_hwgen.benches.bus import CLOCK, Bus
 from pytest_hwgen.benches.script import Script, Step
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
-from pytest_hwgen.errors import HarnessError
-from pytest_hwgen.ports import Port
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.ports import Port
 
 RESET_RULE = (
     "Inputs change just after the rising edge of `clk`, and outputs are read just before the next "

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from pytest_hwgen.ports import Port
+from pytest_hwgen.core.ports import Port
 
 CLOCK = "clk"
 RESET = "rst"

@@ -8,7 +8,7 @@ from pytest_hwgen.benches.base import RESET_RULE, Author, ModelBench
 from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.benches.lockstep import LockstepScript, Stretch
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError
 
 _WORKLOAD_CYCLES = 1000
 _SHORT_STRETCHES = 24

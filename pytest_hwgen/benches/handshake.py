@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
-from pytest_hwgen.verdict import Status, Verdict
+from pytest_hwgen.core.verdict import Status, Verdict
 
 HANDSHAKE_INPUTS = ("in_valid", "out_ready")
 HANDSHAKE_OUTPUTS = ("in_ready", "out_valid")

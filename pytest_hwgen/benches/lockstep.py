@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
-from pytest_hwgen.verdict import Status, Verdict
+from pytest_hwgen.core.verdict import Status, Verdict
 
 
 @dataclass(frozen=True)

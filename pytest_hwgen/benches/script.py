@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from pytest_hwgen.benches.bus import Bus
-from pytest_hwgen.verdict import Verdict
+from pytest_hwgen.core.verdict import Verdict
 
 Reading = tuple[int, int]
 """The output bus at the end of a cycle: its value, and a mask of the bits that are X or Z."""

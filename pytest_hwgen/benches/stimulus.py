@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from random import Random
 
 from pytest_hwgen.benches.bus import Bus, as_declared
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError
 
 Values = Mapping[str, int]
 Stimulus = Callable[[Random], Iterable[Values]]

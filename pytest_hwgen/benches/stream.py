@@ -13,7 +13,7 @@ from pytest_hwgen.benches.handshake import (
     Phase,
 )
 from pytest_hwgen.benches.script import Step
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError
 
 _WORKLOAD_CYCLES = 800
 _WORKLOAD_MIN_TRANSFERS = 40

@@ -8,13 +8,13 @@ from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
 from pytest_hwgen.benches.stream import Stream
 from pytest_hwgen.certify import figures, proof, variants
-from pytest_hwgen.certify.figures import Figures
-from pytest_hwgen.errors import HwgenError
-from pytest_hwgen.problem import Problem
+from pytest_hwgen.certify.figures import Measurements
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HwgenError
+from pytest_hwgen.core.tasks import Metric, Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.synthesis import load_library
-from pytest_hwgen.tasks import Metric, Task
-from pytest_hwgen.verdict import Status
-from pytest_hwgen.verilog.design import Design
 
 MUTANTS = 40
 
@@ -23,7 +23,7 @@ MUTANTS = 40
 class Certificate:
     id: str
     faults: list[str] = field(default_factory=list)
-    figures: Figures = field(default_factory=dict)
+    figures: Measurements = field(default_factory=dict)
     gain: dict[str, float | None] = field(default_factory=dict)
     latencies: list[int] = field(default_factory=list)
     """Those at which some design passed."""

@@ -60,7 +60,7 @@ def edits(source: str) -> list[Edit]:
 def _walk(node: Any) -> Iterator[Edit]:
     if node.kind in _STRUCTURE:
         return
-    yield from _slips(node)
+    yield from _mutations(node)
     children = list(node)
     if node.kind in _LOOPS:
         children = children[-1:]
@@ -75,7 +75,7 @@ def _walk(node: Any) -> Iterator[Edit]:
             yield from _walk(child)
 
 
-def _slips(node: Any) -> Iterator[Edit]:
+def _mutations(node: Any) -> Iterator[Edit]:
     family = type(node).__name__
     if node.kind == SyntaxKind.NonblockingAssignmentExpression:
         yield _edit(node.right.sourceRange, str(node.left).splitlines()[-1].strip())  # no update

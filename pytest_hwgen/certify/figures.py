@@ -9,24 +9,24 @@ from dataclasses import dataclass
 import msgspec
 
 from pytest_hwgen import judge
-from pytest_hwgen.cache import write_atomically
-from pytest_hwgen.problem import Problem
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import Metric
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.synthesis import load_library
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import Metric
+from pytest_hwgen.system.files import write_atomically
 
 FILE = "figures.json"
 
-Figures = Mapping[str, Measurement]
+Measurements = Mapping[str, Measurement]
 
 
 @dataclass(frozen=True)
 class _Record:
     version: str
-    designs: Figures
+    designs: Measurements
 
 
-def recorded(problem: Problem) -> Figures | None:
+def recorded(problem: Problem) -> Measurements | None:
     """None if the problem has changed since."""
     try:
         record = msgspec.json.decode((problem.folder / FILE).read_bytes(), type=_Record)
@@ -35,18 +35,18 @@ def recorded(problem: Problem) -> Figures | None:
     return record.designs if record.version == problem.version else None
 
 
-def record(problem: Problem, figures: Figures) -> None:
+def record(problem: Problem, figures: Measurements) -> None:
     designs = {name: {m.value: measured[m] for m in Metric} for name, measured in figures.items()}
     document = msgspec.json.encode({"version": problem.version, "designs": designs})
     write_atomically(problem.folder / FILE, msgspec.json.format(document) + b"\n")
 
 
-def measured(problem: Problem) -> Figures:
+def measured(problem: Problem) -> Measurements:
     """Nothing for a problem without efficiency tasks."""
     return judge.references(problem, load_library()) if problem.metrics else {}
 
 
-def gains(problem: Problem, figures: Figures) -> dict[str, float | None]:
+def gains(problem: Problem, figures: Measurements) -> dict[str, float | None]:
     """1 - reference / baseline, for each metric that the problem has a reference for."""
 
     def gain(metric: Metric) -> float | None:

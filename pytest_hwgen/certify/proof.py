@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from pathlib import Path
 
-from pytest_hwgen import process
 from pytest_hwgen.benches.bus import CLOCK, RESET
-from pytest_hwgen.synthesis import abc
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.netlist import abc
+from pytest_hwgen.system import process
 
 _LIMITS = process.Limits(cpu_s=20)
 
@@ -62,7 +62,7 @@ end""")
 
 
 def _and_inverter_graph(miter: Design) -> bytes:
-    from pytest_hwgen.verilog.yosys import Yosys
+    from pytest_hwgen.netlist.yosys import Yosys
 
     Yosys(miter).run(
         "proc; flatten; memory -nordff; opt_expr; opt_merge; opt_clean; techmap; dffunmap; "

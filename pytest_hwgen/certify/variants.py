@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from pytest_hwgen import process, verilog
+from pytest_hwgen import verilog
 from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
-from pytest_hwgen.errors import HarnessError
-from pytest_hwgen.ports import Port
-from pytest_hwgen.verilog.design import Design, Interface
+from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.system import process
 
 _LIMITS = process.Limits(cpu_s=20)
 _INNER = "inner__"
@@ -37,7 +38,7 @@ def mutants(
 ) -> list[Mutant]:
     """Three in four are slips in the source, if it has that many. The rest are stuck port bits."""
     rng = Random(seed)
-    chosen = list(islice(_slips(interface, source, baseline, rng), count * 3 // 4))
+    chosen = list(islice(_mutations(interface, source, baseline, rng), count * 3 // 4))
     return chosen + list(islice(_stuck_bits(interface, baseline, rng), count - len(chosen)))
 
 
@@ -71,7 +72,9 @@ end
     return _around(interface, baseline, data + handshake, logic)
 
 
-def _slips(interface: Interface, source: str, baseline: Design, rng: Random) -> Iterator[Mutant]:
+def _mutations(
+    interface: Interface, source: str, baseline: Design, rng: Random
+) -> Iterator[Mutant]:
     from pytest_hwgen.certify.edits import edits  # imports pyslang
 
     places = process.call(edits, source, limits=_LIMITS)

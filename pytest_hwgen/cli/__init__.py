@@ -8,7 +8,7 @@ import sys
 from collections.abc import Sequence
 from importlib import metadata
 
-from pytest_hwgen.errors import HwgenError, InputError
+from pytest_hwgen.core.errors import HwgenError, InputError
 
 _COMMANDS = {
     "list": "list the problems",

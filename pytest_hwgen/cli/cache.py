@@ -4,8 +4,8 @@ import argparse
 import contextlib
 import json
 
-from pytest_hwgen import cache
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.system import cache
 
 # $HWGEN_CACHE may name a folder that holds other things too.
 _ENTRIES = f"*/??/{'[0-9a-f]' * 32}*"

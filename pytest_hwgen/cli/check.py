@@ -6,12 +6,13 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen import process, tools
 from pytest_hwgen.certify import figures
 from pytest_hwgen.certify.certificate import MUTANTS, Certificate, certify
-from pytest_hwgen.problem import Problem
+from pytest_hwgen.core.tasks import Metric
+from pytest_hwgen.judge import tools
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.suites import builtin
-from pytest_hwgen.tasks import Metric
+from pytest_hwgen.system import process
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

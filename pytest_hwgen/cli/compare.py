@@ -9,8 +9,8 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen.cli import _views
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.cli import views
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.reports import markdown, page, parse_ks, standings, terminal
 from pytest_hwgen.reports.blocks import one_line
 from pytest_hwgen.reports.comparison import Comparison, compare
@@ -26,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="runs' folders; the others are held against the first",
     )
-    _views.add_options(parser, ["text", "markdown", "json"], "1")
+    views.add_options(parser, ["text", "markdown", "json"], "1")
     parser.add_argument(
         "--score",
         metavar="TASK.SCORE",
@@ -47,13 +47,13 @@ def run(arguments: argparse.Namespace) -> int:
     if len(paths) < 2:
         raise InputError("compare needs two runs or more. For one run, use `hwgen report`.")
     runs = [folder.load(path) for path in paths]
-    view = _views.chosen_view(arguments, paths[0])
+    view = views.chosen_view(arguments, paths[0])
     if only or arguments.k is None:
         named = [k for score in only if (k := score.partition("@")[2])]
         view = replace(view, ks=parse_ks(",".join(named) or "1"))
     comparison = compare(dict(zip(_names(paths, runs), runs, strict=True)), view, only)
     if arguments.html:
-        with _views.writing(arguments.html, "--html"):
+        with views.writing(arguments.html, "--html"):
             arguments.html.write_text(page.of_comparison(comparison), encoding="utf-8")
     match arguments.format:
         case "markdown":
@@ -61,7 +61,7 @@ def run(arguments: argparse.Namespace) -> int:
         case "json":
             print(json.dumps(msgspec.to_builtins(comparison), indent=1))
         case _:
-            print(terminal.show(standings.blocks(comparison, limit=8), *_views.screen()))
+            print(terminal.show(standings.blocks(comparison, limit=8), *views.screen()))
     failures = list(_failures(comparison)) if arguments.fail_on_regression else []
     for failure in failures:
         print(f"hwgen: {failure}", file=sys.stderr)

@@ -5,11 +5,13 @@ import importlib.util
 import json
 from collections.abc import Callable
 
-from pytest_hwgen import cache, process, similarity, synthesis, tools, verilog
+from pytest_hwgen import similarity, synthesis, verilog
 from pytest_hwgen.benches.combinational import Combinational
-from pytest_hwgen.errors import HarnessError, HwgenError
+from pytest_hwgen.core.errors import HarnessError, HwgenError
+from pytest_hwgen.judge import tools
 from pytest_hwgen.simulation import batch
 from pytest_hwgen.suites import builtin
+from pytest_hwgen.system import cache, process
 
 _ADDER = "module adder(input [3:0] a, b, output [4:0] y); assign y = a + b; endmodule"
 

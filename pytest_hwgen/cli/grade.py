@@ -4,12 +4,12 @@ import argparse
 import json
 from pathlib import Path
 
-from pytest_hwgen.files import read_text
-from pytest_hwgen.grading import Grade, grade
+from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.reports.terminal import plain
+from pytest_hwgen.run.grading import Grade, grade
 from pytest_hwgen.store.rows import sample_row
 from pytest_hwgen.suites.lookup import find
-from pytest_hwgen.tasks import Metric
+from pytest_hwgen.system.files import read_text
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -6,9 +6,9 @@ from typing import Any
 
 from pytest_hwgen import suites
 from pytest_hwgen.certify import figures
-from pytest_hwgen.problem import Problem
-from pytest_hwgen.suites.base import BaseProblem
-from pytest_hwgen.tasks import Metric
+from pytest_hwgen.core.tasks import Metric
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.definition import Problem
 
 _COLUMNS = ("problem", "difficulty", "topics", "timing", *(f"{metric} gain" for metric in Metric))
 

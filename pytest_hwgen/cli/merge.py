@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_hwgen.cli import _views
+from pytest_hwgen.cli import views
 from pytest_hwgen.reports import floors
 from pytest_hwgen.store import merge
 
@@ -11,13 +11,13 @@ from pytest_hwgen.store import merge
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("folders", metavar="RUN", type=Path, nargs="+", help="each shard's folder")
     parser.add_argument("--out", metavar="DIR", type=Path, required=True, help="a new folder")
-    _views.add_report_options(parser)
+    views.add_report_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     least = [floors.parse(text) for text in arguments.fail_under]
-    view = _views.chosen_view(arguments, arguments.folders[0])
+    view = views.chosen_view(arguments, arguments.folders[0])
     floors.check_possible(least, merge.whole_plan(arguments.folders), view)
-    with _views.writing(arguments.out, "--out"):
+    with views.writing(arguments.out, "--out"):
         merged = merge.merge(arguments.folders, arguments.out)
-    return _views.publish(merged, view, arguments.out, arguments.format, least)
+    return views.publish(merged, view, arguments.out, arguments.format, least)

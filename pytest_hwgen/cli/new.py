@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from pytest_hwgen import verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.suites import builtin
 
 _TEST = """\

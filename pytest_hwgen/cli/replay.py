@@ -4,13 +4,13 @@ import argparse
 from pathlib import Path
 
 from pytest_hwgen import judge, verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.verdict import Verdict
 from pytest_hwgen.reports.terminal import plain
 from pytest_hwgen.store import folder
 from pytest_hwgen.store.records import Item, Run, Sample
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.suites.lookup import find
-from pytest_hwgen.verdict import Verdict
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

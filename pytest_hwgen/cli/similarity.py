@@ -4,8 +4,9 @@ import argparse
 import json
 from pathlib import Path
 
-from pytest_hwgen import files, similarity, verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen import similarity, verilog
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.system import files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

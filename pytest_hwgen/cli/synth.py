@@ -5,7 +5,8 @@ import json
 import sys
 from pathlib import Path
 
-from pytest_hwgen import files, synthesis, verilog
+from pytest_hwgen import synthesis, verilog
+from pytest_hwgen.system import files
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

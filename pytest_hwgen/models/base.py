@@ -2,58 +2,13 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
+from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.answers import Answer, Question
 
 END_OF_MODULE = "endmodule"
 """Where a base model is stopped. Left alone, it goes on to invent another problem."""
-
-
-@dataclass(frozen=True)
-class Prompt:
-    text: str
-    """The user's message to a chat model."""
-    prefix: str
-    """The same for a base model to continue: comments, any given code, and the module header."""
-
-
-@dataclass(frozen=True)
-class Question:
-    """One problem under one task."""
-
-    task_id: str
-    task: Task
-    prompt: Prompt
-    designs: Mapping[str, str] = field(default_factory=dict)
-    """The problem's own designs by name, for `reference` and `demo`. No real model sees them."""
-    reference: str = "baseline"
-    """The name of the design that is this task's own reference."""
-
-
-class Delivery(StrEnum):
-    WHOLE = "whole"
-    TRUNCATED = "truncated"  # cut off by the token limit
-    FAILED = "failed"  # the request failed, which is no fault of the model
-
-
-@dataclass(frozen=True)
-class Answer:
-    completion: str
-    """As it came."""
-    delivery: Delivery = Delivery.WHOLE
-    message: str = ""
-    """Why the request failed."""
-    reasoning: str = ""
-    """Text that the server kept apart from the reply. It is stored, and never judged."""
-    sent: Mapping[str, Any] = field(default_factory=dict)
-    """The settings that were really sent, without the prompt."""
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    refused: tuple[str, ...] = ()
-    """The sampling settings that the server would not take, and so chose for itself."""
 
 
 @dataclass(frozen=True)

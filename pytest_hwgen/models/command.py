@@ -8,11 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.models.base import Answer, Delivery, Question, Sampling
+from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.models.base import Sampling
 from pytest_hwgen.models.redaction import excerpt, keys_in, redact, redact_answer
-from pytest_hwgen.process import LimitExceeded
-from pytest_hwgen.process.shell import Shell
+from pytest_hwgen.system.process import LimitExceeded
+from pytest_hwgen.system.process.shell import Shell
 
 WALL_S = 1800
 OUTPUT_MB = 8

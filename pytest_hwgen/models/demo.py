@@ -5,7 +5,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from pytest_hwgen.models.base import END_OF_MODULE, Answer, Delivery, Question, Sampling
+from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.models.base import END_OF_MODULE, Sampling
 
 _OPENINGS = (
     "Here is an implementation that meets the specification.",
@@ -23,7 +24,7 @@ _ASSIGNMENT = re.compile(
 )
 _LOOP_HEADER = re.compile(r"\b(?:for|while|repeat)\s*\(.*")
 _OUTPUT = re.compile(r"\boutput\b(?:\s|\b(?:logic|reg|wire|signed)\b|\[[^\]]*\])*(\w+)")
-_SLIPS = {" + ": " - ", " - ": " + ", " & ": " | ", " | ": " & ", " ^ ": " | ", " == ": " != "}
+_MUTATIONS = {" + ": " - ", " - ": " + ", " & ": " | ", " | ": " & ", " ^ ": " | ", " == ": " != "}
 
 
 class Demo:
@@ -77,10 +78,10 @@ def _wrong_logic(source: str, chance: random.Random) -> str:
         return _missing_semicolon(source, chance)
     match = chance.choice(assignments)
     value = match["value"]
-    slips = [] if "[" in value else [operator for operator in _SLIPS if operator in value]
-    if slips:
-        operator = chance.choice(slips)
-        value = value.replace(operator, _SLIPS[operator], 1)
+    mutable = [] if "[" in value else [operator for operator in _MUTATIONS if operator in value]
+    if mutable:
+        operator = chance.choice(mutable)
+        value = value.replace(operator, _MUTATIONS[operator], 1)
     else:
         value = f"~({value})"
     return source[: match.start("value")] + value + source[match.end("value") :]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from pytest_hwgen.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
 from pytest_hwgen.models.redaction import excerpt, keys_in, redact
 from pytest_hwgen.models.replies import RequestFailed, Trouble, failure
 

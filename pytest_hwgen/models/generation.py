@@ -7,14 +7,8 @@ from typing import Any
 import torch
 import transformers
 
-from pytest_hwgen.models.base import (
-    END_OF_MODULE,
-    Answer,
-    Delivery,
-    Prompt,
-    Sampling,
-    through_end_of_module,
-)
+from pytest_hwgen.core.answers import Answer, Delivery, Prompt
+from pytest_hwgen.models.base import END_OF_MODULE, Sampling, through_end_of_module
 
 DEFAULT_TOKENS = 8192
 """A small model can repeat itself to the end of a very long context."""

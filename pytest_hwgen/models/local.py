@@ -11,8 +11,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pytest_hwgen.errors import HarnessError, InputError
-from pytest_hwgen.models.base import Answer, Question, Sampling
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HarnessError, InputError
+from pytest_hwgen.models.base import Sampling
 from pytest_hwgen.models.redaction import excerpt
 
 if TYPE_CHECKING:

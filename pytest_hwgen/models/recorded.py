@@ -8,11 +8,11 @@ from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from pytest_hwgen.cache import digest
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.models.base import Answer, Question
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recordings import Row, read, shown
-from pytest_hwgen.tasks import Task
 
 
 class Recorded:

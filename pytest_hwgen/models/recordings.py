@@ -8,10 +8,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.files import read_text
-from pytest_hwgen.models.base import Answer, Delivery, as_count, encodable
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import as_count, encodable
+from pytest_hwgen.system.files import read_text
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pytest_hwgen.models.base import Answer, Question
+from pytest_hwgen.core.answers import Answer, Question
 
 
 class Reference:

@@ -6,14 +6,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from pytest_hwgen.models.base import (
-    END_OF_MODULE,
-    Answer,
-    Delivery,
-    as_count,
-    encodable,
-    through_end_of_module,
-)
+from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.models.base import END_OF_MODULE, as_count, encodable, through_end_of_module
 
 
 class Trouble(Enum):

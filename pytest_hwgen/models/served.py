@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from dataclasses import asdict, replace
 from typing import Any
 
-from pytest_hwgen.models.base import END_OF_MODULE, Answer, Delivery, Question, Sampling
+from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.models.base import END_OF_MODULE, Sampling
 from pytest_hwgen.models.endpoint import REQUEST_ID_PREFIX, Endpoint
 from pytest_hwgen.models.redaction import excerpt, redact_answer
 from pytest_hwgen.models.replies import RequestFailed, Trouble, read_answer

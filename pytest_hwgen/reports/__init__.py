@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from pytest_hwgen.cache import write_atomically
 from pytest_hwgen.reports import markdown, page, spreadsheet
 from pytest_hwgen.reports.report import Report, Score, as_json, build
 from pytest_hwgen.reports.view import Threshold, View, parse_ks, parse_threshold
 from pytest_hwgen.store.records import Run
 from pytest_hwgen.store.rows import encode_document
+from pytest_hwgen.system.files import write_atomically
 
 __all__ = [
     "Report",

@@ -11,7 +11,7 @@ _UNPRINTABLE = re.compile(
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     text: str
     aside: str = ""
     """Shown after the text, and less strongly: an interval, for one."""
@@ -25,7 +25,7 @@ class Cell:
 class Table:
     title: str
     header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+    rows: Sequence[Sequence[TableCell]]
     caption: str = ""
 
 
@@ -36,7 +36,7 @@ class Note:
     tone: str = ""
 
 
-Block = Table | Note
+Element = Table | Note
 
 
 def plain(text: str) -> str:

@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.metrics import intervals
-from pytest_hwgen.metrics.intervals import Parts
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.report import Score, notice, summarise
 from pytest_hwgen.reports.series import CREATIVITY, count
 from pytest_hwgen.reports.view import View
+from pytest_hwgen.scores import intervals
+from pytest_hwgen.scores.intervals import Parts
 from pytest_hwgen.store.plans import contrast, some
 from pytest_hwgen.store.records import FORMAT, ItemResult, Run
-from pytest_hwgen.tasks import Task
 
 POOLED = "all"
 """The group of scores in which each problem has its mean over the tasks."""

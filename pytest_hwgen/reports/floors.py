@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.report import Report
 from pytest_hwgen.reports.view import View
 from pytest_hwgen.store.records import Plan
-from pytest_hwgen.tasks import Task
 
 # The mean of 0.1 and 0.7 is 0.39999999999999997 in binary, and meets a floor of 0.4.
 _ROUNDING = 1e-12

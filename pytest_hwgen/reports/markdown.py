@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from pytest_hwgen.reports import summary
-from pytest_hwgen.reports.blocks import Block, Cell, Note, Table, one_line
+from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
 from pytest_hwgen.reports.report import Report
 
 # Markup, and what GitHub would turn into a link, a formula or an emoji.
@@ -15,7 +15,7 @@ def render(report: Report) -> str:
     return show("pytest-hwgen", summary.blocks(report, limit=20))
 
 
-def show(title: str, blocks: Iterable[Block]) -> str:
+def show(title: str, blocks: Iterable[Element]) -> str:
     parts = [_note(block) if isinstance(block, Note) else _table(block) for block in blocks]
     return "\n\n".join([f"## {title}", *parts]) + "\n"
 
@@ -41,6 +41,6 @@ def _table(table: Table) -> str:
     return f"### {_text(table.title)}{caption}\n\n{lines}"
 
 
-def _cell(cell: Cell) -> str:
+def _cell(cell: TableCell) -> str:
     text = f"**{_text(cell.text)}**" if cell.tone in ("good", "bad") else _text(cell.text)
     return f"{text} {_text(cell.aside)}".strip()

@@ -9,13 +9,13 @@ from typing import Any
 
 import msgspec
 
-from pytest_hwgen.cache import digest
-from pytest_hwgen.metrics import intervals
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.view import View, parse_threshold
+from pytest_hwgen.scores import intervals
 from pytest_hwgen.store.records import FORMAT, ItemResult, Plan, Run, Sample
-from pytest_hwgen.tasks import ScoreKind, Task
-from pytest_hwgen.verdict import Status
 
 _NO_MODELS = {
     "demo": "demo is no language model: it is a seeded mix of each problem's own designs and "

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from pytest_hwgen import metrics
-from pytest_hwgen.metrics.intervals import Values
+from pytest_hwgen import scores
+from pytest_hwgen.core.tasks import Metric, ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports.view import Threshold, View
+from pytest_hwgen.scores.intervals import ByProblem
 from pytest_hwgen.store.records import ItemResult, Plan, Run, Sample
-from pytest_hwgen.tasks import Metric, ScoreKind, Task
-from pytest_hwgen.verdict import Status
 
 CREATIVITY = "creativity"
 CREATIVE_TASKS = {
@@ -24,7 +24,7 @@ _UNJUDGED = "not judged in full"
 _UNSOLVED = "with no correct sample"
 _NO_GRAPH = "whose correct samples have no graph"
 
-Outcome = float | str
+ProblemValue = float | str
 """A problem's value, or why it has none, in words that follow "3 problems"."""
 
 
@@ -32,7 +32,7 @@ Outcome = float | str
 class Series:
     """One score, problem by problem. It has parts, or else the reason why not."""
 
-    parts: tuple[Values, ...] = ()
+    parts: tuple[ByProblem, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     reason: str = ""
 
@@ -48,7 +48,7 @@ class Scale:
 
     def e(self, sample: Sample) -> float:
         measured = getattr(sample, self.metric) if sample.status is Status.PASS else None
-        return metrics.efficiency(measured, self.reference, self.threshold)
+        return scores.efficiency(measured, self.reference, self.threshold)
 
 
 def count(number: int, noun: str) -> str:
@@ -151,11 +151,11 @@ def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
 def of_baseline(run: Run, task: Task, threshold: Threshold) -> Series:
     """What handing back the untouched baseline would score, at any k, on the same problems."""
 
-    def rule(result: ItemResult) -> Outcome:
+    def rule(result: ItemResult) -> ProblemValue:
         ends = scale(result, threshold)
         if isinstance(ends, str):
             return ends
-        return metrics.efficiency(ends.baseline, ends.reference, ends.threshold)
+        return scores.efficiency(ends.baseline, ends.reference, ends.threshold)
 
     return _collect(run, task, rule)
 
@@ -164,8 +164,8 @@ def _creative_parts(name: str) -> Iterable[str]:
     return CREATIVE_TASKS if name == "overall" else [name]
 
 
-def _collect(run: Run, task: Task, rule: Callable[[ItemResult], Outcome]) -> Series:
-    outcomes: dict[str, Outcome] = {
+def _collect(run: Run, task: Task, rule: Callable[[ItemResult], ProblemValue]) -> Series:
+    outcomes: dict[str, ProblemValue] = {
         item.task_id: _UNJUDGED for item in run.plan.own_items if item.task is task
     }
     for result in run.results:
@@ -187,19 +187,19 @@ def describe(left_out: dict[str, int]) -> str:
     return ", ".join(f"{count(number, 'problem')} {why}" for why, number in left_out.items())
 
 
-def _pass(k: int, result: ItemResult) -> Outcome:
+def _pass(k: int, result: ItemResult) -> ProblemValue:
     samples = len(judged(result))
-    return metrics.pass_at_k(samples, len(correct(result)), k) if k <= samples else _UNJUDGED
+    return scores.pass_at_k(samples, len(correct(result)), k) if k <= samples else _UNJUDGED
 
 
-def _eff(threshold: Threshold, k: int, result: ItemResult) -> Outcome:
+def _eff(threshold: Threshold, k: int, result: ItemResult) -> ProblemValue:
     ends, samples = scale(result, threshold), judged(result)
     if isinstance(ends, str):
         return ends
-    return metrics.eff_at_k(map(ends.e, samples), k) if k <= len(samples) else _UNJUDGED
+    return scores.eff_at_k(map(ends.e, samples), k) if k <= len(samples) else _UNJUDGED
 
 
-def _creative(name: str, result: ItemResult) -> Outcome:
+def _creative(name: str, result: ItemResult) -> ProblemValue:
     passes = correct(result)
     if name == "elaboration":
         return _elaboration(passes) if result.complete else _UNJUDGED
@@ -210,12 +210,12 @@ def _creative(name: str, result: ItemResult) -> Outcome:
         return _UNSOLVED
     if name == "fluency":
         hashes = [sample.design_hash for sample in passes if sample.design_hash]
-        return metrics.fluency(hashes, len(result.samples)) if hashes else _NO_GRAPH
+        return scores.fluency(hashes, len(result.samples)) if hashes else _NO_GRAPH
     similarities = [sample.similarity for sample in passes if sample.similarity is not None]
-    formula = metrics.flexibility if name == "flexibility" else metrics.originality
+    formula = scores.flexibility if name == "flexibility" else scores.originality
     return formula(similarities) if similarities else _NO_GRAPH
 
 
-def _elaboration(passes: Sequence[Sample]) -> Outcome:
+def _elaboration(passes: Sequence[Sample]) -> ProblemValue:
     known = [sample.uses_given for sample in passes if sample.uses_given is not None]
-    return _NO_GRAPH if passes and not known else metrics.elaboration(known)
+    return _NO_GRAPH if passes and not known else scores.elaboration(known)

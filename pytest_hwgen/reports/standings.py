@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from pytest_hwgen.reports.blocks import Block, Cell, Note, Table
+from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell
 from pytest_hwgen.reports.comparison import POOLED, Comparison, Difference, Pair
 from pytest_hwgen.reports.series import CREATIVITY, count
 from pytest_hwgen.reports.summary import first, outwards, score_cell
 from pytest_hwgen.store.plans import some
 
 _VERDICTS = {
-    "better": Cell("better", tone="good"),
-    "worse": Cell("worse", tone="bad"),
-    "noise": Cell("noise", tone="quiet"),
+    "better": TableCell("better", tone="good"),
+    "worse": TableCell("worse", tone="bad"),
+    "noise": TableCell("noise", tone="quiet"),
 }
 
 
-def blocks(comparison: Comparison, limit: int) -> Iterator[Block]:
+def blocks(comparison: Comparison, limit: int) -> Iterator[Element]:
     yield from notices(comparison)
     yield leaderboard(comparison)
     for pair in comparison.pairs:
@@ -33,7 +33,7 @@ def leaderboard(comparison: Comparison) -> Table:
     if any(name.startswith(f"{POOLED}.") for name in names):  # these stand for the rest
         names = [n for n in names if n.startswith(f"{POOLED}.") or n == f"{CREATIVITY}.overall"]
     rows = [
-        [Cell(standing.run), *(score_cell(standing.scores[name]) for name in names)]
+        [TableCell(standing.run), *(score_cell(standing.scores[name]) for name in names)]
         for standing in comparison.leaderboard
     ]
     caption = f"by {names[0]}, on {count(comparison.problems, 'shared problem')}"
@@ -76,13 +76,13 @@ def changes(pair: Pair, limit: int) -> Iterator[Note]:
             yield Note(text, first(lines, limit, "with --json"))
 
 
-def _row(difference: Difference) -> list[Cell]:
+def _row(difference: Difference) -> list[TableCell]:
     low, high = outwards(difference.low, difference.high)
     return [
-        Cell(difference.score),
-        Cell(str(difference.problems), tone="quiet"),
-        Cell(f"{difference.before:.3f}"),
-        Cell(f"{difference.after:.3f}"),
-        Cell(f"{difference.value:+.3f}", f"{low:+.2f} to {high:+.2f}"),
+        TableCell(difference.score),
+        TableCell(str(difference.problems), tone="quiet"),
+        TableCell(f"{difference.before:.3f}"),
+        TableCell(f"{difference.after:.3f}"),
+        TableCell(f"{difference.value:+.3f}", f"{low:+.2f} to {high:+.2f}"),
         _VERDICTS[difference.verdict],
     ]

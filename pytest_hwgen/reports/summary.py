@@ -4,17 +4,17 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from pytest_hwgen.reports.blocks import Block, Cell, Note, Table, one_line
+from pytest_hwgen.core.tasks import Metric, Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
 from pytest_hwgen.reports.report import Report, Score
 from pytest_hwgen.reports.series import CREATIVITY, count, describe
 from pytest_hwgen.store.plans import some
-from pytest_hwgen.tasks import Metric, Task
-from pytest_hwgen.verdict import Status
 
 _DETAIL_CHARACTERS = 240
 
 
-def blocks(report: Report, limit: int) -> list[Block]:
+def blocks(report: Report, limit: int) -> list[Element]:
     """Everything, with at most `limit` entries in a list."""
     heading = Note(f"{report.model} on {extent(report)}")
     return [heading, *warnings(report, limit), *tables(report), *remarks(report, limit)]
@@ -30,11 +30,11 @@ def outwards(low: float, high: float) -> tuple[float, float]:
     return math.floor(low * 100) / 100, math.ceil(high * 100) / 100
 
 
-def score_cell(score: Score, tone: str = "") -> Cell:
+def score_cell(score: Score, tone: str = "") -> TableCell:
     if score.value is None or score.low is None or score.high is None:
-        return Cell("n/a", tone="quiet")
+        return TableCell("n/a", tone="quiet")
     low, high = outwards(score.low, score.high)
-    return Cell(
+    return TableCell(
         f"{score.value:.3f}",
         f"{low:.2f}\N{EN DASH}{high:.2f}",
         tone,
@@ -119,12 +119,16 @@ def _columns(groups: Iterable[Mapping[str, Score]], kind: str, ks: Sequence[int]
 
 def _row(
     label: str, scores: Mapping[str, Score], columns: Sequence[str], tone: str = ""
-) -> list[Cell]:
+) -> list[TableCell]:
     cells = [score_cell(scores[name], tone) for name in columns]
-    return [Cell(label, tone=tone), Cell(str(scores[columns[0]].problems), tone="quiet"), *cells]
+    return [
+        TableCell(label, tone=tone),
+        TableCell(str(scores[columns[0]].problems), tone="quiet"),
+        *cells,
+    ]
 
 
-def _efficiency_rows(report: Report, columns: Sequence[str]) -> Iterator[list[Cell]]:
+def _efficiency_rows(report: Report, columns: Sequence[str]) -> Iterator[list[TableCell]]:
     for metric in Metric:
         tasks = [task for task in report.baseline if Task(task).metric is metric]
         for task in tasks:

@@ -9,7 +9,7 @@ from rich.console import Console
 from rich.text import Text
 
 from pytest_hwgen.reports import summary
-from pytest_hwgen.reports.blocks import Block, Cell, Note, Table, one_line, plain
+from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line, plain
 from pytest_hwgen.reports.report import Report
 
 __all__ = ["plain", "render", "show"]
@@ -22,7 +22,7 @@ def render(report: Report, width: int, colour: bool) -> str:
     return show(summary.blocks(report, limit=5), width, colour)
 
 
-def show(blocks: Iterable[Block], width: int, colour: bool) -> str:
+def show(blocks: Iterable[Element], width: int, colour: bool) -> str:
     width = max(width, 40)
     lines: list[Text] = []
     for block in blocks:
@@ -76,6 +76,6 @@ def _table(table: Table, width: int) -> Iterator[Text]:
         yield Text()
 
 
-def _cell(cell: Cell) -> Text:
+def _cell(cell: TableCell) -> Text:
     aside = f" {one_line(cell.aside)}" if cell.aside else ""
     return Text.assemble((one_line(cell.text), _STYLES[cell.tone]), (aside, "dim"))

@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.metrics import DEFAULT_THRESHOLD_FACTOR
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.scores import DEFAULT_THRESHOLD_FACTOR
 
 
 @dataclass(frozen=True)

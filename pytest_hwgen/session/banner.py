@@ -1,8 +1,8 @@
 """What a run says before its first request."""
 
-from pytest_hwgen import process
 from pytest_hwgen.reports.series import count
 from pytest_hwgen.store.records import Plan
+from pytest_hwgen.system import process
 
 _SAMPLING = ("temperature", "top_p", "top_k", "max_tokens", "seed")
 

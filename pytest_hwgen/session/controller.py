@@ -10,18 +10,18 @@ from typing import Any
 import pytest
 
 from pytest_hwgen import models, reports, suites
-from pytest_hwgen.errors import HarnessError, HwgenError, InputError
-from pytest_hwgen.models.base import Answer, Question
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
-from pytest_hwgen.models.sampler import Sampler
 from pytest_hwgen.reports import floors, terminal
+from pytest_hwgen.run.requests import Requests
+from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.session import banner, link, options
-from pytest_hwgen.session.requests import Requests
 from pytest_hwgen.session.settings import Settings, overridden, parsed
 from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.answers import AnswerLog
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run
-from pytest_hwgen.tasks import Task
 
 _DEFAULT_ROOT = "hwgen-runs"
 
@@ -148,7 +148,7 @@ class Controller:
         payload = vars(report).pop(link.REPORT_KEY, None)
         if payload is None:
             return
-        outcome: link.Outcome = link.decode(payload, link.Outcome)
+        outcome: link.ItemOutcome = link.decode(payload, link.ItemOutcome)
         evaluation, error = outcome.evaluation, outcome.error
         try:
             samples = evaluation.compared(self._settings.scorer if evaluation.graphs else None)

@@ -5,13 +5,13 @@ from pathlib import Path
 import pytest
 
 from pytest_hwgen import synthesis, verilog
-from pytest_hwgen.errors import HarnessError
-from pytest_hwgen.files import read_text
-from pytest_hwgen.models.base import Delivery, Prompt, Question
+from pytest_hwgen.core.answers import Delivery, Prompt, Question
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.session import settings
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system.files import read_text
 
 
 class Llm:

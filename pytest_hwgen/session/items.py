@@ -7,12 +7,12 @@ from typing import Any
 import pytest
 
 from pytest_hwgen import judge
-from pytest_hwgen.errors import HwgenError
+from pytest_hwgen.core.errors import HwgenError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.session import options
 from pytest_hwgen.store.records import Sample
-from pytest_hwgen.suites.base import BaseProblem
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status
 
 
 class ProblemItem(pytest.Item):

@@ -13,18 +13,18 @@ from typing import Any, Protocol, TypeVar
 
 import msgspec
 
-from pytest_hwgen.errors import HarnessError, HwgenError, InputError
-from pytest_hwgen.evaluation import Evaluation
-from pytest_hwgen.models.base import Answer, Question
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.run.evaluation import Evaluation
 from pytest_hwgen.store.records import Item
-from pytest_hwgen.tasks import Task
 
 T = TypeVar("T")
 
 Counts = Mapping[str, Mapping[Task, int]]
 
 REPORT_KEY = "hwgen_outcome"
-"""The attribute of a test report that carries an encoded `Outcome`."""
+"""The attribute of a test report that carries an encoded `ItemOutcome`."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Collection:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ItemOutcome:
     """An item's result, on its way to the controller."""
 
     task_id: str

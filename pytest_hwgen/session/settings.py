@@ -11,11 +11,12 @@ from typing import TypeVar
 
 import pytest
 
-from pytest_hwgen import models, similarity, synthesis, tools
-from pytest_hwgen.errors import InputError
+from pytest_hwgen import models, similarity, synthesis
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.judge import tools
 from pytest_hwgen.models.base import Model, Sampling
 from pytest_hwgen.session import options
-from pytest_hwgen.tasks import ScoreKind, Task
 
 T = TypeVar("T")
 Word = TypeVar("Word", bound=str)

@@ -5,19 +5,19 @@ from typing import Any
 
 import pytest
 
-from pytest_hwgen import suites
-from pytest_hwgen.errors import HarnessError, HwgenError, InputError
-from pytest_hwgen.evaluation import Evaluation, evaluate, row
+from pytest_hwgen import judge, suites
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.judge import Judgement
-from pytest_hwgen.models.base import Answer, Question
-from pytest_hwgen.problem import DIFFICULTIES
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.definition import DIFFICULTIES
+from pytest_hwgen.run.evaluation import Evaluation, evaluate, row
 from pytest_hwgen.session import link
 from pytest_hwgen.session.items import TaskItem, task_items
 from pytest_hwgen.session.settings import Settings
 from pytest_hwgen.store.records import Item
-from pytest_hwgen.suites.base import BaseProblem
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status, Verdict
 
 _PAYLOAD = pytest.StashKey[str]()
 
@@ -131,17 +131,17 @@ class Worker:
             pytest.skip(f"left out of the scores: {outcome.broken}")
         item.conclude(outcome.evaluation.samples, outcome.error)
 
-    def _judge(self, item: TaskItem) -> link.Outcome:
+    def _judge(self, item: TaskItem) -> link.ItemOutcome:
         settings, problem, task = self._settings, item.problem, item.task
         answers: Sequence[Answer] = ()
         try:
-            broken = problem.fault()
+            broken = judge.fault(problem)
             if broken and not settings.keep_broken:
-                return link.Outcome(problem.id, task, Evaluation(()), broken)
+                return link.ItemOutcome(problem.id, task, Evaluation(()), broken)
             answers = self._controller.answers(problem.id, task).result()
             library = settings.library if settings.measures(task) else None
             scorer = settings.scorer if settings.compares(task) else None
-            return link.Outcome(
+            return link.ItemOutcome(
                 problem.id, task, evaluate(problem, task, answers, library, scorer), broken
             )
         except HwgenError as error:
@@ -149,7 +149,7 @@ class Worker:
                 item.session.shouldstop = str(error)
             unjudged = Judgement(Verdict(Status.ERROR, str(error).partition("\n")[0]))
             samples = tuple(row(problem.id, task, i, a, unjudged) for i, a in enumerate(answers))
-            return link.Outcome(problem.id, task, Evaluation(samples), error=str(error))
+            return link.ItemOutcome(problem.id, task, Evaluation(samples), error=str(error))
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

@@ -7,13 +7,13 @@ import warnings
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from pytest_hwgen.cache import Cache
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.similarity.graph import Graph
+from pytest_hwgen.system.cache import Cache
 
 Network = Callable[[Graph], list[float]]
 
-_KEPT: Cache[list[float]] = Cache("embeddings", list[float], code=("similarity",))
+_KEPT: Cache[list[float]] = Cache("embeddings", list[float], ("netlist", "similarity"))
 _TORCH = threading.Lock()
 
 

@@ -2,12 +2,12 @@
 
 import re
 
-from pytest_hwgen import verilog
-from pytest_hwgen.cache import Cache
+from pytest_hwgen import netlist, verilog
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.similarity.reading import in_child, remembered, structure
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system.cache import Cache
 
-_VERDICTS: Cache[bool | str] = Cache("uses-given", bool | str, code=("similarity",))
+_VERDICTS: Cache[bool | str] = Cache("uses-given", bool | str, ("netlist", "similarity"))
 
 
 def uses_given(design: Design, given: str) -> bool:
@@ -22,7 +22,7 @@ def _uses(design: Design, given: str) -> bool:
     from pytest_hwgen.similarity.canonical import extract
 
     names = sorted(in_child(extract.module_names, given))
-    if in_child(extract.modules_with_effect, verilog.for_yosys(design), names) != names:
+    if in_child(extract.modules_with_effect, netlist.for_yosys(design), names) != names:
         return False
     return all(_unchanged(design.source, given, name) for name in names)
 

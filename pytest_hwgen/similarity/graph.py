@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from pytest_hwgen.errors import HwgenError
+from pytest_hwgen.core.errors import HwgenError
 
 
 class NoGraph(HwgenError):

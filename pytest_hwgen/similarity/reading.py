@@ -4,15 +4,16 @@ import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from pytest_hwgen import process, verilog
-from pytest_hwgen.cache import Cache
+from pytest_hwgen import netlist
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.similarity.graph import Graph, NoGraph
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
 
 T = TypeVar("T")
 
 _LIMITS = process.Limits(cpu_s=60)
-_GRAPHS: Cache[Graph | str] = Cache("graphs", Graph | str, code=("similarity",))
+_GRAPHS: Cache[Graph | str] = Cache("graphs", Graph | str, ("netlist", "similarity"))
 
 
 def structure(design: Design) -> Graph:
@@ -23,7 +24,7 @@ def structure(design: Design) -> Graph:
 def _read(design: Design) -> Graph:
     from pytest_hwgen.similarity.canonical import extract
 
-    return in_child(extract.graph, verilog.for_yosys(design))
+    return in_child(extract.graph, netlist.for_yosys(design))
 
 
 def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:

@@ -6,11 +6,11 @@ from typing import Protocol
 
 import safetensors
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.similarity import reading
 from pytest_hwgen.similarity.embeddings import Embeddings, Network
 from pytest_hwgen.similarity.graph import Graph
-from pytest_hwgen.verilog.design import Design
 
 WEIGHTS = Path(__file__).with_name("weights.safetensors")
 

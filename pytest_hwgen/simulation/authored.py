@@ -4,13 +4,13 @@ import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.simulation import cocotb_run, icarus
 from pytest_hwgen.simulation.failure import FAILURES, verdict_of
 from pytest_hwgen.simulation.lanes import WAVES_FILE
-from pytest_hwgen.verdict import Status, Verdict
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system import process
 
 
 def simulate(tests: Path, design: Design, cpu_s: int, waves: Path | None) -> Verdict:

@@ -6,15 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_hwgen import process
 from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.benches.script import Script
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.trace import SimulationResult, Trace
 from pytest_hwgen.simulation import cocotb_run, icarus, lanes
 from pytest_hwgen.simulation.failure import FAILURES, verdict_of
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.suites.base import Outcome
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system import process
 
 _MAX_LANES = 32
 _LIMITS = process.Limits(cpu_s=1200)  # the driver's watchdog is the budget that counts
@@ -22,12 +21,12 @@ _LIMITS = process.Limits(cpu_s=1200)  # the driver's watchdog is the budget that
 
 def simulate(
     script: Script, designs: Sequence[Design], *, record: bool, waves: Path | None
-) -> list[Outcome]:
-    sociable = [design for design in designs if not design.solitary]
-    groups = [[design] for design in designs if design.solitary]
-    groups += [sociable[i : i + _MAX_LANES] for i in range(0, len(sociable), _MAX_LANES)]
+) -> list[SimulationResult]:
+    batchable = [design for design in designs if not design.needs_own_simulation]
+    groups = [[design] for design in designs if design.needs_own_simulation]
+    groups += [batchable[i : i + _MAX_LANES] for i in range(0, len(batchable), _MAX_LANES)]
     batch = _Batch(script, record, waves)
-    outcomes: dict[Design, Outcome] = {}
+    outcomes: dict[Design, SimulationResult] = {}
     for group in groups:
         outcomes |= batch.outcomes(group)
     return [outcomes[design] for design in designs]
@@ -39,7 +38,7 @@ class _Batch:
     record: bool
     waves: Path | None
 
-    def outcomes(self, designs: list[Design]) -> dict[Design, Outcome]:
+    def outcomes(self, designs: list[Design]) -> dict[Design, SimulationResult]:
         """A design is blamed for a failed simulation only when it was alone in it."""
         if not designs:
             return {}
@@ -51,7 +50,7 @@ class _Batch:
                 return dict(zip(designs, self._run(folder, len(designs)), strict=True))
             except FAILURES as failure:
                 if len(designs) == 1:
-                    return {designs[0]: Outcome(verdict_of(failure))}
+                    return {designs[0]: SimulationResult(verdict_of(failure))}
         # Compiling is cheap, so finding those culprits one by one spares the others a split.
         culprits = {} if compiled else self._refused(designs)
         if culprits:
@@ -61,14 +60,14 @@ class _Batch:
         half = len(designs) // 2
         return self.outcomes(designs[:half]) | self.outcomes(designs[half:])
 
-    def _refused(self, designs: list[Design]) -> dict[Design, Outcome]:
+    def _refused(self, designs: list[Design]) -> dict[Design, SimulationResult]:
         refused = {}
         for design in designs:
             with process.scratch() as folder:
                 try:
                     self._compile(folder, [design])
                 except FAILURES as failure:
-                    refused[design] = Outcome(verdict_of(failure))
+                    refused[design] = SimulationResult(verdict_of(failure))
         return refused
 
     def _compile(self, folder: Path, designs: list[Design]) -> None:
@@ -77,9 +76,9 @@ class _Batch:
         sources["bench.sv"] = lanes.harness(self.script, modules)
         icarus.compile(folder, sources, lanes.TOP, dump=lanes.WAVES_FILE if self.waves else None)
 
-    def _run(self, folder: Path, count: int) -> list[Outcome]:
-        order = lanes.Order(self.script, count, self.record)
-        (folder / lanes.ORDER_FILE).write_bytes(pickle.dumps(order))
+    def _run(self, folder: Path, count: int) -> list[SimulationResult]:
+        request = lanes.BatchRequest(self.script, count, self.record)
+        (folder / lanes.REQUEST_FILE).write_bytes(pickle.dumps(request))
         driver = f"{__package__}.driver"
         finished = cocotb_run.run(folder, lanes.TOP, driver, _LIMITS, waves=bool(self.waves))
         if not (folder / lanes.LANES_FILE).exists():
@@ -90,10 +89,10 @@ class _Batch:
             self._outcome(lane) for lane in pickle.loads((folder / lanes.LANES_FILE).read_bytes())
         ]
 
-    def _outcome(self, lane: lanes.Lane) -> Outcome:
+    def _outcome(self, lane: lanes.Lane) -> SimulationResult:
         assert lane.verdict is not None
         if not (self.record and lane.verdict.passed):
-            return Outcome(lane.verdict)
+            return SimulationResult(lane.verdict)
         inputs, outputs = self.script.inputs, self.script.outputs
         trace = Trace(
             clock=CLOCK if self.script.clocked else None,
@@ -109,4 +108,4 @@ class _Batch:
             },
             workload=self.script.workload,
         )
-        return Outcome(lane.verdict, trace)
+        return SimulationResult(lane.verdict, trace)

@@ -6,9 +6,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.simulation import icarus
+from pytest_hwgen.system import process
 
 RESULTS_FILE = "results.xml"
 

@@ -18,14 +18,14 @@ from pytest_hwgen.simulation import lanes
 _VALUE = str.maketrans("XZ", "00")
 _UNKNOWN = str.maketrans("01XZ", "0011")
 
-_order: lanes.Order = pickle.loads(Path(lanes.ORDER_FILE).read_bytes())
+_request: lanes.BatchRequest = pickle.loads(Path(lanes.REQUEST_FILE).read_bytes())
 _started_cpu_s = time.process_time()
 # A batch never gets more than each of its designs would get alone, so it passes none that would
 # fail alone. It gives up early on a stall, since its designs are then tried apart anyway.
-_stall_cpu_s = lanes.START_CPU_S / (1 if _order.lanes == 1 else 8)
+_stall_cpu_s = lanes.START_CPU_S / (1 if _request.lanes == 1 else 8)
 
 
-class _Player(NamedTuple):
+class _LanePlayer(NamedTuple):
     play: Play
     lane: lanes.Lane
     inputs_at: int
@@ -44,12 +44,12 @@ gc.freeze()  # or every collection would go through all of cocotb and pytest aga
 
 @cocotb.test()
 async def play(dut: Any) -> None:
-    script, record = _order.script, _order.record
+    script, record = _request.script, _request.record
     in_width, out_width = script.inputs.width + 1, script.outputs.width
     live, out_mask = 1 << script.inputs.width, (1 << out_width) - 1
-    results = [lanes.Lane() for _ in range(_order.lanes)]
+    results = [lanes.Lane() for _ in range(_request.lanes)]
     players = [
-        _Player(script.play(lane.read), lane, number * in_width, number * out_width)
+        _LanePlayer(script.play(lane.read), lane, number * in_width, number * out_width)
         for number, lane in enumerate(results)
     ]
     words = sum((next(player.play) | live) << player.inputs_at for player in players)

@@ -2,9 +2,9 @@
 
 import re
 
-from pytest_hwgen import process
+from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.simulation.icarus import CompileError
-from pytest_hwgen.verdict import Status, Verdict
+from pytest_hwgen.system import process
 
 FAILURES = (CompileError, process.LimitExceeded)
 

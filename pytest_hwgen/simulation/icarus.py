@@ -7,8 +7,8 @@ import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.system import process
 
 _COMPILE_LIMITS = process.Limits(cpu_s=10)
 _PROGRAM = "simulation.vvp"

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 
 from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.benches.script import Script
-from pytest_hwgen.verdict import Verdict
+from pytest_hwgen.core.verdict import Verdict
 
 TOP = "hwgen_bench"
 PERIOD = 10
-ORDER_FILE = "order.pickle"
+REQUEST_FILE = "request.pickle"
 LANES_FILE = "lanes.pickle"
 WAVES_FILE = "waves.vcd"
 
@@ -22,7 +22,7 @@ CYCLE_CPU_S = 0.025
 
 
 @dataclass(frozen=True)
-class Order:
+class BatchRequest:
     script: Script
     lanes: int
     record: bool

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen.cache import write_atomically
-from pytest_hwgen.errors import HarnessError, InputError
-from pytest_hwgen.models.base import Answer, Delivery
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.errors import HarnessError, InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.system.files import write_atomically
 
 FILE = "answers.jsonl"
 

@@ -10,14 +10,14 @@ from typing import Self
 
 import msgspec
 
-from pytest_hwgen.cache import write_atomically
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.store import rows
 from pytest_hwgen.store.plans import differences
 from pytest_hwgen.store.records import FORMAT, ItemResult, Plan, Run, Sample
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status
+from pytest_hwgen.system.files import write_atomically
 
 PLAN_FILE = "run.json"
 SAMPLES_FILE = "samples.jsonl"

@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from pytest_hwgen.cache import write_atomically
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.store import answers, folder
 from pytest_hwgen.store.plans import differences, some
 from pytest_hwgen.store.records import Plan, Run
+from pytest_hwgen.system.files import write_atomically
 
 
 def whole_plan(paths: Sequence[Path]) -> Plan:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from pytest_hwgen.models.base import Delivery
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import ScoreKind, Task
-from pytest_hwgen.verdict import Status
+from pytest_hwgen.core.answers import Delivery
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 
 FORMAT = 1
 

@@ -4,8 +4,8 @@ import importlib
 from collections import Counter
 from pathlib import Path
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.suites.base import BaseProblem
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.problem.base import BaseProblem
 
 _REPOSITORIES = {
     "verilogeval": "dataset_spec-to-rtl or dataset_code-complete-iccad2023 in NVlabs/verilog-eval",

@@ -7,9 +7,9 @@ import sys
 import traceback
 from pathlib import Path
 
-from pytest_hwgen.cache import digest
-from pytest_hwgen.errors import HwgenError, InputError
-from pytest_hwgen.problem import DIFFICULTIES, Problem
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import HwgenError, InputError
+from pytest_hwgen.problem.definition import DIFFICULTIES, Problem
 
 _PACKAGE = Path(__file__).parents[1]
 

@@ -5,17 +5,17 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from pytest_hwgen.models.base import Prompt
-from pytest_hwgen.suites import _text
-from pytest_hwgen.suites._imported import (
+from pytest_hwgen.core.answers import Prompt
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.imported import (
     PREFIX,
+    BenchResult,
     Calibration,
     ImportedProblem,
-    Report,
     incomplete,
 )
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status, Verdict
 
 _TOP = "top_module"
 _ROOT = "prompts_testbenches_solutions"
@@ -86,11 +86,11 @@ class CreativEvalProblem(ImportedProblem):
 
     @cached_property
     def designs(self) -> Mapping[str, str]:
-        return {"baseline": "".join(_text.read(path) for path in self._solutions)}
+        return {"baseline": "".join(hdl_text.read(path) for path in self._solutions)}
 
     def prompt(self, task: Task) -> Prompt:
-        code = _text.read(self._prompts[task]).strip()
-        return _text.prompt(f"Complete this Verilog module.\n\n```verilog\n{code}\n```", code)
+        code = hdl_text.read(self._prompts[task]).strip()
+        return hdl_text.prompt(f"Complete this Verilog module.\n\n```verilog\n{code}\n```", code)
 
     @property
     def _top(self) -> str:
@@ -99,8 +99,8 @@ class CreativEvalProblem(ImportedProblem):
     @cached_property
     def _header(self) -> str:
         """With whatever follows it in the prompt, such as the start of an always block."""
-        code = _text.read(self._prompts[self.tasks[0]])
-        header = _text.header(code, _TOP)
+        code = hdl_text.read(self._prompts[self.tasks[0]])
+        header = hdl_text.header(code, _TOP)
         return code[code.rindex(header) :].strip()
 
     @property
@@ -108,15 +108,15 @@ class CreativEvalProblem(ImportedProblem):
         return _GIVEN.get(self.id, "")
 
     def _testbench(self, reference: Calibration | None) -> str:
-        return _text.renamed(_text.read(self._test_file), _TOP, PREFIX + _TOP)
+        return hdl_text.renamed(hdl_text.read(self._test_file), _TOP, PREFIX + _TOP)
 
-    def _report(self, output: str, reference: Calibration | None) -> Report:
+    def _report(self, output: str, reference: Calibration | None) -> BenchResult:
         held = len(re.findall(r"^Test \d+ passed!$", output, re.M))
         wrong = re.findall(r"^Mismatch at index .*", output, re.M)
         checks = held + len(wrong)
         if wrong:
             message = f"{len(wrong)} of {checks} checks fail. {wrong[0][:500]}"
-            return Report(Verdict(Status.MISMATCH, message, held / checks), checks)
+            return BenchResult(Verdict(Status.MISMATCH, message, held / checks), checks)
         done = checks if "All tests passed!" in output.splitlines() else 0
         verdict = incomplete(done, reference, "checks") or Verdict(Status.PASS, checks_passed=1)
-        return Report(verdict, checks)
+        return BenchResult(verdict, checks)

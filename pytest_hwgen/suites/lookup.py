@@ -4,9 +4,9 @@ import difflib
 from pathlib import Path
 
 from pytest_hwgen import suites
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.suites import builtin
-from pytest_hwgen.suites.base import BaseProblem
 
 
 def find(name: str | Path, suite: str = "builtin") -> BaseProblem:

@@ -6,13 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from pytest_hwgen.models.base import Prompt
-from pytest_hwgen.prompts import commented
-from pytest_hwgen.suites import _text
-from pytest_hwgen.suites._imported import PREFIX, Calibration, ImportedProblem, Report
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status, Verdict
-from pytest_hwgen.verilog import Interface
+from pytest_hwgen.core.answers import Prompt
+from pytest_hwgen.core.design import Interface
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.problem.prompts import commented
+from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.imported import PREFIX, BenchResult, Calibration, ImportedProblem
 
 _DESCRIPTION = "design_description.txt"
 _TESTBENCH = "testbench.v"
@@ -43,30 +43,30 @@ class RtllmProblem(ImportedProblem):
     @cached_property
     def designs(self) -> Mapping[str, str]:
         """The reference's top module is often not named as the description asks."""
-        source = "".join(_text.read(path) for path in self._references)
-        code = _text.without_comments(source)
+        source = "".join(hdl_text.read(path) for path in self._references)
+        code = hdl_text.without_comments(source)
         names = re.findall(r"\bmodule\s+(\w+)", code)
         roots = [name for name in names if len(re.findall(rf"\b{name}\b", code)) == 1]
         roots.sort(key=lambda name: not name.startswith(("verified_", self._top)))
-        return {"baseline": _text.renamed(source, roots[0], self._top) if roots else source}
+        return {"baseline": hdl_text.renamed(source, roots[0], self._top) if roots else source}
 
     def interface(self, task: Task) -> Interface:
         """Descriptions leave some widths open."""
         return replace(super().interface(task), parameters=self._parameters, exact_widths=False)
 
     def prompt(self, task: Task) -> Prompt:
-        text = _text.read(self._folder / _DESCRIPTION)
-        return _text.prompt(text, f"{commented(text)}\n\n{self._header}")
+        text = hdl_text.read(self._folder / _DESCRIPTION)
+        return hdl_text.prompt(text, f"{commented(text)}\n\n{self._header}")
 
     @cached_property
     def _top(self) -> str:
         """The name that the model is told, which the testbench may spell differently."""
-        told = re.search(r"Module name\s*:\s*(\w+)", _text.read(self._folder / _DESCRIPTION))
+        told = re.search(r"Module name\s*:\s*(\w+)", hdl_text.read(self._folder / _DESCRIPTION))
         return told[1] if told else self.id
 
     @cached_property
     def _header(self) -> str:
-        return _text.header(self.designs["baseline"], self._top)
+        return hdl_text.header(self.designs["baseline"], self._top)
 
     @cached_property
     def _data(self) -> Sequence[Path]:
@@ -75,7 +75,7 @@ class RtllmProblem(ImportedProblem):
 
     @cached_property
     def _code(self) -> str:
-        return _text.without_comments(_text.read(self._folder / _TESTBENCH))
+        return hdl_text.without_comments(hdl_text.read(self._folder / _TESTBENCH))
 
     @cached_property
     def _instance(self) -> re.Match[str] | None:
@@ -111,20 +111,20 @@ class RtllmProblem(ImportedProblem):
             f" {additions}{self._code[instance.end() :]}"
         )
 
-    def _report(self, output: str, reference: Calibration | None) -> Report:
+    def _report(self, output: str, reference: Calibration | None) -> BenchResult:
         ended = _ENDED.search(output)
         extent = int(ended[1]) if ended else 0
         # The testbench prints its success line only after its last check.
         if _PASSED.search(output):
-            return Report(Verdict(Status.PASS, checks_passed=1), extent)
+            return BenchResult(Verdict(Status.PASS, checks_passed=1), extent)
         complaints = [" ".join(line.strip("= ").split()) for line in _COMPLAINT.findall(output)]
         if complaints:
             said = " / ".join(dict.fromkeys([complaints[0][:200], complaints[-1][:200]]))
-            return Report(Verdict(Status.MISMATCH, f"The testbench says: {said}"), extent)
+            return BenchResult(Verdict(Status.MISMATCH, f"The testbench says: {said}"), extent)
         if _STOPPED in output:
             message = (
                 f"The testbench was still waiting after {_LONGER_THAN_REFERENCE} times "
                 "the simulated time that the reference takes."
             )
-            return Report(Verdict(Status.TIMEOUT, message), extent)
-        return Report(Verdict(Status.MISMATCH, "The testbench ended without a pass."), extent)
+            return BenchResult(Verdict(Status.TIMEOUT, message), extent)
+        return BenchResult(Verdict(Status.MISMATCH, "The testbench ended without a pass."), extent)

@@ -5,20 +5,20 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 
-from pytest_hwgen.models.base import Prompt
-from pytest_hwgen.prompts import commented
-from pytest_hwgen.suites import _text
-from pytest_hwgen.suites._imported import (
+from pytest_hwgen.core.answers import Prompt
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.problem.prompts import commented
+from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.imported import (
     PREFIX,
     STUBS,
+    BenchResult,
     Calibration,
     ImportedProblem,
-    Report,
     incomplete,
 )
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status, Verdict
-from pytest_hwgen.verilog import Design
 
 _TOP = "TopModule"
 _MODEL = "RefModule"
@@ -47,13 +47,13 @@ class VerilogEvalProblem(ImportedProblem):
 
     @cached_property
     def designs(self) -> Mapping[str, str]:
-        return {"baseline": _text.renamed(_text.read(self._model_file), _MODEL, _TOP)}
+        return {"baseline": hdl_text.renamed(hdl_text.read(self._model_file), _MODEL, _TOP)}
 
     def prompt(self, task: Task) -> Prompt:
-        text = _text.read(self._prompt_file).strip()
+        text = hdl_text.read(self._prompt_file).strip()
         # A code-completion prompt ends in the header already.
-        description = text.removesuffix(_text.header(text, _TOP))
-        return _text.prompt(text, f"{commented(description)}\n\n{self._header}")
+        description = text.removesuffix(hdl_text.header(text, _TOP))
+        return hdl_text.prompt(text, f"{commented(description)}\n\n{self._header}")
 
     @property
     def _top(self) -> str:
@@ -61,16 +61,16 @@ class VerilogEvalProblem(ImportedProblem):
 
     @cached_property
     def _header(self) -> str:
-        return _text.header(self.designs["baseline"], _TOP)
+        return hdl_text.header(self.designs["baseline"], _TOP)
 
     def _models(self, netlist: Design | None) -> Mapping[str, str]:
         if netlist:
-            return {"reference.sv": _text.renamed(netlist.source, _TOP, _MODEL)}
-        return {"reference.sv": _text.read(self._model_file)}
+            return {"reference.sv": hdl_text.renamed(netlist.source, _TOP, _MODEL)}
+        return {"reference.sv": hdl_text.read(self._model_file)}
 
     def _testbench(self, reference: Calibration | None) -> str:
-        text = _text.renamed(
-            _text.without_comments(_text.read(self._test_file)), _TOP, PREFIX + _TOP
+        text = hdl_text.renamed(
+            hdl_text.without_comments(hdl_text.read(self._test_file)), _TOP, PREFIX + _TOP
         )
         # Icarus 13 refuses these, since they name a wire before its declaration.
         text = _DUMP.sub(";", text)
@@ -100,7 +100,7 @@ class VerilogEvalProblem(ImportedProblem):
         first = '$write("The first is at time %0d.", $time);'
         return f"if (stats1.errors == 1) begin {first} {' '.join(values)} $display; end"
 
-    def _report(self, output: str, reference: Calibration | None) -> Report:
+    def _report(self, output: str, reference: Calibration | None) -> BenchResult:
         # The testbench's own watchdog prints TIMEOUT also on references, so the count decides.
         summary = _SUMMARY.search(output)
         wrong, samples = (int(summary[1]), int(summary[2])) if summary else (0, 0)
@@ -114,7 +114,7 @@ class VerilogEvalProblem(ImportedProblem):
                 *list(dict.fromkeys(hints))[:4],
             ]
             total = max(samples, reference.extent if reference else 0)
-            return Report(
+            return BenchResult(
                 Verdict(Status.MISMATCH, " ".join(parts), (samples - wrong) / total), samples
             )
         verdict = incomplete(samples, reference, "samples") or Verdict(Status.PASS, checks_passed=1)
@@ -122,7 +122,7 @@ class VerilogEvalProblem(ImportedProblem):
         stubs = None
         if caught:
             stubs = tuple(value for value, bit in zip(STUBS, caught[1], strict=True) if bit == "0")
-        return Report(verdict, samples, passing_stubs=stubs)
+        return BenchResult(verdict, samples, passing_stubs=stubs)
 
 
 def _with_stubs(testbench: str) -> str:

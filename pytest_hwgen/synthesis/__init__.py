@@ -1,11 +1,11 @@
 """Area, delay and power on a standard-cell library."""
 
-from pytest_hwgen.process import LimitExceeded
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.synthesis.circuit import Refused
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.measurement import CLOCK_MHZ, Measurement
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.synthesis.library import Library, load_library
-from pytest_hwgen.synthesis.measurement import CLOCK_MHZ, Measurement
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system.process import LimitExceeded
 
 __all__ = ["CLOCK_MHZ", "Library", "Measurement", "load_library", "measure"]
 
@@ -17,8 +17,8 @@ def measure(design: Design, trace: Trace | None, library: Library) -> Measuremen
     is missing, the measurement says why. Only a fault of the tools raises.
     """
     # These load Yosys and NumPy.
+    from pytest_hwgen.netlist.lowering import lower
     from pytest_hwgen.synthesis.flow import measure_circuit
-    from pytest_hwgen.synthesis.lowering import lower
 
     try:
         # With a trace, the replay shows whether an undriven signal matters.

@@ -1,14 +1,14 @@
 """ABC, which optimises logic and maps it to cells."""
 
-import importlib.util
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import HarnessError, InputError
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.netlist import abc
 from pytest_hwgen.synthesis.abc_formats import genlib, liberty
 from pytest_hwgen.synthesis.cells import Cell, unit_load
+from pytest_hwgen.system import process
 
 _LIMITS = process.Limits(cpu_s=600)
 # Restructuring for area (`dc2`) would turn a prefix adder into a ripple adder, and so erase what
@@ -52,18 +52,8 @@ def map_logic(networks: Sequence[str], cells: Compiled) -> list[str]:
         return [(folder / name).read_text(encoding="utf-8") for name in results]
 
 
-def run(script: str, folder: Path, limits: process.Limits) -> process.Finished:
-    package = importlib.util.find_spec("pyosys")  # importing it would load all of Yosys
-    if package is None or package.origin is None:
-        raise InputError("pyosys is missing. Install pytest-hwgen again with pip.")
-    program = Path(package.origin).with_name("yosys-abc")
-    # ABC frees and takes many small blocks, and a larger pool of them saves it a few percent.
-    pool = {"GLIBC_TUNABLES": "glibc.malloc.tcache_count=65535"}
-    return process.run([program, "-s", "-q", script], folder, limits=limits, environment=pool)
-
-
 def _produce(script: str, folder: Path, results: list[str]) -> None:
-    finished = run(script, folder, _LIMITS)
+    finished = abc.run(script, folder, _LIMITS)
     # ABC exits 0 after a failed command, so only the files are evidence.
     if finished.code != 0 or not all((folder / name).exists() for name in results):
         raise HarnessError(f"ABC failed: {finished.output[-1000:].strip()}")

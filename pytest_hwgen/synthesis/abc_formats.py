@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 
-from pytest_hwgen.synthesis.cells import Cell, Table, typical_slew, unit_load
+from pytest_hwgen.synthesis.cells import Cell, LookupTable, typical_slew, unit_load
 
 
 def genlib(cells: Sequence[Cell], driver: Cell) -> Iterator[str]:
@@ -60,16 +60,16 @@ def _timing(cell: Cell, pin: int) -> Iterator[str]:
     yield "}"
 
 
-def _table(name: str, table: Table) -> str:
+def _table(name: str, table: LookupTable) -> str:
     values = ", ".join(map(_quoted, table.values))
     return f"{name} ({_template(table)}) {{ {_indexes(table)} values ({values}); }}"
 
 
-def _template(table: Table) -> str:
+def _template(table: LookupTable) -> str:
     return f"grid_{len(table.rows)}_{len(table.columns)}"
 
 
-def _indexes(table: Table) -> str:
+def _indexes(table: LookupTable) -> str:
     return f"index_1 ({_quoted(table.rows)}); index_2 ({_quoted(table.columns)});"
 
 

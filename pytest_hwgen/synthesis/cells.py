@@ -8,12 +8,12 @@ from typing import Literal, cast
 
 RISE, FALL = 0, 1
 
-Kind = Literal["logic", "flop", "latch", "gate"]
-Role = Literal["clock", "data", "clear", "preset"]
+CellKind = Literal["logic", "flop", "latch", "gate"]
+PinRole = Literal["clock", "data", "clear", "preset"]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class LookupTable:
     """Rows by the slew of the related pin. Columns by load or, in a check, the checked slew."""
 
     rows: tuple[float, ...]
@@ -40,8 +40,8 @@ class Arc:
     pin: int
     pin_edge: int
     edge: int
-    delay: Table
-    slew: Table
+    delay: LookupTable
+    slew: LookupTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ class Check:
     pin: int
     edge: int
     clock_edge: int
-    time: Table
+    time: LookupTable
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class Energy:
     pin: int
     at: Literal["input", "output", "spare output"]
     when: str | None
-    tables: tuple[Table, ...]
+    tables: tuple[LookupTable, ...]
     """Their sum is the energy of one rise and one fall."""
 
 
@@ -70,7 +70,7 @@ class Cell:
     """Pins are numbered: the inputs, then the one output that is used."""
 
     name: str
-    kind: Kind
+    kind: CellKind
     area: float
     leakage: float
     inputs: tuple[str, ...]
@@ -79,7 +79,7 @@ class Cell:
     """For each input, rising and falling."""
     function: str
     """An expression for `evaluator`. In a flop or latch, `p[0]` is the stored bit."""
-    roles: dict[Role, tuple[int, bool]]
+    roles: dict[PinRole, tuple[int, bool]]
     """Outside logic: the pin that plays each role, and whether it is active low."""
     arcs: tuple[Arc, ...]
     checks: tuple[Check, ...]

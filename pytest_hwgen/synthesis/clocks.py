@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pytest_hwgen.synthesis.circuit import Circuit
+from pytest_hwgen.netlist.aig import Aig
 
 
 @dataclass
@@ -19,7 +19,7 @@ class Clocks:
     """A clock may pulse between two samples of the simulation, so power would be too low."""
 
 
-def find_roots(circuit: Circuit) -> list[int]:
+def find_roots(circuit: Aig) -> list[int]:
     """The inputs that act as clocks."""
     inputs = {node for nodes in circuit.inputs.values() for node in nodes}
     flops = sorted({s.clock for s in circuit.storage.values() if not s.latch})
@@ -34,7 +34,7 @@ def find_roots(circuit: Circuit) -> list[int]:
     return sorted(roots)
 
 
-def analyse(circuit: Circuit, roots: list[int]) -> Clocks:
+def analyse(circuit: Aig, roots: list[int]) -> Clocks:
     clocks = Clocks(roots, {2 * node + low: low for node in roots for low in (0, 1)})
     cone = circuit.cone(storage.clock for storage in circuit.storage.values())
     ticking = set(roots)
@@ -60,7 +60,7 @@ def analyse(circuit: Circuit, roots: list[int]) -> Clocks:
     return clocks
 
 
-def _add_gate(circuit: Circuit, clocks: Clocks, node: int, ticking: set[int]) -> bool:
+def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> bool:
     """Adds the node if it is a clock AND an enable that changes only as that clock falls."""
 
     def launch(source: int) -> int | None:

@@ -3,18 +3,18 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from pytest_hwgen import process
-from pytest_hwgen.simulation.trace import Trace
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.synthesis import abc, clocks
-from pytest_hwgen.synthesis.circuit import Circuit, Refused
+from pytest_hwgen.synthesis.cell_netlist import Netlist
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.mapping import Frame
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.synthesis.netlist import Netlist
 from pytest_hwgen.synthesis.power import average_power
 from pytest_hwgen.synthesis.replay import Activity, replay
 from pytest_hwgen.synthesis.stimulus import random_trace
 from pytest_hwgen.synthesis.timing import shortest_period, signals
+from pytest_hwgen.system import process
 
 ORDERS = 3
 
@@ -34,21 +34,21 @@ class Mapped:
         return [self.frame.netlist(text, library) for text in self.logic or [""]]
 
 
-def map_circuit(circuit: Circuit, trace: Trace | None, library: Library) -> Mapped:
+def map_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
     """Raises `Refused` or `LimitExceeded`."""
     unmapped = process.call(_prepare, circuit, trace, library.only([]), limits=_LIMITS)
     logic = unmapped.logic and abc.map_logic(unmapped.logic, library.compiled)
     return Mapped(unmapped.clocks, unmapped.activity, unmapped.frame, logic)
 
 
-def measure_circuit(circuit: Circuit, trace: Trace | None, library: Library) -> Measurement:
+def measure_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Measurement:
     """Raises `Refused` or `LimitExceeded`."""
     mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
     return process.call(_average, mapped, used, limits=_LIMITS)
 
 
-def _prepare(circuit: Circuit, trace: Trace | None, library: Library) -> Mapped:
+def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
     if trace is None:
         roots = clocks.find_roots(circuit)
         trace = random_trace(circuit, roots)

@@ -6,8 +6,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.synthesis.cells import FALL, RISE, Arc, Cell, Check, Energy, Kind, Role, Table
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.synthesis.cells import (
+    FALL,
+    RISE,
+    Arc,
+    Cell,
+    CellKind,
+    Check,
+    Energy,
+    LookupTable,
+    PinRole,
+)
 from pytest_hwgen.synthesis.liberty_syntax import Group, expression, parse_library
 
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
@@ -15,7 +25,7 @@ _NOT_FOR_LOGIC = ("dont_use", "pad_cell", "always_on", "is_isolation_cell", "is_
 _SLEWS = ("input_net_transition", "input_transition_time", "related_pin_transition")
 _EDGES = {"rise": RISE, "fall": FALL}
 _CLOCK_EDGES = {"rising": RISE, "falling": FALL}
-_STORAGE_ROLES: dict[str, Role] = {
+_STORAGE_ROLES: dict[str, PinRole] = {
     "clocked_on": "clock",
     "enable": "clock",
     "next_state": "data",
@@ -41,7 +51,7 @@ def read_liberty(text: str) -> Contents:
     library = parse_library(text)
     place = "its header"
     try:
-        reader = _Reader(library)
+        reader = _LibraryReader(library)
         cells = []
         for group in library.groups("cell"):
             place = f"cell {group.name}"
@@ -74,7 +84,7 @@ def _expression(text: str, names: Mapping[str, str]) -> str:
         raise _Unusable from None
 
 
-class _Reader:
+class _LibraryReader:
     def __init__(self, library: Group) -> None:
         self._library = library
         self._templates = {
@@ -170,7 +180,7 @@ class _Reader:
         self, pins: dict[str, Group], inputs: list[str], output: str, names: dict[str, str]
     ) -> Iterator[Energy]:
         # A library may give each supply its own group.
-        merged: defaultdict[tuple[str, int, str], list[Table]] = defaultdict(list)
+        merged: defaultdict[tuple[str, int, str], list[LookupTable]] = defaultdict(list)
         for name, pin in pins.items():
             for group in pin.groups("internal_power"):
                 keys = ("rise_power", "fall_power", "power", "power")
@@ -183,7 +193,7 @@ class _Reader:
             )
             yield Energy(cause, at, _expression(when, names) if when else None, tuple(tables))
 
-    def _table(self, parent: Group, key: str, scale: float) -> Table | None:
+    def _table(self, parent: Group, key: str, scale: float) -> LookupTable | None:
         groups = parent.groups(key)
         if not groups:
             return None
@@ -210,7 +220,7 @@ class _Reader:
             tuple(values[i * strides[0] + j * strides[1]] for j in range(len(columns)))
             for i in range(len(rows))
         )
-        return Table(rows, columns, tuple(grid))
+        return LookupTable(rows, columns, tuple(grid))
 
 
 def _related(group: Group, inputs: list[str]) -> list[int]:
@@ -220,9 +230,9 @@ def _related(group: Group, inputs: list[str]) -> list[int]:
 
 def _behaviour(
     cell: Group, pins: dict[str, Group], names: dict[str, str], outputs: dict[str, Group]
-) -> tuple[Kind, dict[Role, tuple[int, bool]], dict[str, str]]:
+) -> tuple[CellKind, dict[PinRole, tuple[int, bool]], dict[str, str]]:
     """The cell's kind, the roles of its inputs, and the function of each output."""
-    roles: dict[Role, tuple[int, bool]] = {}
+    roles: dict[PinRole, tuple[int, bool]] = {}
     storage = cell.groups("ff", "latch")
     if gating := cell["clock_gating_integrated_cell"]:
         for number, name in enumerate(names):

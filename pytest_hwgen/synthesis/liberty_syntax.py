@@ -8,7 +8,7 @@ from typing import Any
 
 from libparse import LibertyParser
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 
 # As Python's operators of the same rank: Liberty's XOR binds tighter than its AND.
 _AS_PYTHON = {"!": "~", "'": ".inverse", "^": "*", "*": "&", "+": "|"}

@@ -7,12 +7,13 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen import process
-from pytest_hwgen.cache import Cache, digest
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.files import read_text
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.synthesis import abc
 from pytest_hwgen.synthesis.cells import Cell, truth_table, typical_slew, unit_load
+from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
+from pytest_hwgen.system.files import read_text
 
 _SKY130 = Path(__file__).parent / "sky130" / "cells.lib"
 _LIMITS = process.Limits(cpu_s=600, memory_mb=16_000)  # a foundry's library can be 1 GB

@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from pytest_hwgen.synthesis.cells import Cell, Role
-from pytest_hwgen.synthesis.circuit import FALSE, TRUE, Circuit, Refused, Storage
+from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig, Refused, Storage
+from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
+from pytest_hwgen.synthesis.cells import Cell, PinRole
 from pytest_hwgen.synthesis.clocks import Clocks
 from pytest_hwgen.synthesis.library import Library
-from pytest_hwgen.synthesis.netlist import Instance, Netlist
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Frame:
     for every mapping of the logic.
     """
 
-    def __init__(self, circuit: Circuit, clocks: Clocks, library: Library) -> None:
+    def __init__(self, circuit: Aig, clocks: Clocks, library: Library) -> None:
         self._circuit = circuit
         self._storage: dict[int, _Placed] = {}
         self._tree: dict[int, _Placed] = {}
@@ -153,12 +153,12 @@ class Frame:
             raise Refused(f"{library.name} has no cell to gate a clock with")
 
 
-def _roles(storage: Storage) -> dict[Role, int]:
-    roles: tuple[Role, ...] = ("clock", "data", "clear", "preset")
+def _roles(storage: Storage) -> dict[PinRole, int]:
+    roles: tuple[PinRole, ...] = ("clock", "data", "clear", "preset")
     return dict(zip(roles, storage.literals, strict=True))
 
 
-def _place(cell: Cell, nets: dict[Role, int], output: int) -> _Placed:
+def _place(cell: Cell, nets: dict[PinRole, int], output: int) -> _Placed:
     by_pin = {cell.roles[role][0]: net for role, net in nets.items()}
     return _Placed(cell.name, tuple(by_pin.get(n, FALSE) for n in range(len(cell.inputs))), output)
 

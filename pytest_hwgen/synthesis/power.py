@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.measurement import CLOCK_MHZ
+from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
 from pytest_hwgen.synthesis.cells import Energy, evaluator
 from pytest_hwgen.synthesis.library import Library
-from pytest_hwgen.synthesis.measurement import CLOCK_MHZ
-from pytest_hwgen.synthesis.netlist import Instance, Netlist
 from pytest_hwgen.synthesis.replay import Activity
 from pytest_hwgen.synthesis.timing import Signals
 

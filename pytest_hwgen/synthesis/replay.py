@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.synthesis.circuit import Circuit, Refused
-from pytest_hwgen.synthesis.stepping import Stepper
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist.aig import Aig, Refused
+from pytest_hwgen.netlist.stepping import Stepper
 from pytest_hwgen.synthesis.stimulus import noise
 
 Bits = NDArray[np.uint8]
@@ -25,7 +25,7 @@ _SEGMENTS = 32
 
 @dataclass(frozen=True)
 class Activity:
-    circuit: Circuit
+    circuit: Aig
     sources: dict[int, int]
     """The waveform of each input and storage node."""
     ones: int
@@ -40,7 +40,7 @@ class Activity:
         return self.circuit.evaluate(self.sources, self.ones)
 
 
-def replay(circuit: Circuit, clocks: list[int], trace: Trace) -> Activity:
+def replay(circuit: Aig, clocks: list[int], trace: Trace) -> Activity:
     """Raises `Refused` unless the trace's outputs come out from every power-up state."""
     first, last = trace.workload
     cycles = max([last, *map(len, trace.inputs.values())])
@@ -89,7 +89,7 @@ def _rows(bits: Bits) -> list[int]:
     return [int.from_bytes(data[n : n + size], "little") for n in range(0, len(data), size)]
 
 
-def _expected(circuit: Circuit, trace: Trace) -> dict[str, tuple[int, list[int]]]:
+def _expected(circuit: Aig, trace: Trace) -> dict[str, tuple[int, list[int]]]:
     """For each output: the samples in which it was read, and the waveforms of its bits."""
     expected = {}
     for name, words in trace.outputs.items():
@@ -100,7 +100,7 @@ def _expected(circuit: Circuit, trace: Trace) -> dict[str, tuple[int, list[int]]
 
 
 def _difference(
-    circuit: Circuit, trace: Trace, expected: dict[str, tuple[int, list[int]]], values: list[int]
+    circuit: Aig, trace: Trace, expected: dict[str, tuple[int, list[int]]], values: list[int]
 ) -> str:
     """Describes the first output that differs from the trace, if any does."""
     firsts = []
@@ -118,7 +118,7 @@ def _difference(
 
 
 def _states(
-    circuit: Circuit, clocks: list[int], inputs: dict[int, Bits], cycles: int, power_ups: int
+    circuit: Aig, clocks: list[int], inputs: dict[int, Bits], cycles: int, power_ups: int
 ) -> list[dict[int, int]]:
     """For each power-up state, the waveform of each flop and latch.
 

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.synthesis.circuit import Circuit
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist.aig import Aig
 
 _RESET_CYCLES = 8
 _CYCLES = 2048
@@ -15,7 +15,7 @@ def noise(label: str, bits: int) -> int:
     return int.from_bytes(data, "little") & ((1 << bits) - 1)
 
 
-def random_trace(circuit: Circuit, clocks: list[int]) -> Trace:
+def random_trace(circuit: Aig, clocks: list[int]) -> Trace:
     """A reset, then a new random value on every other input in each cycle."""
     resets = _resets(circuit, clocks)
     total = _RESET_CYCLES + _CYCLES
@@ -33,7 +33,7 @@ def random_trace(circuit: Circuit, clocks: list[int]) -> Trace:
     return Trace(None, inputs, {}, (_RESET_CYCLES, total))
 
 
-def _resets(circuit: Circuit, clocks: list[int]) -> dict[int, int]:
+def _resets(circuit: Aig, clocks: list[int]) -> dict[int, int]:
     """The active level of each one-bit input that is a reset.
 
     Those are the ones wired to asynchronous pins or, if none is, the one that by itself decides the

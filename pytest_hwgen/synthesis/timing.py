@@ -9,10 +9,10 @@ import math
 from collections import defaultdict
 from dataclasses import dataclass
 
+from pytest_hwgen.netlist.aig import TRUE, Refused
+from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
 from pytest_hwgen.synthesis.cells import FALL, RISE
-from pytest_hwgen.synthesis.circuit import TRUE, Refused
 from pytest_hwgen.synthesis.library import Library
-from pytest_hwgen.synthesis.netlist import Instance, Netlist
 
 # A loop of latches can borrow time for ever. Following it this far leaves the period 0.25% short.
 _MOST_HALVES = 400

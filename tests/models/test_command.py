@@ -11,9 +11,10 @@ import pytest
 from processes import ended, pid_in
 
 from pytest_hwgen import models
-from pytest_hwgen.errors import HarnessError, InputError
+from pytest_hwgen.core.answers import Delivery, Prompt
+from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.models import command
-from pytest_hwgen.models.base import Delivery, Prompt, Sampling
+from pytest_hwgen.models.base import Sampling
 
 LINGERS = "sleep 600 & echo $! > pid"
 
@@ -100,7 +101,7 @@ def test_closing_ends_the_commands_in_flight(question, tmp_path):
 
 def test_a_command_does_not_outlive_a_run_that_is_killed(tmp_path):
     script = f"""
-from pytest_hwgen.process.shell import Shell
+from pytest_hwgen.system.process.shell import Shell
 Shell(wall_s=600, output_mb=1).run("trap '' TERM HUP; {LINGERS}; wait", "", {{}})
 """
     with subprocess.Popen([sys.executable, "-c", script]) as run:

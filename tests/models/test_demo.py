@@ -2,9 +2,10 @@ from collections import Counter
 from dataclasses import replace
 
 from pytest_hwgen import Combinational, Problem, models
-from pytest_hwgen.evaluation import evaluate
-from pytest_hwgen.models.base import Question, Sampling
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Sampling
+from pytest_hwgen.run.evaluation import evaluate
 
 LOOPS = """// Counts with loops that a careless edit would make endless.
 module ones (

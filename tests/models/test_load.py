@@ -4,9 +4,10 @@ import sys
 import pytest
 
 from pytest_hwgen import models
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.models.base import Question, Sampling
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Sampling
 
 
 @pytest.mark.parametrize(
@@ -53,7 +54,7 @@ def test_loading_imports_no_heavy_library():
 import sys
 from pytest_hwgen import models
 models.load("openai:m", models.PRESETS["default"], base_url="http://127.0.0.1:1/v1")
-import pytest_hwgen.models.local, pytest_hwgen.models.sampler
+import pytest_hwgen.models.local, pytest_hwgen.run.sampler
 print(sorted({"openai", "torch", "transformers"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -8,8 +8,9 @@ from dataclasses import replace
 import pytest
 
 from pytest_hwgen import models
-from pytest_hwgen.errors import HarnessError, InputError
-from pytest_hwgen.models.base import Delivery, Prompt, Sampling
+from pytest_hwgen.core.answers import Delivery, Prompt
+from pytest_hwgen.core.errors import HarnessError, InputError
+from pytest_hwgen.models.base import Sampling
 
 WORDS = ["?", "<end>", "<reply>", "header", "assign", "endmodule", "more", "coin", "heads", "tails"]
 FOLLOWS = {

@@ -4,10 +4,11 @@ from dataclasses import replace
 import pytest
 
 from pytest_hwgen import models
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.models.base import Answer, Delivery, Sampling
+from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Sampling
 from pytest_hwgen.store.answers import AnswerLog
-from pytest_hwgen.tasks import Task
 
 ROWS = [
     {"task_id": "inv", "completion": "first µ\u2028\x85", "score": float("nan")},

@@ -16,9 +16,10 @@ from loopback import (
 )
 
 from pytest_hwgen import models
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.answers import Delivery
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.models import endpoint
-from pytest_hwgen.models.base import Delivery, Sampling
+from pytest_hwgen.models.base import Sampling
 
 CODE = "module inv(input a, output y); assign y = ~a; endmodule"
 KEY = "opensesame-opensesame"

@@ -5,10 +5,10 @@ import pytest
 from made_up_runs import result, run_of, saved, seeded_run
 
 from pytest_hwgen.cli import main
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.reports import View
 from pytest_hwgen.reports.comparison import compare
-from pytest_hwgen.tasks import Task
 
 VIEW = View((1,))
 

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from made_up_runs import result, run_of
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.reports import View, build, floors
-from pytest_hwgen.tasks import ScoreKind, Task
 
 VIEW = View((1, 20))
 RUN = run_of(

@@ -8,10 +8,10 @@ import pytest
 from made_up_runs import areas, result, run_of, seeded_run
 
 from pytest_hwgen import reports
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import View, page
 from pytest_hwgen.reports.comparison import compare
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status
 
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)><a href='x'>&amp; {{7*7}} \"%{x}"
 

@@ -1,12 +1,12 @@
 import pytest
 from made_up_runs import areas, result, run_of, seeded_run, shard_of
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import View, as_json, build, parse_ks, parse_threshold
 from pytest_hwgen.store.records import Run
-from pytest_hwgen.synthesis.measurement import Measurement
-from pytest_hwgen.tasks import ScoreKind, Task
-from pytest_hwgen.verdict import Status
 
 VIEW = View((1, 2))
 AREA = Task.OPTIMIZE_AREA

@@ -14,9 +14,9 @@ from markdown_it import MarkdownIt
 
 from pytest_hwgen import reports
 from pytest_hwgen.cli import main
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.reports import View, build, markdown, spreadsheet, terminal
-from pytest_hwgen.reports.blocks import Cell, Note, Table, one_line
-from pytest_hwgen.tasks import Task
+from pytest_hwgen.reports.blocks import Note, Table, TableCell, one_line
 
 SMALL = run_of(result("a", [{"area": 110}, "m"], Task.OPTIMIZE_AREA, references=areas(120, 100)))
 HOSTILE = "=cmd|' /c calc'!A0 </script><img src=x> \x1b[2J\x9b\x07\r[red]x[/red] \u202e\ud800"
@@ -75,7 +75,7 @@ def test_names_and_messages_cannot_command_the_terminal(colour):
     .filter(str.strip)
 )
 def test_markdown_shows_any_text_as_it_is(text):
-    blocks = [Note(text, [text]), Table("t", ["h", "i"], [[Cell(text), Cell("end")]])]
+    blocks = [Note(text, [text]), Table("t", ["h", "i"], [[TableCell(text), TableCell("end")]])]
     html = (
         MarkdownIt("commonmark")
         .enable(["table", "strikethrough"])

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from small_problems import write_adder
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.session.settings import Settings
 
 ASKING = ["--hwgen-model=cmd:touch asked", "--hwgen-scores=pass"]

@@ -169,7 +169,7 @@ def test_in_another_project_the_plugin_loads_and_changes_nothing(pytester):
 
         def test_it():
             ours = {name.partition(".")[2] for name in sys.modules if "pytest_hwgen." in name}
-            assert ours == {"plugin", "errors", "session", "session.options"}
+            assert ours == {"plugin", "core", "core.errors", "session", "session.options"}
             assert not {"torch", "openai", "pyosys", "pyslang", "cocotb"} & set(sys.modules)
     """)
     result = pytester.runpytest_subprocess("-q")

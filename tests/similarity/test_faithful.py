@@ -6,12 +6,13 @@ import random
 
 import pytest
 
-from pytest_hwgen import process, verilog
+from pytest_hwgen import verilog
 from pytest_hwgen.similarity.canonical import arithmetic, extract
 from pytest_hwgen.similarity.canonical.circuit import Op
 from pytest_hwgen.similarity.diagram.redraw import redraw
 from pytest_hwgen.similarity.reading import in_child
 from pytest_hwgen.simulation import icarus
+from pytest_hwgen.system import process
 
 OPERATORS = {
     "add": operator.add,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pytest_hwgen import similarity, verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 
 pytest.importorskip("pyverilog")
 

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from pytest_hwgen import cli, similarity, verilog
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 
 # Neither function is among the training families.
 OPERATOR = "module add(input [7:0] a, b, output [8:0] y); assign y = a + b; endmodule"

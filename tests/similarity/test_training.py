@@ -2,7 +2,7 @@ import dataclasses
 
 import pytest
 
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.similarity.scorer import DefaultScorer
 from pytest_hwgen.similarity.training import corpus, scoring
 from pytest_hwgen.similarity.training.families import TRAINING

@@ -2,8 +2,8 @@ import pytest
 from small_problems import ADDER, edit
 
 from pytest_hwgen import Combinational, Status, verilog
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.simulation import batch, cocotb_run
-from pytest_hwgen.verilog import Design
 
 PORTS = "input logic [7:0] a, input logic [7:0] b, output logic [8:0] y"
 

@@ -1,7 +1,7 @@
 import pytest
 
-from pytest_hwgen import process
 from pytest_hwgen.simulation import icarus
+from pytest_hwgen.system import process
 
 
 @pytest.mark.parametrize("count", [126, 127, 152, 153, 155, 256])

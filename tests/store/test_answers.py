@@ -3,10 +3,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.models.base import Answer, Delivery
+from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.store.answers import AnswerLog
-from pytest_hwgen.tasks import Task
 
 FULL = Answer("µ\r\n\u2028", Delivery.TRUNCATED, "", "Hmm", {"seed": 3}, 11, 7, ("top_k",))
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 import pytest
 from made_up_runs import result, run_of, saved, seeded_run, snapshot
 
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import ScoreKind
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.store.folder import RunFolder, default_path, load
 from pytest_hwgen.store.records import Run
-from pytest_hwgen.tasks import ScoreKind
-from pytest_hwgen.verdict import Status
 
 RUN = run_of(result("adder", "Pm"), result("mux", "cc"))
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import pytest
 
 from pytest_hwgen.cli import main
-from pytest_hwgen.models.base import Delivery
+from pytest_hwgen.core.answers import Delivery
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.store.answers import AnswerLog
-from pytest_hwgen.tasks import Task
 
 BASELINE_E = 2 - 261.501 / 252.325  # from the areas in items.jsonl, with T = 2R
 SCORES = {

@@ -5,11 +5,11 @@ import pytest
 from made_up_runs import saved, seeded_run, shard_of, snapshot
 
 from pytest_hwgen.cli import main
-from pytest_hwgen.models.base import Answer
+from pytest_hwgen.core.answers import Answer
+from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.store.answers import AnswerLog
 from pytest_hwgen.store.folder import load
 from pytest_hwgen.store.records import Run
-from pytest_hwgen.tasks import Task
 
 RUN = seeded_run(4, 5)
 

@@ -1,11 +1,13 @@
 import pytest
 from imported_suites import counter, creativeval, rtllm, verilogeval
 
-from pytest_hwgen import judge, process, suites
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.tasks import Task
-from pytest_hwgen.verdict import Status
-from pytest_hwgen.verilog import Design, check_reply
+from pytest_hwgen import judge, suites
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.system import process
+from pytest_hwgen.verilog import check_reply
 
 WITH_INSIDE = "reset inside {1}"  # which no Icarus compiles
 

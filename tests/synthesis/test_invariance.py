@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from restyling import restyle
 from small_designs import CLOCKED, COMBINATIONAL
 
-from pytest_hwgen.synthesis.lowering import lower
+from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.verilog import read_design
 
 PROBLEMS = Path(__file__).parents[2] / "problems"

@@ -8,7 +8,7 @@ from small_designs import CLOCKED
 from toy_library import toy_library
 
 from pytest_hwgen import cli
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.synthesis import liberty, load_library
 from pytest_hwgen.synthesis.cells import evaluator
 from pytest_hwgen.synthesis.liberty_syntax import expression

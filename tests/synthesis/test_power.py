@@ -6,7 +6,7 @@ from opensta import mapped
 from small_designs import GATE
 
 from pytest_hwgen import Stream, grade
-from pytest_hwgen.simulation.trace import Trace
+from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.synthesis.power import average_power
 from pytest_hwgen.synthesis.timing import signals
 

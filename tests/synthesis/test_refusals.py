@@ -2,10 +2,11 @@
 
 import pytest
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import HarnessError
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.synthesis import Measurement, abc, lowering
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist import lowering
+from pytest_hwgen.synthesis import Measurement, abc
+from pytest_hwgen.system import process
 
 PORTS = "input [3:0] a, b, output [7:0] y"
 INNER = f"module inner({PORTS}); assign y = a * b; endmodule"

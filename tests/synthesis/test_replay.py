@@ -2,10 +2,10 @@ import random
 
 import pytest
 
-from pytest_hwgen.simulation.trace import Trace
-from pytest_hwgen.synthesis.circuit import Refused
+from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.netlist.aig import Refused
+from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.clocks import find_roots
-from pytest_hwgen.synthesis.lowering import lower
 from pytest_hwgen.synthesis.replay import replay
 from pytest_hwgen.synthesis.stimulus import random_trace
 from pytest_hwgen.verilog import read_design

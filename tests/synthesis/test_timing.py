@@ -4,7 +4,7 @@ import opensta
 import pytest
 from small_designs import CLOCKED, COMBINATIONAL, GATE
 
-from pytest_hwgen.simulation.trace import Trace
+from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.synthesis.timing import shortest_period, signals
 
 

@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pytest_hwgen.errors import InputError
-from pytest_hwgen.verdict import Status
-from pytest_hwgen.verilog import Design, Interface, Port, check_reply, read_design
+from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.verilog import check_reply, read_design
 
 HEADER = "module top(input clk, input [3:0] a, output logic [3:0] y);"
 PORTS = (Port("clk", "input", 1), Port("a", "input", 4), Port("y", "output", 4))
@@ -184,7 +186,7 @@ def test_prefixing_renames_modules_and_nothing_of_the_same_name():
         "module p_top(\n  input a,\n  output y\n);\n"
         "  p_y y0(.a, .y(y));\n  if (0) p_absent never();\nendmodule\n"
     )
-    assert not design.solitary
+    assert not design.needs_own_simulation
 
 
 def test_a_local_name_cannot_stand_in_for_a_scope_of_the_testbench():
@@ -196,7 +198,7 @@ def test_a_local_name_cannot_stand_in_for_a_scope_of_the_testbench():
 def test_a_package_makes_a_design_solitary(outside, name):
     package = "package p; localparam K = 3; endpackage"
     design = check(f"assign y = {name};", before=f"{package}\n{outside}")
-    assert design.solitary
+    assert design.needs_own_simulation
     assert design.source.startswith("package p;")
 
 
@@ -226,7 +228,7 @@ EXPRESSIONS = st.recursive(
 @settings(max_examples=40)
 @given(st.lists(EXPRESSIONS, min_size=5, max_size=5))
 def test_the_layout_keeps_every_token(expressions):
-    from pytest_hwgen.verilog._slang import lex
+    from pytest_hwgen.verilog.slang import lex
 
     def tokens(text):
         return [token.text for token in lex(text, 0)]

@@ -2,8 +2,10 @@
 
 import pytest
 
-from pytest_hwgen.verdict import Status
-from pytest_hwgen.verilog import Interface, Port, check_replies, check_reply, read_design
+from pytest_hwgen.core.design import Interface
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.verilog import check_replies, check_reply, read_design
 
 HEADER = "module top(input [3:0] a, output [3:0] y);"
 INTERFACE = Interface("top", (Port("a", "input", 4), Port("y", "output", 4)), HEADER)
@@ -126,7 +128,7 @@ def test_declarations_outside_the_module_are_kept_if_it_uses_them():
         LOGIC, "word w; assign w = a; assign y = w;"
     )
     design = check_reply(reply, INTERFACE)
-    assert design.solitary
+    assert design.needs_own_simulation
     assert "typedef" in design.source
     assert "UNUSED" not in design.source
 

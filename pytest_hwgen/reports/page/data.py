@@ -7,14 +7,14 @@ from typing import Any
 
 import msgspec
 
-from pytest_hwgen.metrics.intervals import mean
+from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.blocks import one_line, plain
 from pytest_hwgen.reports.report import Report, as_json
 from pytest_hwgen.reports.view import Threshold
+from pytest_hwgen.scores.intervals import mean
 from pytest_hwgen.store.records import Item, ItemResult, Run
 from pytest_hwgen.store.rows import sample_row
-from pytest_hwgen.tasks import Metric, Task
 
 _CURVE_KS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
 

@@ -21,7 +21,7 @@ _ORDERINGS = {"$lt": ("AB", 0), "$ge": ("AB", 1), "$gt": ("BA", 0), "$le": ("BA"
 
 
 def read(module: Json) -> Circuit:
-    return _Reader(module).circuit
+    return _CellReader(module).circuit
 
 
 class _Cell:
@@ -41,7 +41,7 @@ class _Cell:
         return self.flag("A_SIGNED") and ("B" not in self.pins or self.flag("B_SIGNED"))
 
 
-class _Reader:
+class _CellReader:
     def __init__(self, module: Json) -> None:
         self.circuit = Circuit()
         self._arithmetic = Arithmetic(self.circuit)

@@ -10,16 +10,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pytest_hwgen.cache import digest
-from pytest_hwgen.ports import Port
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.similarity.canonical import cells
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
 from pytest_hwgen.similarity.canonical.fingerprint import fingerprint
 from pytest_hwgen.similarity.canonical.normalise import Usage, normalise
 from pytest_hwgen.similarity.diagram.fold import fold
 from pytest_hwgen.similarity.graph import Graph
-from pytest_hwgen.verilog.design import Design
-from pytest_hwgen.verilog.yosys import Yosys
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from pytest_hwgen.cache import digest
+from pytest_hwgen.core.digest import digest
 from pytest_hwgen.similarity.canonical import arithmetic, truth
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
 

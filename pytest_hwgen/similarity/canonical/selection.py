@@ -15,7 +15,7 @@ _SMALL = 8
 
 Arms = Iterable[tuple[int, int]]
 """Each datum, with the truth table of the controls that chooses it."""
-Table = tuple[list[int], Arms, list[int]]
+SelectionTable = tuple[list[int], Arms, list[int]]
 """Controls, arms, and any address: the controls whose values are listed row by row."""
 
 
@@ -31,7 +31,7 @@ def too_wide(circuit: Circuit, conditions: Sequence[int]) -> bool:
     return len(set().union(*(_tested(circuit, s) for s in conditions))) > _MOST_CONTROLS
 
 
-def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> Table:
+def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> SelectionTable:
     """The controls and arms of the tree under a MUX, through those MUXes that are `private`."""
     tree: set[int] = set()
     tested: set[int] = set()
@@ -92,7 +92,7 @@ def _address(circuit: Circuit, conditions: Iterable[int]) -> list[int]:
     return rows.address(circuit, (_tested(circuit, value) for value in values))
 
 
-def minterms(circuit: Circuit, terms: Sequence[int]) -> Table | None:
+def minterms(circuit: Circuit, terms: Sequence[int]) -> SelectionTable | None:
     """The table of an AND that only rules out values, as `s != 1 && s != 4` and a `case` do."""
     if not all(term & 1 and circuit[term].op is Op.AND for term in terms):
         return None

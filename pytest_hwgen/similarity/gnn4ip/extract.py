@@ -14,8 +14,8 @@ from pyverilog.dataflow.signalvisitor import SignalVisitor
 from pyverilog.dataflow.walker import VerilogDataflowWalker
 from pyverilog.vparser.parser import VerilogParser
 
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.similarity.graph import Dataflow, NoGraph
-from pytest_hwgen.verilog.design import Design
 
 # In the order of the rows of the first layer's weights.
 _TYPES = """

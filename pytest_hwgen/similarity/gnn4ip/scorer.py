@@ -4,14 +4,15 @@ import dataclasses
 import importlib.util
 from pathlib import Path
 
-from pytest_hwgen.cache import Cache, digest
-from pytest_hwgen.errors import InputError
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.similarity import reading
 from pytest_hwgen.similarity.embeddings import Embeddings, Network, cosine
 from pytest_hwgen.similarity.graph import Dataflow, Graph, NoGraph
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system.cache import Cache
 
-_DATAFLOWS: Cache[Dataflow | str] = Cache("dataflows", Dataflow | str, code=("similarity",))
+_DATAFLOWS: Cache[Dataflow | str] = Cache("dataflows", Dataflow | str, ("netlist", "similarity"))
 
 
 class Gnn4ip:

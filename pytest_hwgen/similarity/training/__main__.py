@@ -8,13 +8,13 @@ from pathlib import Path
 import safetensors.torch
 import torch
 
-from pytest_hwgen import process
 from pytest_hwgen.similarity.scorer import WEIGHTS, DefaultScorer
 from pytest_hwgen.similarity.training import baseline, corpus, fitting, scoring
 from pytest_hwgen.similarity.training.corpus import Example, Pair
 from pytest_hwgen.similarity.training.families import TRAINING
 from pytest_hwgen.similarity.training.families.base import Family
 from pytest_hwgen.similarity.training.sealed import SEALED
+from pytest_hwgen.system import process
 
 
 def train(examples: Sequence[Example], seed: int, out: Path) -> None:

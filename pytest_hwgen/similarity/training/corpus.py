@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pytest_hwgen import process
-from pytest_hwgen.errors import HarnessError
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.similarity.graph import Graph
 from pytest_hwgen.similarity.reading import in_child
 from pytest_hwgen.similarity.training.baseline import Histogram
@@ -16,7 +16,7 @@ from pytest_hwgen.similarity.training.nets import CLOCK, RESET, port
 from pytest_hwgen.similarity.training.reading import read
 from pytest_hwgen.similarity.training.writing import write
 from pytest_hwgen.simulation import icarus
-from pytest_hwgen.verilog.design import Design
+from pytest_hwgen.system import process
 
 STYLES = 5
 _STEPS = 1024

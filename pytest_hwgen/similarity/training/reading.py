@@ -1,9 +1,9 @@
 """What training needs of a design. For `process.call` only, since it runs Yosys."""
 
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.similarity.canonical import extract
 from pytest_hwgen.similarity.graph import Graph
 from pytest_hwgen.similarity.training.baseline import Histogram, histogram
-from pytest_hwgen.verilog.design import Design
 
 
 def read(design: Design) -> tuple[Graph, Histogram]:

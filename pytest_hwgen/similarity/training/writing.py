@@ -3,9 +3,9 @@
 import functools
 import random
 
-from pytest_hwgen.ports import Port
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.ports import Port
 from pytest_hwgen.similarity.training.nets import Net
-from pytest_hwgen.verilog.design import Design
 
 _IN_MODULES = 0.3
 _PLAIN = 0.3

@@ -7,9 +7,7 @@ from collections.abc import Sequence
 from pytest_hwgen.similarity.training import blocks
 from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
-from pytest_hwgen.similarity.training.families.parts import (
-    Binary,
-)
+from pytest_hwgen.similarity.training.families.parts import Binary
 from pytest_hwgen.similarity.training.nets import Net, case, cat, either, fit, mux
 
 

@@ -8,9 +8,7 @@ from pytest_hwgen.similarity.training import blocks
 from pytest_hwgen.similarity.training.families import idioms, parts
 from pytest_hwgen.similarity.training.families.base import Architectures, family
 from pytest_hwgen.similarity.training.families.idioms import Wire
-from pytest_hwgen.similarity.training.families.parts import (
-    Flag,
-)
+from pytest_hwgen.similarity.training.families.parts import Flag
 from pytest_hwgen.similarity.training.nets import Net, Register, case, cat, either, fit, mux
 
 

@@ -1,0 +1,103 @@
+"""What `report`, `compare` and `merge` have in common."""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rich.console import Console
+
+from pytest_hwgen import reports
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.reports import floors, markdown, spreadsheet, terminal
+from pytest_hwgen.store import rows
+from pytest_hwgen.store.records import Run
+
+
+@dataclass(frozen=True)
+class _Stored:
+    k: tuple[int, ...]
+    threshold: str
+
+
+def add_options(parser: argparse.ArgumentParser, formats: Sequence[str], default_k: str) -> None:
+    parser.add_argument("--k", metavar="K,K", help=f"the values of k (default: {default_k})")
+    parser.add_argument(
+        "--threshold",
+        metavar="T",
+        help="where e reaches 0: baseline, or a multiple such as 2R (default: the run's)",
+    )
+    parser.add_argument("--format", choices=formats, default="text", help="what to print")
+    parser.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="--format json"
+    )
+
+
+def add_report_options(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, ["text", "markdown", "csv", "json"], "the run's")
+    parser.add_argument(
+        "--fail-under",
+        metavar="TASK.SCORE=X",
+        action="append",
+        default=[],
+        help="exit with status 1 if the score is lower; repeatable",
+    )
+
+
+def chosen_view(arguments: argparse.Namespace, folder: Path) -> reports.View:
+    """The options, and where they are silent, what the folder was last reported with."""
+    view, file = reports.View(), folder / "report.json"
+    try:
+        stored = rows.decode(file.read_bytes(), _Stored, str(file))
+        view = reports.View(stored.k, reports.parse_threshold(stored.threshold))
+    except (OSError, InputError):
+        pass  # a lost report is what `hwgen report` is for
+    ks, threshold = arguments.k, arguments.threshold
+    return reports.View(
+        view.ks if ks is None else reports.parse_ks(ks),
+        view.threshold if threshold is None else reports.parse_threshold(threshold),
+    )
+
+
+def screen() -> tuple[int, bool]:
+    """The width of the terminal, and whether to use colour."""
+    console = Console()
+    return console.width, console.is_terminal and not console.no_color
+
+
+@contextmanager
+def writing(path: Path, option: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} can't be written: {error.strerror}. Name another place with {option}."
+        ) from error
+
+
+def publish(
+    run: Run, view: reports.View, out: Path, style: str, least: Sequence[floors.Floor]
+) -> int:
+    """Write and print the reports. Returns the exit status."""
+    report = reports.build(run, view)
+    with writing(out, "--out"):
+        reports.write(out, run, report)
+    match style:
+        case "markdown":
+            print(markdown.render(report), end="")
+        case "csv":
+            print(spreadsheet.render(report), end="")
+        case "json":
+            print(json.dumps(reports.as_json(report), indent=1))
+        case _:
+            print(terminal.render(report, *screen()))
+            print(f"\nReport: {terminal.plain(str(out / 'report.html'))}")
+    failures = floors.missed(least, report)
+    if not report.complete:
+        failures.append("The run is incomplete.")
+    for failure in failures:
+        print(f"hwgen: {failure}", file=sys.stderr)
+    return 1 if failures else 0

@@ -1,0 +1,124 @@
+"""Reads Yosys's gate-level netlist into a circuit."""
+
+import re
+
+from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig, Refused, Storage
+from pytest_hwgen.netlist.words import Bit, Json, initial_values
+
+_STORAGE = re.compile(r"\$_(DFF|DFFSR|DLATCH)_([NP01]+)_")
+_LOGIC = {
+    "$_BUF_": "A",
+    "$_NOT_": "A",
+    "$_AND_": "AB",
+    "$_ANDNOT_": "AB",
+    "$_OR_": "AB",
+    "$_ORNOT_": "AB",
+    "$_XOR_": "AB",
+    "$_XNOR_": "AB",
+    "$_MUX_": "ABS",
+}
+
+
+class Loop(Refused):
+    """A signal depends on itself, with no flop or latch on the way."""
+
+
+def read_gates(module: Json, labels: dict[str, str]) -> Aig:
+    """`labels` gives each port's name in the design."""
+    builder = _Builder()
+    ports = sorted(module["ports"].items())
+    inputs = {
+        labels[name]: [builder.source(bit) for bit in port["bits"]]
+        for name, port in ports
+        if port["direction"] == "input"
+    }
+    cells = {}
+    for cell in module["cells"].values():
+        if cell["type"] in _LOGIC:
+            builder.drivers[cell["connections"]["Y"][0]] = cell
+        elif _STORAGE.fullmatch(cell["type"]):
+            cells[builder.source(cell["connections"]["Q"][0])] = cell
+        else:
+            raise Refused(f"Yosys has no gates for its {cell['type']} cell")
+    initial = {bit: int(value) for bit, value in initial_values(module).items()}
+    outputs = {
+        labels[name]: [builder.literal(bit) for bit in port["bits"]]
+        for name, port in ports
+        if port["direction"] == "output"
+    }
+    storage = {node: builder.storage(cell, initial) for node, cell in cells.items()}
+    return Aig(inputs, outputs, storage, {node: pair for pair, node in builder.gates.items()})
+
+
+class _Builder:
+    def __init__(self) -> None:
+        self.drivers: dict[Bit, Json] = {}
+        self.gates: dict[tuple[int, int], int] = {}
+        self._literals: dict[Bit, int] = {"1": TRUE}
+        self._sources = 0
+
+    def source(self, bit: Bit) -> int:
+        self._sources += 1
+        self._literals[bit] = 2 * self._sources
+        return self._sources
+
+    def storage(self, cell: Json, initial: dict[Bit, int]) -> Storage:
+        _, kind, levels, _ = cell["type"].split("_")
+        pins = cell["connections"]
+
+        def active(pin: str, level: str) -> int:
+            return self.literal(pins[pin][0]) ^ (level == "N")
+
+        clear = preset = FALSE
+        if kind == "DFFSR":
+            clear, preset = active("R", levels[2]), active("S", levels[1])
+        elif levels.endswith("0"):
+            clear = active("R", levels[1])
+        elif levels.endswith("1"):
+            preset = active("R", levels[1])
+        latch = kind == "DLATCH"
+        clock = active("E" if latch else "C", levels[0])
+        return Storage(latch, clock, active("D", "P"), clear, preset, initial.get(pins["Q"][0]))
+
+    def literal(self, wanted: Bit) -> int:
+        literals, pending, opened = self._literals, [wanted], set()
+        while pending:
+            bit = pending[-1]
+            if bit in literals or bit not in self.drivers:
+                literals.setdefault(pending.pop(), FALSE)  # 0, or a value that doesn't matter
+                continue
+            cell = self.drivers[bit]
+            operands = [cell["connections"][pin][0] for pin in _LOGIC[cell["type"]]]
+            if missing := [operand for operand in operands if operand not in literals]:
+                if bit in opened:
+                    raise Loop("it has a combinational loop")
+                opened.add(bit)
+                pending += missing
+            else:
+                literals[bit] = self._logic(cell["type"], *(literals[b] for b in operands))
+        return literals[wanted]
+
+    def _logic(self, kind: str, a: int, b: int = FALSE, select: int = FALSE) -> int:
+        match kind:
+            case "$_AND_" | "$_ANDNOT_":
+                return self._and(a, b ^ (kind == "$_ANDNOT_"))
+            case "$_OR_" | "$_ORNOT_":
+                return self._and(a ^ 1, b ^ (kind == "$_OR_")) ^ 1
+            case "$_XOR_" | "$_XNOR_":
+                return self._mux(a, a ^ 1, b) ^ (kind == "$_XNOR_")
+            case "$_MUX_":
+                return self._mux(a, b, select)
+        return a ^ (kind == "$_NOT_")
+
+    def _mux(self, low: int, high: int, select: int) -> int:
+        if low == high:
+            return low
+        return self._and(self._and(low, select ^ 1) ^ 1, self._and(high, select) ^ 1) ^ 1
+
+    def _and(self, a: int, b: int) -> int:
+        a, b = min(a, b), max(a, b)
+        if a in (FALSE, b ^ 1):
+            return FALSE
+        if a in (TRUE, b):
+            return b
+        return 2 * self.gates.setdefault((a, b), self._sources + len(self.gates) + 1)

@@ -1,0 +1,1 @@
+"""A problem, and the prompts that put it to a model."""

@@ -1,0 +1,74 @@
+"""What the harness needs from a problem, wherever it comes from."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from pytest_hwgen.core.answers import Prompt
+from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Metric, Task
+from pytest_hwgen.core.trace import SimulationResult
+
+
+class BaseProblem(ABC):
+    id: str
+    difficulty: str | None = None
+    topics: tuple[str, ...] = ()
+    imported = False
+    """It belongs to a public suite, so if it is broken it is left out instead of mended."""
+
+    @property
+    @abstractmethod
+    def tasks(self) -> tuple[Task, ...]: ...
+
+    @property
+    @abstractmethod
+    def designs(self) -> Mapping[str, str]:
+        """The problem's own correct answers by name. One of them is `baseline`."""
+
+    @property
+    @abstractmethod
+    def version(self) -> str:
+        """A hash of the problem's files, cheap enough for collection."""
+
+    @property
+    def bench_key(self) -> str:
+        """A hash of everything in the problem that can change a verdict."""
+        return self.version
+
+    @property
+    def metrics(self) -> list[Metric]:
+        """Those that the problem has efficiency tasks for."""
+        return [metric for metric in Metric if any(task.metric is metric for task in self.tasks)]
+
+    def task(self, name: str | None = None) -> Task:
+        """The task of that name, or the problem's first."""
+        if name is not None and name not in self.tasks:
+            raise InputError(f"{self.id} has no task {name}. Its tasks: {', '.join(self.tasks)}.")
+        return Task(name or self.tasks[0])
+
+    @abstractmethod
+    def interface(self, task: Task) -> Interface: ...
+
+    @abstractmethod
+    def prompt(self, task: Task) -> Prompt: ...
+
+    def reference(self, task: Task) -> str:
+        """The name of the design that best answers the task."""
+        return "baseline"
+
+    def fault(self) -> str:
+        """Why an imported problem is broken, or nothing."""
+        return ""
+
+    @abstractmethod
+    def simulate(
+        self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None
+    ) -> list[SimulationResult]:
+        """Run the testbench on each design, as if it were alone.
+
+        A design that Icarus can't compile or crashes on gets `compile_error`. With `record`, a pass
+        comes with its trace, if the problem has efficiency tasks. `waves` is for one design, and
+        names the VCD file to write.
+        """

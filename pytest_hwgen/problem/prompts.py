@@ -1,0 +1,81 @@
+"""The words with which a problem of our own format is put to a model."""
+
+from collections.abc import Sequence
+
+from pytest_hwgen.benches.bus import CLOCK
+from pytest_hwgen.core.answers import Prompt
+from pytest_hwgen.core.design import Interface
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.tasks import Metric, Task
+
+REQUEST = "Reply with the complete module, and any helper modules, in one code block."
+
+_GOALS = {
+    Metric.AREA: "the total area of its standard cells",
+    Metric.DELAY: (
+        "its delay: the shortest clock period that it can run at or, without a clock, its longest "
+        "path. Paths from inputs and to outputs count"
+    ),
+    Metric.POWER: (
+        "its average power at a fixed clock frequency: switching, clock pins and leakage. Every "
+        "design does the same work in the same number of cycles"
+    ),
+}
+_SYNTHESIS = (
+    "It is measured after synthesis to standard cells, and its netlist must be correct too."
+)
+_CLOCKING = (
+    "Initial values are lost in synthesis. Latches are allowed. A clock may be gated by ANDing it "
+    "with the output of a latch that is open while the clock is low, but not derived from a flop."
+)
+
+
+def header(top: str, ports: Sequence[Port]) -> str:
+    lines = []
+    for port in ports:
+        kind = "wire " if port.direction == "inout" else "logic"
+        sign = " signed" if port.signed else ""
+        width = f" [{port.width - 1}:0]" if port.width > 1 else ""
+        lines.append(f"  {port.direction:<6} {kind}{sign}{width} {port.name}")
+    return f"module {top} (\n" + ",\n".join(lines) + "\n);"
+
+
+def compose(
+    task: Task, interface: Interface, *, spec: str, rules: str, activity: str, baseline: str
+) -> Prompt:
+    """`rules` and `activity` come from the bench, so that prompt and testbench can't disagree."""
+    paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec, rules]
+    if task.metric:
+        goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
+        paragraphs.append(f"{goal} {activity}" if task.metric is Metric.POWER else goal)
+        clocked = any(port.name == CLOCK for port in interface.ports)
+        paragraphs.append(f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS)
+    if task.startswith("optimize"):
+        paragraphs += ["This implementation is correct. Improve on it:", _fenced(baseline)]
+    elif task is Task.REWRITE:
+        paragraphs.append(
+            "Here is one implementation, under another name. Write a different one: another "
+            "architecture with the same behaviour. Do not copy or instantiate this module."
+        )
+    elif task is Task.ELABORATE:
+        paragraphs.append(
+            "Build it from the modules below. Instantiate each of them, unchanged. They are "
+            "compiled with your answer, so you need not repeat them."
+        )
+    paragraphs = [paragraph for paragraph in paragraphs if paragraph]
+
+    comments = commented("\n\n".join(paragraphs))
+    given = [interface.given.strip()] if interface.given else []
+    closing = ["Use exactly these ports:", _fenced(interface.header), REQUEST]
+    return Prompt(
+        text="\n\n".join([*paragraphs, *map(_fenced, given), *closing]),
+        prefix="\n\n".join([comments, *given, interface.header]) + "\n",
+    )
+
+
+def commented(text: str) -> str:
+    return "\n".join(f"// {line}".rstrip() for line in text.strip().splitlines())
+
+
+def _fenced(source: str) -> str:
+    return f"```systemverilog\n{source.strip()}\n```"

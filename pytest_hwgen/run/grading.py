@@ -1,0 +1,90 @@
+"""Judging from Python, without a pytest session: the reward of a training loop."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from pytest_hwgen import judge, scores, verilog
+from pytest_hwgen.core.answers import Answer
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import HarnessError, InputError
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import Metric, Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.run.evaluation import evaluate
+from pytest_hwgen.store.records import Sample
+from pytest_hwgen.suites import builtin
+from pytest_hwgen.synthesis import load_library
+from pytest_hwgen.system import process
+
+
+@dataclass(frozen=True)
+class Grade(Sample):
+    """A row of samples.jsonl, and how far the answer got."""
+
+    compiled: bool = False
+    """It is legal, has the right ports, and went to simulation."""
+    e: Mapping[str, float] = field(default_factory=dict)
+    """The efficiency score from 0 to 1 on each of the problem's metrics, if that was asked for."""
+
+    @property
+    def sample(self) -> Sample:
+        return Sample(**{known.name: getattr(self, known.name) for known in fields(Sample)})
+
+    @property
+    def extracted(self) -> bool:
+        return self.status is not Status.NO_CODE
+
+    @property
+    def passed(self) -> bool:
+        return self.status is Status.PASS
+
+    @property
+    def synthesised(self) -> bool:
+        return self.area is not None
+
+
+def grade(
+    problem: BaseProblem | str | Path,
+    answers: Sequence[str],
+    *,
+    task: Task | str | None = None,
+    efficiency: bool = True,
+    liberty: Path | str | None = None,
+    cores: int | None = None,
+) -> list[Grade]:
+    """Judge a group of replies to one problem. Safe to call from several threads.
+
+    `problem` is a `Problem`, a built-in problem's id, or a problem's folder. `task` matters only
+    where the prompt gave modules that an answer may use. `efficiency=False` skips synthesis.
+    A group of more than eight is spread over up to `cores` cores, by default all.
+    A fault of the tools or the problem raises `HwgenError`: it is never a grade.
+    """
+    if isinstance(answers, str) or not all(isinstance(answer, str) for answer in answers):
+        raise InputError("`answers` must be a list of strings, one for each reply.")
+    if cores is not None and not (isinstance(cores, int) and cores >= 1):
+        raise InputError(f"`cores` is {cores!r}. Give a whole number from 1, or None for all.")
+    if not isinstance(problem, BaseProblem):
+        problem = builtin.find(problem)
+    task = problem.task(task)
+    if fault := judge.fault(problem):
+        raise HarnessError(f"{problem.id} is unfit to judge by: {fault}")
+    measured = problem.metrics if efficiency else []
+    library = load_library(Path(liberty) if liberty else None) if measured else None
+    given = [Answer(answer) for answer in answers]
+    evaluation = evaluate(problem, task, given, library, cores=cores or process.usable_cores())
+    checked = verilog.check_replies(answers, problem.interface(task))
+    return [
+        Grade(
+            **vars(sample),
+            compiled=isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR,
+            e={m.value: _e(sample, m, evaluation.references) for m in measured},
+        )
+        for sample, design in zip(evaluation.samples, checked, strict=True)
+    ]
+
+
+def _e(sample: Sample, metric: Metric, references: Mapping[str, Measurement]) -> float:
+    best = min(value for known in references.values() if (value := known[metric]) is not None)
+    return scores.efficiency(getattr(sample, metric), best, scores.default_threshold(best))

@@ -1,0 +1,45 @@
+"""Decides when each item's answers are asked for."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
+
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HwgenError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.run.sampler import Sampler
+
+
+class Requests:
+    """Nothing is paid for a problem that is then left out as broken."""
+
+    def __init__(self, sampler: Sampler, wanted: Sequence[tuple[Question, int]]) -> None:
+        self._sampler = sampler
+        self._wanted = {(asked.task_id, asked.task): (asked, count) for asked, count in wanted}
+        self._closed = False
+
+    def start(self, doubtful: Mapping[str, BaseProblem]) -> None:
+        """Ask for every item now, but for those of `doubtful` problems once they prove fit."""
+        self._sampler.start([w for (name, _), w in self._wanted.items() if name not in doubtful])
+        if doubtful:
+            threading.Thread(target=self._vet, args=[doubtful], daemon=True).start()
+
+    def answers(self, task_id: str, task: Task) -> Future[list[Answer]]:
+        """A judge asks only for a problem that it has found fit, and may find that first."""
+        self._sampler.start([self._wanted[task_id, task]])
+        return self._sampler.answers(task_id, task)
+
+    def close(self) -> None:
+        self._closed = True
+        self._sampler.close()
+
+    def _vet(self, doubtful: Mapping[str, BaseProblem]) -> None:
+        for (name, _), wanted in self._wanted.items():
+            if self._closed:
+                return
+            try:
+                if name in doubtful and not doubtful[name].fault():
+                    self._sampler.start([wanted])
+            except (HwgenError, OSError):
+                continue  # the item's judge meets the same fault, and reports it

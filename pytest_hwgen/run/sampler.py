@@ -1,0 +1,140 @@
+"""Fetches a run's answers in the background, while earlier ones are being judged."""
+
+import threading
+from collections import OrderedDict, deque
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.errors import HarnessError, HwgenError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Model
+from pytest_hwgen.models.redaction import excerpt
+from pytest_hwgen.store.answers import AnswerLog
+
+_Key = tuple[str, Task]
+
+
+@dataclass
+class _Item:
+    question: Question
+    samples: int
+    arrived: dict[int, Answer]
+    unsent: deque[int]
+    future: Future[list[Answer]] = field(default_factory=Future)
+
+    def resolve(self) -> None:
+        self.future.set_result([self.arrived[index] for index in range(self.samples)])
+
+
+class Sampler:
+    """One for a whole run, so that `concurrency` holds whatever the number of workers."""
+
+    def __init__(self, model: Model, log: AnswerLog, concurrency: int) -> None:
+        self._model = model
+        self._log = log
+        self._concurrency = concurrency
+        self._lock = threading.Lock()
+        self._items: dict[_Key, _Item] = {}
+        self._unresolved: dict[_Key, _Item] = {}
+        # Items with samples yet to be sent. Those that a judge is waiting for go first.
+        self._awaited: OrderedDict[_Key, _Item] = OrderedDict()
+        self._queued: OrderedDict[_Key, _Item] = OrderedDict()
+        self._threads = 0
+        self._stopped_by: HwgenError | None = None
+
+    @property
+    def refused(self) -> list[str]:
+        """The sampling settings that the server would not take for some answer of this run."""
+        with self._lock:
+            answers = [a for item in self._items.values() for a in item.arrived.values()]
+        return sorted({name for answer in answers for name in answer.refused})
+
+    def missing(self, wanted: Sequence[tuple[Question, int]]) -> int:
+        """The number of requests that `start` would make, retries aside."""
+        return sum(len(self._plan(question, samples).unsent) for question, samples in wanted)
+
+    def start(self, wanted: Sequence[tuple[Question, int]]) -> None:
+        """Begin to fetch that many samples for each question, apart from those that are stored."""
+        with self._lock:
+            for question, samples in wanted:
+                key = (question.task_id, question.task)
+                if key in self._items:
+                    continue
+                item = self._items[key] = self._plan(question, samples)
+                item.future.set_running_or_notify_cancel()  # so no one waiter can cancel it
+                if not item.unsent:
+                    item.resolve()
+                elif self._stopped_by:
+                    item.future.set_exception(self._stopped_by)
+                else:
+                    self._queued[key] = self._unresolved[key] = item
+            unsent = sum(len(item.unsent) for item in self._unresolved.values())
+            for _ in range(min(unsent, self._concurrency - self._threads)):
+                self._threads += 1
+                # Python waits for an executor's threads at exit, and Ctrl-C must not wait.
+                threading.Thread(target=self._fetch, name="hwgen-sampler", daemon=True).start()
+
+    def answers(self, task_id: str, task: Task) -> Future[list[Answer]]:
+        """All of an item's samples by index. It goes ahead of every item that nobody awaits."""
+        key = (task_id, task)
+        with self._lock:
+            if key in self._queued:
+                self._awaited[key] = self._queued.pop(key)
+            return self._items[key].future
+
+    def close(self) -> None:
+        """Abandon the requests in flight, and close the model and the log."""
+        self._stop(HarnessError("The run was stopped before all of the answers had arrived."))
+        self._log.close()
+        self._model.close()
+
+    def _plan(self, question: Question, samples: int) -> _Item:
+        stored = [self._log.get(question.task_id, question.task, i) for i in range(samples)]
+        arrived = {index: answer for index, answer in enumerate(stored) if answer is not None}
+        unsent = deque(index for index in range(samples) if index not in arrived)
+        return _Item(question, samples, arrived, unsent)
+
+    def _next(self) -> tuple[_Item, int] | None:
+        with self._lock:
+            queue = self._awaited or self._queued
+            if not queue:
+                self._threads -= 1
+                return None
+            key, item = next(iter(queue.items()))
+            index = item.unsent.popleft()
+            if not item.unsent:
+                del queue[key]
+            return item, index
+
+    def _fetch(self) -> None:
+        while request := self._next():
+            item, index = request
+            key = (item.question.task_id, item.question.task)
+            try:
+                answer = self._model.answer(item.question, index)
+                self._log.append(*key, index, answer)
+            except HwgenError as error:
+                self._stop(error)
+                continue
+            except Exception as error:  # or else a judge would wait for ever
+                cause = excerpt(f"{type(error).__name__}: {error}")
+                self._stop(HarnessError(f"Asking for {key[0]}[{key[1]}] failed: {cause}"))
+                continue
+            with self._lock:
+                item.arrived[index] = answer
+                whole = len(item.arrived) == item.samples and key in self._unresolved
+                if whole:
+                    del self._unresolved[key]
+            if whole:  # outside the lock, since the future's callbacks may call us
+                item.resolve()
+
+    def _stop(self, error: HwgenError) -> None:
+        with self._lock:
+            self._stopped_by = self._stopped_by or error
+            abandoned = list(self._unresolved.values())
+            for items in (self._unresolved, self._awaited, self._queued):
+                items.clear()
+        for item in abandoned:
+            item.future.set_exception(self._stopped_by)

@@ -1,0 +1,239 @@
+"""A problem of a public suite, judged by the HDL testbench that comes with it."""
+
+import math
+import re
+import shutil
+from abc import abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from pytest_hwgen import verilog
+from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.trace import SimulationResult
+from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.netlist import elaborated
+from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.simulation import icarus
+from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
+
+PREFIX = "dut_"
+"""Before the name of each of a design's modules, so that none is one of the testbench's."""
+
+STUBS = {"0": "all zeros", "1": "all ones", "x": "all X", "z": "all Z"}
+
+_REFERENCE_CPU_S = 120
+_WAVES = "waves.vcd"
+
+
+@dataclass(frozen=True)
+class BenchResult:
+    """What one run of a testbench says."""
+
+    verdict: Verdict
+    extent: int = 0
+    """How far the testbench got, in its own unit."""
+    cpu_s: float = 0.0
+    passing_stubs: tuple[str, ...] | None = None
+    """Of `STUBS`, if the testbench tried them beside the design."""
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What the reference did, which is what a pass must look like."""
+
+    fault: str = ""
+    extent: int = 0
+    cpu_s: float = 0.0
+    netlist: Design | None = None
+    """The reference as Yosys elaborates it, if Icarus can't compile its source."""
+
+    @property
+    def budget_cpu_s(self) -> int:
+        """A right answer that loops over bits can take 40 times as long as one on whole vectors."""
+        return math.ceil(max(15, min(200 * self.cpu_s, 60), 20 * self.cpu_s))
+
+
+@dataclass(frozen=True)
+class _Bench:
+    """Everything that a simulation needs but the design."""
+
+    sources: Mapping[str, str]
+    root: str | None
+    reference: Calibration | None
+
+
+_calibrations = Cache[Calibration]("calibrations", Calibration, ("netlist", "simulation", "suites"))
+
+
+class ImportedProblem(BaseProblem):
+    imported = True
+
+    def __init__(self, name: str, files: Sequence[Path]) -> None:
+        self.id = name
+        self._files = files
+
+    @property
+    @abstractmethod
+    def _top(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def _header(self) -> str: ...
+
+    @abstractmethod
+    def _testbench(self, reference: Calibration | None) -> str:
+        """It instantiates `PREFIX` + the top module. There is no reference while calibrating."""
+
+    @abstractmethod
+    def _report(self, output: str, reference: Calibration | None) -> BenchResult: ...
+
+    @property
+    def _given(self) -> str:
+        return ""
+
+    @property
+    def _data(self) -> Sequence[Path]:
+        """Files that the testbench reads."""
+        return ()
+
+    def _models(self, netlist: Design | None) -> Mapping[str, str]:
+        """Sources that the testbench needs besides the design."""
+        return {}
+
+    @property
+    def tasks(self) -> tuple[Task, ...]:
+        return (Task.GENERATE,)
+
+    @cached_property
+    def version(self) -> str:
+        return digest(
+            type(self).__name__, [(path.name, hdl_text.read(path)) for path in self._files]
+        )
+
+    def interface(self, task: Task) -> Interface:
+        return Interface(self._top, self._ports, self._header, self._given)
+
+    def fault(self) -> str:
+        return self._calibration.fault
+
+    def simulate(
+        self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None
+    ) -> list[SimulationResult]:
+        reference = self._calibration
+        bench = self._bench(reference, reference.netlist)
+        return [SimulationResult(self._run(design, bench, waves).verdict) for design in designs]
+
+    @cached_property
+    def _reference(self) -> Design | str:
+        """The checked reference, or why it is refused."""
+        if not self.designs["baseline"]:
+            return "it has no reference."
+        try:
+            return verilog.read_design(
+                self.designs["baseline"], self._top, given=self._given, origin="its reference"
+            )
+        except InputError as error:
+            return str(error)
+
+    @cached_property
+    def _ports(self) -> tuple[Port, ...]:
+        if isinstance(self._reference, Design):
+            return self._reference.ports
+        try:
+            return verilog.read_design(
+                f"{hdl_text.header(self._header, self._top)} endmodule"
+            ).ports
+        except InputError:
+            return ()
+
+    @cached_property
+    def _calibration(self) -> Calibration:
+        key = (self.version, icarus.version())
+        if known := _calibrations.get(key):
+            return known
+        with _calibrations.lock(key):
+            return _calibrations.fetch(key, self._calibrate)
+
+    def _calibrate(self) -> Calibration:
+        design = self._reference
+        if isinstance(design, str):
+            return Calibration(design)
+        netlist = None
+        report = self._run(design, self._bench(None, None))
+        if report.verdict.status is Status.COMPILE_ERROR and (netlist := elaborated(design)):
+            report = self._run(netlist, self._bench(None, netlist))
+        reference = Calibration("", report.extent, report.cpu_s, netlist)
+        if not report.verdict.passed:
+            fault = f"its reference fails its testbench: {report.verdict.message}"
+            return replace(reference, fault=fault)
+        # With no input to depend on, a constant may well be the right answer.
+        has_inputs = any(port.direction != "output" for port in design.ports)
+        for value in STUBS if has_inputs else "xz":
+            if (
+                self._run(_stub(design, value), self._bench(reference, netlist)).verdict.passed
+                if report.passing_stubs is None
+                else value in report.passing_stubs
+            ):
+                fault = f"a module whose outputs are {STUBS[value]} passes its testbench."
+                return replace(reference, fault=fault)
+        return reference
+
+    def _bench(self, reference: Calibration | None, netlist: Design | None) -> _Bench:
+        testbench = self._testbench(reference)
+        modules = re.findall(r"\bmodule\s+(\w+)", hdl_text.without_comments(testbench))
+        sources = {"testbench.sv": testbench, **self._models(netlist)}
+        return _Bench(sources, modules[-1] if modules else None, reference)
+
+    def _run(self, design: Design, bench: _Bench, waves: Path | None = None) -> BenchResult:
+        if bench.root is None:
+            return BenchResult(Verdict(Status.COMPILE_ERROR, "The testbench holds no module."))
+        # The design comes last, so that nothing it declares can change how the testbench reads.
+        sources = {**bench.sources, "design.sv": design.prefixed(PREFIX)}
+        reference = bench.reference
+        cpu_s = reference.budget_cpu_s if reference else _REFERENCE_CPU_S
+        with process.scratch() as folder:
+            for path in self._data:
+                shutil.copyfile(path, folder / path.name)
+            try:
+                icarus.compile(folder, sources, bench.root, dump=_WAVES if waves else None)
+                finished = icarus.simulate(folder, process.Limits(cpu_s), waves=bool(waves))
+            except icarus.CompileError as error:
+                return _refused(str(error))
+            except process.LimitExceeded as limit:
+                return BenchResult(Verdict(Status.TIMEOUT, f"The simulation ran into the {limit}."))
+            finally:
+                if waves and (folder / _WAVES).exists():
+                    shutil.copyfile(folder / _WAVES, waves)
+        if finished.code != 0:
+            return _refused(f"the simulator crashed with status {finished.code}")
+        return replace(self._report(finished.output, reference), cpu_s=finished.cpu_s)
+
+
+def incomplete(done: int, reference: Calibration | None, unit: str) -> Verdict | None:
+    """A testbench that found no fault proves nothing unless it ran all of its checks."""
+    expected = reference.extent if reference else 0
+    if done and expected in (0, done):
+        return None
+    message = f"The testbench ended after {done} {unit}" + f", not {expected}" * bool(expected)
+    return Verdict(Status.MISMATCH, f"{message}.")
+
+
+def _refused(complaint: str) -> BenchResult:
+    complaint = re.sub(rf"\b{PREFIX}|^design\.sv:\d+: ", "", complaint)[:300]
+    return BenchResult(Verdict(Status.COMPILE_ERROR, f"Icarus Verilog: {complaint}"))
+
+
+def _stub(reference: Design, value: str) -> Design:
+    ports = [f"{port.direction} [{port.width - 1}:0] {port.name}" for port in reference.ports]
+    outputs = [port for port in reference.ports if port.direction == "output"]
+    body = "".join(f"assign {port.name} = {{{port.width}{{1'b{value}}}}};\n" for port in outputs)
+    source = f"module {reference.top}({', '.join(ports)});\n{body}endmodule\n"
+    return Design(reference.top, source, reference.ports, (len("module "),))

@@ -1,0 +1,1 @@
+"""Processes, the cache and files."""

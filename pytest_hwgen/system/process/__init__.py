@@ -1,0 +1,24 @@
+"""The one place that starts processes.
+
+Every tool that reads a model's text runs under limits on CPU time, memory and output, in a private
+folder, with an environment that holds no secret, and inside bubblewrap where that works.
+"""
+
+from pytest_hwgen.system.process.client import Finished, ask, call, run, scratch
+from pytest_hwgen.system.process.cores import spread, usable_cores
+from pytest_hwgen.system.process.limits import Crashed, LimitExceeded, Limits
+from pytest_hwgen.system.process.pool import sandboxed
+
+__all__ = [
+    "Crashed",
+    "Finished",
+    "LimitExceeded",
+    "Limits",
+    "ask",
+    "call",
+    "run",
+    "sandboxed",
+    "scratch",
+    "spread",
+    "usable_cores",
+]

@@ -1,0 +1,160 @@
+"""From text to a checked design. It runs inside `process.call`."""
+
+import bisect
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import pyslang
+from pyslang import Diags, ast
+
+from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.verilog import rules, slang
+from pytest_hwgen.verilog.extract import extract
+from pytest_hwgen.verilog.hazards import misleads_icarus
+from pytest_hwgen.verilog.layout import Word, lay_out
+from pytest_hwgen.verilog.loops import unrolled
+from pytest_hwgen.verilog.reach import DesignUnit, reached
+from pytest_hwgen.verilog.slang import Rejected
+
+_INCLUDES = (Diags.CouldNotOpenIncludeFile, Diags.ExpectedIncludeFileName)
+_RUNAWAYS = (
+    Diags.MaxGenerateStepsExceeded,
+    Diags.MaxInstanceDepthExceeded,
+    Diags.MaxInstanceArrayExceeded,
+    Diags.InfinitelyRecursiveHierarchy,
+    Diags.RecursiveMacro,
+)
+_DIRECTIONS: dict[ast.ArgumentDirection, Any] = {
+    ast.ArgumentDirection.In: "input",
+    ast.ArgumentDirection.Out: "output",
+}
+
+
+def check_all(
+    texts: list[str], top: str | None, given: str, interface: Interface | None
+) -> list[Design | Verdict]:
+    sys.setrecursionlimit(5 * slang.MAX_DEPTH)
+    return [_check(text, top, given, interface) for text in texts]
+
+
+def unroll_all(designs: list[Design]) -> list[Design | None]:
+    """In this module, so that it needs no server of its own."""
+    sys.setrecursionlimit(5 * slang.MAX_DEPTH)
+    results = []
+    for design in designs:
+        compilation = slang.elaborate(design.source, design.top)
+        results.append(unrolled(design, compilation.getRoot().topInstances[0]))
+    return results
+
+
+def _check(text: str, top: str | None, given: str, interface: Interface | None) -> Design | Verdict:
+    """With an interface, the text is a model's reply. Without, it is a Verilog file."""
+    try:
+        source = extract(text, interface) if interface else slang.plain(text)
+        return _design(source, top, given, interface)
+    except Rejected as rejection:
+        return rejection.verdict
+
+
+def _design(source: str, top: str | None, given: str, interface: Interface | None) -> Design:
+    # Nodes and tokens point into their trees, so these names must outlive them.
+    tree, given_tree = slang.parse(source), slang.parse(slang.plain(given))
+    if faults := slang.errors(given_tree.diagnostics):
+        raise HarnessError(f"The problem's given modules are faulty: {slang.describe(faults[0])}")
+    faults = slang.errors(tree.diagnostics)
+    for fault in faults:
+        if fault.code in _INCLUDES:
+            raise Rejected(
+                Status.FORBIDDEN, "`include reads a file.", slang.line_at(fault.location)
+            )
+    if faults:
+        raise _rejection(faults[0], slang.line_at(faults[0].location))
+    slang.check_size(tree, source)
+
+    units = reached(_members(tree), _members(given_tree), top)
+    rules.enforce(units)
+    if interface and interface.parameters:
+        units[-1].set_defaults(dict(interface.parameters))
+    words = [word for unit in units for word in unit.words]
+    canonical, offsets = lay_out(words)
+    top = units[-1].name
+    compilation = slang.elaborate(canonical, top)  # the very text that the other tools will read
+    for fault in slang.errors(compilation.getAllDiagnostics()):
+        word = words[max(0, bisect.bisect_right(offsets, fault.location.offset) - 1)]
+        raise _rejection(fault, slang.line_of(word.token))
+    instance = compilation.getRoot().topInstances[0]
+    ports = _ports(instance, slang.line_of(units[-1].name_token), interface)
+    return Design(
+        top=top,
+        source=canonical,
+        ports=ports,
+        module_names=_private_names(units, words, offsets, ports),
+        needs_own_simulation=not all(unit.is_module for unit in units),
+        needs_netlist=misleads_icarus(instance, canonical),
+    )
+
+
+def _members(tree: Any) -> list[slang.Syntax]:
+    return list(tree.root.members)
+
+
+def _rejection(fault: pyslang.Diagnostic, line: int) -> Rejected:
+    status = Status.TIMEOUT if fault.code in _RUNAWAYS else Status.COMPILE_ERROR
+    return Rejected(status, slang.describe(fault), line)
+
+
+def _ports(instance: Any, line: int, interface: Interface | None) -> tuple[Port, ...]:
+    ports = []
+    for symbol in instance.body.portList:
+        if symbol.kind is not ast.SymbolKind.Port or not symbol.name:
+            raise Rejected(Status.WRONG_INTERFACE, "every port must be a named signal.", line)
+        if interface and not symbol.type.isIntegral:
+            cause = f"port `{symbol.name}` must be a packed vector, not {symbol.type}."
+            raise Rejected(Status.WRONG_INTERFACE, cause, line)
+        direction = _DIRECTIONS.get(symbol.direction, "inout")
+        ports.append(Port(symbol.name, direction, symbol.type.bitstreamWidth, symbol.type.isSigned))
+    if interface and (difference := _difference(ports, interface)):
+        raise Rejected(Status.WRONG_INTERFACE, difference, line)
+    return tuple(ports)
+
+
+def _difference(ports: Sequence[Port], interface: Interface) -> str:
+    def shape(port: Port) -> str:
+        return f"an {port.direction} of {port.width} bit{'s' * (port.width != 1)}"
+
+    found = {port.name: port for port in ports}
+    faults = []
+    for wanted in interface.ports:
+        port = found.pop(wanted.name, None)
+        if port is None:
+            faults.append(f"port `{wanted.name}`, {shape(wanted)}, is missing")
+        elif port.direction != wanted.direction or (
+            interface.exact_widths and port.width != wanted.width
+        ):
+            faults.append(f"port `{port.name}` is {shape(port)}, and must be {shape(wanted)}")
+    faults += [f"port `{name}` was not asked for" for name in found]
+    return "; ".join(faults) + "." if faults else ""
+
+
+def _private_names(
+    units: list[DesignUnit], words: list[Word], offsets: list[int], ports: Sequence[Port]
+) -> tuple[int, ...]:
+    """Where `Design.prefixed` renames."""
+    definitions = [definition for unit in units for definition in unit.definitions]
+    modules = [unit.name_token for unit in definitions if unit.is_module]
+    others = {unit.name for unit in definitions if not unit.is_module}
+    for unit in units:
+        modules += [token for token in unit.instantiated if token.valueText not in others]
+    places = {token.location for token in modules}
+    # A simulator looks upwards for the head of a dotted path. Renamed, it finds nothing there.
+    heads = {head.rawText for unit in units for head in rules.path_heads(unit)}
+    heads -= {port.name for port in ports}
+    return tuple(
+        offset + word.text.startswith("\\")
+        for word, offset in zip(words, offsets, strict=True)
+        if word.is_name and (word.text in heads or word.token.location in places)
+    )

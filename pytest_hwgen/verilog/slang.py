@@ -1,0 +1,166 @@
+"""slang's lexer and parser, for use inside `process.call` only: a macro can make them spin."""
+
+import re
+import resource
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple
+
+import pyslang
+from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, VisitAction
+from pyslang.parsing import (
+    Lexer,
+    LexerOptions,
+    ParserOptions,
+    PreprocessorOptions,
+    Token,
+    TokenKind,
+)
+from pyslang.syntax import SyntaxKind, SyntaxTree
+
+from pytest_hwgen.core.verdict import Status, Verdict
+
+Syntax = Any
+"""A syntax node. Its attributes depend on its kind, which a type checker can't follow."""
+
+SKIP = VisitAction.Skip
+
+MAX_TOKENS = 200_000
+MAX_DEPTH = 4_000
+
+_MESSAGE_CHARACTERS = 300
+_INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060]")
+_WIDE_SPACE = re.compile(r"[^\S\n\t ]")
+# slang would take the `?` of `4'd9?a:b` for a digit, which it can't be in a decimal number.
+_DECIMAL_BEFORE_QUESTION_MARK = re.compile(r"'[sS]?[dD] *\d[\d_]*(?=\?)")
+_NOT_ASCII = re.compile(r"[^\n\t -~]")
+# slang only warns of these, and each version of Icarus lets a different share of them through.
+_ILLEGAL = (pyslang.Diags.Redefinition, pyslang.Diags.RedefinitionDifferentType)
+_TOOL_MACROS = ["__slang__", "__slang_major__", "__slang_minor__"]
+
+sources = pyslang.SourceManager()
+_engine = pyslang.DiagnosticEngine(sources)
+
+
+class Rejected(Exception):
+    """The text is no acceptable design."""
+
+    def __init__(self, status: Status, cause: str, line: int = 0) -> None:
+        if len(cause) > _MESSAGE_CHARACTERS:
+            cause = cause[:_MESSAGE_CHARACTERS] + "..."
+        self.verdict = Verdict(status, f"line {line}: {cause}" if line else cause)
+
+
+class Lexeme(NamedTuple):
+    text: str
+    start: int
+    is_name: bool
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+
+def plain(text: str) -> str:
+    """ASCII with the same lines, so that slang's byte offsets are also offsets in the string."""
+    text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+    text = _DECIMAL_BEFORE_QUESTION_MARK.sub(r"\g<0> ", text)
+    return _NOT_ASCII.sub("\x7f", _WIDE_SPACE.sub(" ", text))
+
+
+def lex(text: str, start: int) -> list[Lexeme]:
+    """The tokens of plain text that begins at `start`. It may be prose, and is not preprocessed."""
+    options = LexerOptions()
+    options.maxErrors = len(text) + 1
+    memory, complaints = pyslang.BumpAllocator(), pyslang.Diagnostics()
+    lexer = Lexer(sources.assignText(text), memory, complaints, sources, options)
+    found = []
+    while (kind := (token := lexer.lex()).kind) is not TokenKind.EndOfFile:
+        offset = start + token.location.offset
+        found.append(Lexeme(token.rawText, offset, kind is TokenKind.Identifier))
+    return found
+
+
+def parse(text: str) -> SyntaxTree:
+    """Preprocess and parse, with no macro that tells which tool is reading."""
+    options = PreprocessorOptions()
+    options.undefines = _TOOL_MACROS
+    depth = ParserOptions()
+    depth.maxRecursionDepth = MAX_DEPTH
+    buffer = sources.assignText(text)
+    # Macros can paste an `include together, and slang has no switch against opening the file.
+    open_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (0, open_files[1]))
+    try:
+        return SyntaxTree.fromBuffer(buffer, sources, pyslang.Bag([options, depth]))
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, open_files)
+
+
+def elaborate(source: str, top: str) -> Compilation:
+    """slang keeps a view of `top`, so that string must outlive the result."""
+    options = CompilationOptions()
+    options.topModules = {top}
+    options.flags = CompilationFlags.AllowUseBeforeDeclare | CompilationFlags.RelaxEnumConversions
+    compilation = Compilation(pyslang.Bag([options]))
+    compilation.addSyntaxTree(parse(source))
+    return compilation
+
+
+def check_size(tree: SyntaxTree, text: str) -> None:
+    """slang walks a tree by recursion, so a long enough chain of operators would crash it."""
+    if len(text) < MAX_DEPTH and "`" not in text:
+        return
+    level: list[Syntax] = [tree.root]
+    count = 0
+    for _ in range(MAX_DEPTH):
+        parts = [part for node in level for part in node if part is not None]
+        level = nodes(parts)
+        count += len(parts) - len(level)
+        if count > MAX_TOKENS:
+            raise Rejected(
+                Status.FORBIDDEN, f"The code is over the limit of {MAX_TOKENS:,} tokens."
+            )
+        if not level:
+            return
+    cause = f"Operators or statements are chained more than {MAX_DEPTH:,} deep."
+    raise Rejected(Status.FORBIDDEN, cause)
+
+
+def errors(diagnostics: Iterable[pyslang.Diagnostic]) -> list[pyslang.Diagnostic]:
+    return [found for found in diagnostics if found.isError() or found.code in _ILLEGAL]
+
+
+def describe(diagnostic: pyslang.Diagnostic) -> str:
+    return _engine.formatMessage(diagnostic).partition("\n")[0]
+
+
+def line_at(location: pyslang.SourceLocation) -> int:
+    return sources.getLineNumber(sources.getFullyExpandedLoc(location))
+
+
+def line_of(part: Syntax) -> int:
+    return line_at((part if isinstance(part, Token) else part.getFirstToken()).location)
+
+
+def nodes(parts: Iterable[Syntax]) -> list[Syntax]:
+    """The items of a list, without the commas between them."""
+    return [part for part in parts if part is not None and not isinstance(part, Token)]
+
+
+def tokens(root: Syntax) -> list[Token]:
+    parts: list[Syntax] = []
+    if root is not None:
+        root.visit(parts.append)
+    return [part for part in parts if isinstance(part, Token)]
+
+
+def find(root: Syntax, *kinds: SyntaxKind) -> list[Syntax]:
+    """Every node of these kinds, in source order."""
+    found: list[Syntax] = []
+    table: dict[SyntaxKind, Callable[[Syntax], None]] = dict.fromkeys(kinds, found.append)
+    root.visit(lookup_table=table)
+    return found
+
+
+def kinds(names: str) -> frozenset[SyntaxKind]:
+    return frozenset(SyntaxKind[name] for name in names.split())

@@ -1,0 +1,140 @@
+import threading
+from dataclasses import replace
+
+import pytest
+from loopback import Loopback, bad_key, error
+
+from pytest_hwgen import models
+from pytest_hwgen.core.answers import Delivery, Prompt, Question
+from pytest_hwgen.core.errors import HarnessError, InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Sampling
+from pytest_hwgen.run.sampler import Sampler
+from pytest_hwgen.store.answers import AnswerLog
+
+WAIT_S = 120
+
+
+def wanted(names, samples):
+    return [(Question(name, Task.GENERATE, Prompt(name, name)), samples) for name in names]
+
+
+def completions(sampler, name):
+    return [answer.completion for answer in sampler.answers(name, Task.GENERATE).result(WAIT_S)]
+
+
+def echo(request):
+    return f"{request.prompt} {request.seed}"
+
+
+@pytest.fixture
+def server():
+    with Loopback(echo) as server:
+        yield server
+
+
+@pytest.fixture
+def sample(server, tmp_path):
+    opened = []
+
+    def sample(items, concurrency=1):
+        model = models.load("openai:m", Sampling(), base_url=server.url)
+        opened.append(Sampler(model, AnswerLog(tmp_path), concurrency))
+        opened[-1].start(items)
+        return opened[-1]
+
+    yield sample
+    for sampler in opened:
+        sampler.close()
+
+
+def test_the_server_sees_as_many_requests_at_once_as_asked_and_no_more(server, sample):
+    together = threading.Barrier(6)
+    server.respond = lambda request: (together.wait(WAIT_S), echo(request))[1]
+    items = wanted("abcdef", 4)
+    sampler = sample(items, concurrency=6)
+    for question, _ in items:
+        assert completions(sampler, question.task_id) == [
+            f"{question.task_id} {Sampling().seed_for(question, index)}" for index in range(4)
+        ]
+    assert (server.most_at_once, len(server.requests)) == (6, 24)
+
+
+def test_awaited_items_go_first_in_the_order_that_they_were_asked_for(server, sample):
+    go = threading.Event()
+    server.respond = lambda request: (go.wait(WAIT_S), "")[1]
+    sampler = sample(wanted("abcd", 2))
+    server.wait_for(1)
+    sampler.answers("d", Task.GENERATE)
+    sampler.answers("c", Task.GENERATE)
+    go.set()
+    server.wait_for(8)
+    assert "".join(request.prompt for request in server.requests) == "addccabb"
+
+
+def test_only_failed_and_new_samples_are_asked_for_again(server, sample):
+    items = wanted("a", 3)
+    unlucky = Sampling().seed_for(items[0][0], 1)
+    server.respond = lambda request: error(400, "No.") if request.seed == unlucky else "first"
+    first = sample(items)
+    deliveries = [answer.delivery for answer in first.answers("a", Task.GENERATE).result(WAIT_S)]
+    assert deliveries == [Delivery.WHOLE, Delivery.FAILED, Delivery.WHOLE]
+    first.close()
+
+    server.respond = lambda request: "second"
+    second = sample([])
+    assert second.missing(wanted("a", 4)) == 2
+    second.start(wanted("a", 4))
+    assert completions(second, "a") == ["first", "second", "first", "second"]
+    assert len(server.requests) == 5
+
+
+def test_a_bad_key_ends_all_requests_and_spares_finished_items(server, sample):
+    server.respond = lambda request: "fine" if request.prompt == "a" else bad_key(request)
+    sampler = sample(wanted("abcd", 5))
+    server.wait_for(6)
+    for name in "bcd":
+        with pytest.raises(InputError, match="refused the key"):
+            completions(sampler, name)
+    sampler.start(wanted("e", 1))
+    with pytest.raises(InputError, match="refused the key"):
+        completions(sampler, "e")
+    assert completions(sampler, "a") == ["fine"] * 5
+    assert len(server.requests) == 6
+
+
+def test_closing_does_not_wait_for_requests_in_flight(server, sample, tmp_path):
+    server.delay_s = 3600
+    sampler = sample(wanted("ab", 5), concurrency=3)
+    server.wait_for(3)
+    sampler.close()
+    with pytest.raises(HarnessError, match="stopped"):
+        completions(sampler, "a")
+    assert len(server.requests) == 3
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_bug_in_a_source_reaches_whoever_waits(tmp_path):
+    sampler = Sampler(models.load("reference", Sampling()), AnswerLog(tmp_path), 2)
+    sampler.start(wanted("a", 2))
+    with pytest.raises(HarnessError, match=r"a\[generate\] failed: KeyError: 'baseline'"):
+        completions(sampler, "a")
+
+
+def test_refused_settings_are_remembered_by_a_resumed_run(server, sample):
+    server.respond = lambda request: error(400, "No seed.") if request.seed else "fine"
+    completions(sample(wanted("a", 1)), "a")
+    assert sample(wanted("a", 1)).refused == ["seed"]
+
+
+def test_a_seed_depends_on_the_run_seed_the_item_and_the_index_alone(question):
+    seed = Sampling().seed_for(question, 0)
+    # printf 0/inv/generate/0 | sha256sum
+    assert seed == 0xFDD132887EF7FCBF % (2**31 - 1) + 1
+    assert Sampling(temperature=1).seed_for(replace(question, prompt=Prompt("", "")), 0) == seed
+    assert seed not in (
+        Sampling(seed=1).seed_for(question, 0),
+        Sampling().seed_for(question, 1),
+        Sampling().seed_for(replace(question, task_id="buf"), 0),
+        Sampling().seed_for(replace(question, task=Task.REWRITE), 0),
+    )
