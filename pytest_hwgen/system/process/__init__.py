@@ -4,6 +4,7 @@ Every tool that reads a model's text runs under limits on CPU time, memory and o
 folder, with an environment that holds no secret, and inside bubblewrap where that works.
 """
 
+from pytest_hwgen.system.process.blame import confirmed
 from pytest_hwgen.system.process.client import Finished, ask, call, run, scratch
 from pytest_hwgen.system.process.cores import spread, usable_cores
 from pytest_hwgen.system.process.limits import Crashed, LimitExceeded, Limits
@@ -16,6 +17,7 @@ __all__ = [
     "Limits",
     "ask",
     "call",
+    "confirmed",
     "run",
     "sandboxed",
     "scratch",
