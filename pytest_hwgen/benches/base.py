@@ -1,14 +1,14 @@
 """What the shared benches have in common: a Python model, and stimulus to feed it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral
 from random import Random
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal
 
+from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.bus import CLOCK, Bus
-from pytest_hwgen.benches.script import Script, Step
+from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.ports import Port
@@ -26,11 +26,12 @@ class ModelBench(ABC):
     """A function from the data inputs, by name, to a dict of the outputs.
 
     For a design with state, a class with such a method `step`; each reset makes a new instance.
+    Its optional method `allows` takes the same arguments, and says whether they may come next.
     A lone output needs no dict, and an output of None is not checked.
     """
     _: KW_ONLY
-    assume: Callable[..., object] | None = None
-    """Says which inputs are allowed."""
+    assume: Callable[..., object] | Literal[True] | None = None
+    """Says which inputs are allowed. True allows all, whatever `stimulus` yields."""
     cases: Sequence[Values] = ()
     """Inputs that are always tried, in this order."""
     stimulus: Stimulus | None = None
@@ -43,8 +44,19 @@ class ModelBench(ABC):
 
     @property
     def latencies(self) -> range:
-        """Those that a design may have."""
+        """The latencies that a design may have."""
         return range(1)
+
+    @property
+    def has_state(self) -> bool:
+        return isinstance(self.model, type)
+
+    @property
+    def states_its_rules(self) -> bool:
+        """Whether any input can be checked as allowed or not. If not, only `stimulus` knows."""
+        if self.stimulus is None or self.assume is True:
+            return True
+        return hasattr(self.model, "allows") if self.has_state else self.assume is not None
 
     @abstractmethod
     def rules(self) -> str:
@@ -55,9 +67,25 @@ class ModelBench(ABC):
         """The prompt's words on what the design does while its power is measured."""
 
     @abstractmethod
-    def _write(self, author: "Author") -> Script: ...
+    def directed(self, builder: ScriptBuilder, words: Sequence[int], latency: int) -> Script:
+        """A script that drives one word of `builder.inputs` in each cycle, starting with a reset.
 
-    def script(self, ports: Sequence[Port]) -> Script:
+        Inputs that are not allowed are left out. `latency` is that of the design to be tested.
+        """
+
+    @abstractmethod
+    def _write(self, builder: ScriptBuilder) -> Script: ...
+
+    def testing_inputs(self, source: Source) -> Iterator[Values]:
+        """Endless data inputs that may follow a reset."""
+        return source.draw(self.stimulus, source.awkward)
+
+    def script(self, ports: Sequence[Port], *seeds: int) -> Script:
+        """The bench's usual script or, after the same workload, its tests under each seed."""
+        usual, *others = (self._seeded(ports, seed) for seed in (0, *seeds))
+        return usual.workload_then(others) if others else usual
+
+    def builder(self, ports: Sequence[Port], seed: int) -> ScriptBuilder:
         inputs, outputs = Bus.of(ports, "input"), Bus.of(ports, "output")
         for names, direction in (
             (self._control_inputs, "input"),
@@ -71,55 +99,19 @@ class ModelBench(ABC):
                     )
         if len(inputs.ports) + len(outputs.ports) < len(ports):
             raise HarnessError("The shared benches can't drive an inout port. Use a Cocotb bench.")
-        source = Source(inputs.without(*self._control_inputs), Random(0), self.assume)
+        assume = None if self.assume is True else self.assume
+        source = Source(inputs.without(*self._control_inputs), Random(seed), assume)
         data_outputs = outputs.without(*self._control_outputs).names
-        author = Author(self.model, source, inputs.without(CLOCK), outputs, data_outputs)
+        return ScriptBuilder(self.model, source, inputs.without(CLOCK), outputs, data_outputs)
+
+    def _seeded(self, ports: Sequence[Port], seed: int) -> Script:
+        builder = self.builder(ports, seed)
         try:
-            script = self._write(author)
+            script = self._write(builder)
         except HarnessError:
             raise
         except Exception as error:  # in the author's `assume`, `stimulus` or constructor
             raise HarnessError(f"The bench raised {error!r}.") from error
-        if data_outputs and not any(step.checked for step in script.steps):
+        if builder.data_outputs and not any(step.checked for step in script.steps):
             raise HarnessError("The Python model checks no output. Does it lack a `return`?")
         return script
-
-
-@dataclass(frozen=True)
-class Author:
-    """Turns input values into a script's steps, by way of the model."""
-
-    model: Callable[..., Any]
-    source: Source
-    inputs: Bus
-    outputs: Bus
-    data_outputs: list[str]
-
-    def steps(self, inputs: Iterable[Values]) -> tuple[Step, ...]:
-        """The steps of one stretch after a reset."""
-        model = self.model().step if isinstance(self.model, type) else self.model
-        return tuple(self._step(model, values) for values in inputs)
-
-    def expect(self, outputs: Mapping[str, int | None], inputs: int = 0) -> Step:
-        known = {name: value for name, value in outputs.items() if value is not None}
-        for name, value in known.items():
-            if not isinstance(value, Integral):
-                raise HarnessError(
-                    f"The Python model gave {name}={value!r}. It must be a whole number."
-                )
-        known = {name: int(value) for name, value in known.items()}
-        return Step(inputs, self.outputs.pack(known), self.outputs.mask(*known))
-
-    def _step(self, model: Callable[..., Any], values: Values) -> Step:
-        try:
-            result = model(**values)
-        except Exception as error:
-            raise HarnessError(f"The Python model raised {error!r} for {values}.") from error
-        if not isinstance(result, Mapping) and len(self.data_outputs) == 1:
-            result = {self.data_outputs[0]: result}
-        if not isinstance(result, Mapping) or result.keys() != set(self.data_outputs):
-            raise HarnessError(
-                f"The Python model returned {result!r} for {values}. "
-                f"It must return a dict with the keys {', '.join(self.data_outputs)}."
-            )
-        return self.expect(result, self.inputs.pack(values))

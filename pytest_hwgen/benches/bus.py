@@ -1,6 +1,7 @@
 """Several ports as one integer."""
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -52,6 +53,12 @@ class Bus:
     def field(self, word: int, name: str) -> int:
         offset, ones = self._fields[name]
         return word >> offset & ones
+
+    def between_resets(self, words: Sequence[int]) -> list[Sequence[int]]:
+        """The words from each reset up to the next."""
+        reset = self.mask(RESET)
+        starts = [cycle for cycle, word in enumerate(words) if word & reset]
+        return [words[start:end] for start, end in itertools.pairwise([*starts, len(words)])]
 
     def describe(self, word: int, shown: int = -1, unknown: int = 0) -> str:
         """`name=value` for the ports under the mask `shown`, with `unknown` bits as x."""

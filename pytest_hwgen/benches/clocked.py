@@ -1,10 +1,11 @@
 """The bench for free-running designs, which take inputs and give outputs in every cycle."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 
-from pytest_hwgen.benches.base import RESET_RULE, Author, ModelBench
+from pytest_hwgen.benches.base import RESET_RULE, ModelBench
+from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.benches.lockstep import LockstepScript, Stretch
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
@@ -16,14 +17,24 @@ _SHORT_STRETCHES = 24
 
 @dataclass(frozen=True, kw_only=True)
 class Clocked(ModelBench):
+    """The testbench for a design with `clk` and `rst` that takes inputs in every cycle.
+
+    Args:
+        model: A function from the inputs to the outputs, or a class with such a method `step`.
+        latency: Cycles until the model's result shows, or the least and most that are allowed.
+        after_reset: Outputs with a defined value between a reset and the first result.
+        idle: Inputs that mean "nothing to do". The bench adds periods of them.
+        cycles: The length of the bench's longest stretch without a reset.
+        assume, cases, stimulus, workload: As for every shared bench; see docs/problems.md.
+
+    Example:
+        Clocked(Counter, latency=(1, 3), after_reset={"count": 0}, idle={"up": 0})
+    """
+
     latency: int | tuple[int, int] = 1
-    """Cycles until the model's result shows, or the least and the most that a design may take."""
     after_reset: Values = field(default_factory=dict)
-    """Outputs with a defined value between a reset and the first result."""
     idle: Values = field(default_factory=dict)
-    """Inputs that mean "nothing to do". The bench adds periods of them."""
     cycles: int = 1000
-    """The length of the longest stretch without a reset."""
 
     _control_inputs = (CLOCK, RESET)
 
@@ -56,17 +67,32 @@ class Clocked(ModelBench):
             return "Its inputs follow typical use, in which it may often have nothing to do."
         return "It gets new inputs in every cycle."
 
-    def _write(self, author: Author) -> LockstepScript:
-        source, flush = author.source, self.latencies[-1]
+    def testing_inputs(self, source: Source) -> Iterator[Values]:
+        return self._inputs(source, self.stimulus, source.awkward, longest_pause=4)
+
+    def directed(
+        self, builder: ScriptBuilder, words: Sequence[int], latency: int
+    ) -> LockstepScript:
+        stretches = tuple(
+            Stretch((reset,), tuple(filter(None, builder.allowed_steps(rest))))
+            for reset, *rest in builder.inputs.between_resets(words)
+        )
+        after_reset = builder.expect(self.after_reset)
+        return LockstepScript(
+            True, builder.inputs, builder.outputs, (0, 0), stretches, (latency,), after_reset
+        )
+
+    def _write(self, builder: ScriptBuilder) -> LockstepScript:
+        source, flush = builder.source, self.latencies[-1]
 
         def stretch(inputs: Iterator[Values], cycles: int) -> Stretch:
-            reset = author.inputs.pack({**source.uniform(), RESET: 1})
-            return Stretch((reset,), author.steps(islice(inputs, cycles)))
+            reset = builder.inputs.pack({**source.uniform(), RESET: 1})
+            return Stretch((reset,), builder.steps(islice(inputs, cycles)))
 
         def testing() -> Iterator[Values]:
-            return self._inputs(source, self.stimulus, source.awkward, longest_pause=4)
+            return self.testing_inputs(source)
 
-        if strangers := self.after_reset.keys() - set(author.data_outputs):
+        if strangers := self.after_reset.keys() - set(builder.data_outputs):
             raise HarnessError(f"after_reset names {', '.join(strangers)}, which is no output.")
         typical = self._inputs(source, self.workload or self.stimulus, source.uniform, 32)
         stretches = [stretch(typical, _WORKLOAD_CYCLES), stretch(testing(), self.cycles)]
@@ -77,12 +103,12 @@ class Clocked(ModelBench):
             stretches.append(stretch(testing(), flush + source.rng.randint(2, 32)))
         return LockstepScript(
             clocked=True,
-            inputs=author.inputs,
-            outputs=author.outputs,
+            inputs=builder.inputs,
+            outputs=builder.outputs,
             workload=(1, 1 + _WORKLOAD_CYCLES),
             stretches=tuple(stretches),
             latencies=tuple(self.latencies),
-            after_reset=author.expect(self.after_reset),
+            after_reset=builder.expect(self.after_reset),
         )
 
     def _inputs(

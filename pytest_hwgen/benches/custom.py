@@ -6,12 +6,18 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Cocotb:
-    """Judges by the `@cocotb.test()` functions in the problem's own file."""
+    """Judges by the `@cocotb.test()` functions in the problem's own file.
+
+    Args:
+        timing: What the prompt says on clock, reset and timing.
+        cpu_s: CPU time for all the tests on one design, in seconds.
+
+    Example:
+        Cocotb(timing="`rst_n` is an asynchronous reset, active low.")
+    """
 
     timing: str = ""
-    """What the prompt says on clock, reset and timing."""
     cpu_s: int = 20
-    """CPU time for all the tests on one design."""
 
     def rules(self) -> str:
         return textwrap.dedent(self.timing).strip()

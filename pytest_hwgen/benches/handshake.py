@@ -1,7 +1,8 @@
 """Checks a design with a valid/ready stream at each end."""
 
-from collections.abc import Generator
-from dataclasses import dataclass
+from collections.abc import Generator, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
 
 from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
@@ -40,6 +41,14 @@ class HandshakeScript(Script):
     def steps(self) -> list[Step]:
         return [step for phase in self.phases for step in phase.steps]
 
+    @property
+    def patience(self) -> int:
+        """Under back-pressure, the most cycles with out_ready high that may pass with no result."""
+        return 4 * (self.max_latency + self.max_interval)
+
+    def workload_then(self, others: Sequence[Self]) -> Self:
+        return replace(self, phases=(self.phases[0], *(p for o in others for p in o.phases)))
+
     def play(self, read: list[int]) -> Play:
         return _Player(self, read).play()
 
@@ -67,13 +76,13 @@ class _Player:
             pass
         if self._failure is None:
             return Verdict(Status.PASS, "", 1.0, self._latency)
-        return Verdict(*self._failure, self._right / len(script.steps))
+        return Verdict(*self._failure, self._right / max(len(script.steps), 1))
 
     def _transfer(self, phase: Phase) -> Generator[int, Reading, None]:
         script, steps, read = self._script, phase.steps, self._read
         in_valid, out_ready = map(script.inputs.mask, HANDSHAKE_INPUTS)
         in_ready, out_valid = map(script.outputs.mask, HANDSHAKE_OUTPUTS)
-        patience = 4 * (script.max_latency + script.max_interval)
+        patience = script.patience
         cycle = accepted = delivered = waited = 0
         next_offer = last_result = 0
         stalled = False

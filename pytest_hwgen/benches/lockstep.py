@@ -1,8 +1,9 @@
 """Checks a design that takes inputs in every cycle, and answers a constant time later."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
 from pytest_hwgen.core.verdict import Status, Verdict
@@ -27,6 +28,11 @@ class LockstepScript(Script):
     def steps(self) -> list[Step]:
         return [step for stretch in self.stretches for step in stretch.steps]
 
+    def workload_then(self, others: Sequence[Self]) -> Self:
+        first, last = self.workload
+        workload = replace(self.stretches[0], steps=self.stretches[0].steps[: last - first])
+        return replace(self, stretches=(workload, *(s for o in others for s in o.stretches)))
+
     def play(self, read: list[int]) -> Play:
         readings = []
         for stretch in self.stretches:
@@ -35,7 +41,7 @@ class LockstepScript(Script):
             for inputs, _, _ in stretch.steps:
                 readings.append((yield inputs))
 
-        # One latency has to explain the whole run. A failure is told at the one that fits best.
+        # One latency has to explain the whole run. A failure is reported at the best fit.
         for latency, due in self._due.items():
             if next(_wrong_cycles(due, readings), None) is None:
                 read.extend(step.checked for step in due)
@@ -50,7 +56,7 @@ class LockstepScript(Script):
 
     @cached_property
     def _due(self) -> dict[int, list[Step]]:
-        """For each latency and cycle, the step whose result a design shows in it."""
+        """For each latency and cycle, the step whose result is due in that cycle."""
         due: dict[int, list[Step]] = {latency: [] for latency in self.latencies}
         for latency, steps in due.items():
             for stretch in self.stretches:

@@ -5,9 +5,9 @@ a hash of the script says exactly when a stored verdict still holds.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.core.verdict import Verdict
@@ -19,7 +19,7 @@ Play = Generator[int, Reading, Verdict]
 
 
 class Step(NamedTuple):
-    """Inputs, and what the model makes of them."""
+    """One cycle's or one transfer's inputs and expected outputs."""
 
     inputs: int
     expected: int
@@ -39,6 +39,10 @@ class Script(ABC):
     @property
     @abstractmethod
     def steps(self) -> list[Step]: ...
+
+    @abstractmethod
+    def workload_then(self, others: Sequence[Self]) -> Self:
+        """This script's workload, followed by the whole of each other script."""
 
     @abstractmethod
     def play(self, read: list[int]) -> Play:

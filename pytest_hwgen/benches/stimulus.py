@@ -2,7 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from random import Random
 
 from pytest_hwgen.benches.bus import Bus, as_declared
@@ -21,6 +21,8 @@ class Source:
     bus: Bus
     rng: Random
     assume: Callable[..., object] | None
+    given: set[str] = field(default_factory=set)
+    """The ports that `complete` was last given. It drew the others."""
 
     def uniform(self) -> Values:
         return {port.name: self.rng.getrandbits(port.width) for port in self.bus.ports}
@@ -43,7 +45,7 @@ class Source:
         """All allowed combinations, shuffled."""
         combinations = itertools.product(*(range(1 << port.width) for port in self.bus.ports))
         declared = (self._declared(dict(zip(self.bus.names, c, strict=True))) for c in combinations)
-        allowed = list(filter(self._allowed, declared))
+        allowed = list(filter(self.allows, declared))
         self.rng.shuffle(allowed)
         return allowed
 
@@ -54,9 +56,11 @@ class Source:
                 f"The stimulus sets {', '.join(sorted(strangers))}, "
                 f"but the data inputs are {', '.join(self.bus.names) or 'none'}."
             )
+        self.given.clear()
+        self.given.update(given)
         for _ in range(_MAX_REJECTIONS):
             values = self._declared({**fill(), **given})
-            if self._allowed(values):
+            if self.allows(values):
                 return values
         raise HarnessError(
             f"`assume` rejects every draw{f' with {dict(given)}' if given else ''}. "
@@ -72,10 +76,14 @@ class Source:
             if given is None:
                 raise HarnessError("The stimulus yields nothing.")
 
+    def bus_values(self, inputs: Bus, word: int) -> Values:
+        """The data inputs in a word of `inputs`."""
+        return {p.name: as_declared(p, inputs.field(word, p.name)) for p in self.bus.ports}
+
     def _declared(self, values: Values) -> Values:
         return {port.name: as_declared(port, values[port.name]) for port in self.bus.ports}
 
-    def _allowed(self, values: Values) -> bool:
+    def allows(self, values: Values) -> bool:
         return self.assume is None or bool(self.assume(**values))
 
 

@@ -1,10 +1,12 @@
 """The bench for designs that turn each input of a valid/ready stream into one result."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from pytest_hwgen.benches.base import RESET_RULE, Author, ModelBench
+from pytest_hwgen.benches.base import RESET_RULE, ModelBench
+from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.benches.handshake import (
     HANDSHAKE_INPUTS,
@@ -17,17 +19,28 @@ from pytest_hwgen.core.errors import HarnessError
 
 _WORKLOAD_CYCLES = 800
 _WORKLOAD_MIN_TRANSFERS = 40
-_FIRST_OFFER = 2  # a design that wakes from reset a cycle late is not charged latency for it
+FIRST_OFFER = 2  # a design that wakes from reset a cycle late is not charged latency for it
 
 
 @dataclass(frozen=True, kw_only=True)
 class Stream(ModelBench):
+    """The testbench for a design that turns each input of a valid/ready stream into one result.
+
+    Args:
+        model: A function from the inputs to the outputs, or a class with such a method `step`.
+        max_latency: Cycles from offering an input to an empty design until its result is valid.
+        max_interval: Cycles between the results of back-to-back inputs. The default allows a
+            design that works on one input at a time.
+        transfers: How many random inputs the bench tries.
+        assume, cases, stimulus, workload: As for every shared bench; see docs/problems.md.
+
+    Example:
+        Stream(lambda a, b: math.gcd(a, b), max_latency=25)
+    """
+
     max_latency: int
-    """Cycles from offering an input to an empty design until its result is valid."""
     max_interval: int | None = None
-    """Cycles between the results of back-to-back inputs. The default allows one at a time."""
     transfers: int = 240
-    """How many random inputs are tried."""
 
     _control_inputs = (CLOCK, RESET, *HANDSHAKE_INPUTS)
     _control_outputs = HANDSHAKE_OUTPUTS
@@ -66,14 +79,39 @@ class Stream(ModelBench):
             "change now and then. `out_ready` stays high."
         )
 
-    def _write(self, author: Author) -> HandshakeScript:
-        source, rng = author.source, author.source.rng
+    def directed(
+        self, builder: ScriptBuilder, words: Sequence[int], latency: int
+    ) -> HandshakeScript:
+        """In `words`, in_valid is high in the first cycle in which each input can be offered."""
+        in_valid, out_ready = map(builder.inputs.mask, HANDSHAKE_INPUTS)
+        phases = []
+        for _, *rest in builder.inputs.between_resets(words):
+            offers = [cycle for cycle, word in enumerate(rest) if word & in_valid]
+            steps = builder.allowed_steps(rest[cycle] for cycle in offers)
+            kept = {cycle: step for cycle, step in zip(offers, steps, strict=False) if step}
+            ready = tuple(bool(word & out_ready) for word in rest)
+            stalls = None if all(ready) and min(kept, default=0) >= FIRST_OFFER else ready
+            phases.append(Phase(tuple(kept.values()), tuple(kept), ready=stalls, cycles=len(rest)))
+        data = ~builder.inputs.mask(RESET, *HANDSHAKE_INPUTS)
+        return HandshakeScript(
+            clocked=True,
+            inputs=builder.inputs,
+            outputs=builder.outputs,
+            workload=(0, 0),
+            phases=tuple(phases),
+            noise=tuple(word & data for word in words),
+            max_latency=self.max_latency,
+            max_interval=self._interval,
+        )
+
+    def _write(self, builder: ScriptBuilder) -> HandshakeScript:
+        source, rng = builder.source, builder.source.rng
         release, cycles = self._bursts(rng)
         typical = source.draw(self.workload or self.stimulus, source.uniform)
-        workload = Phase(author.steps(islice(typical, len(release))), release, cycles=cycles)
+        workload = Phase(builder.steps(islice(typical, len(release))), release, cycles=cycles)
 
         def steps(count: int) -> tuple[Step, ...]:
-            return author.steps(islice(source.draw(self.stimulus, source.awkward), count))
+            return builder.steps(islice(self.testing_inputs(source), count))
 
         def at_once(steps: tuple[Step, ...], first: int = 0) -> tuple[int, ...]:
             return (first,) * len(steps)
@@ -85,10 +123,10 @@ class Stream(ModelBench):
                 pattern += long if rng.random() < 0.03 else [rng.random() > chance]
             return tuple(pattern)
 
-        cases = author.steps(source.complete(case, source.awkward) for case in self.cases)
+        cases = builder.steps(source.complete(case, source.awkward) for case in self.cases)
         phases = [workload]
         phases += [
-            Phase(s, at_once(s, _FIRST_OFFER)) for s in (cases, steps(self.transfers // 2)) if s
+            Phase(s, at_once(s, FIRST_OFFER)) for s in (cases, steps(self.transfers // 2)) if s
         ]
         for stall_chance, longest_gap, sink_waits in (
             (0.5, 0, False),
@@ -103,15 +141,17 @@ class Stream(ModelBench):
         for cut in sorted({1, 2, self.max_latency // 2 + 1, self.max_latency + 4}):
             doomed, after = steps(4), steps(2)
             phases.append(Phase(doomed, at_once(doomed), ready=(False,), cycles=cut))
-            phases.append(Phase(after, at_once(after, self.max_latency + _FIRST_OFFER)))
+            phases.append(Phase(after, at_once(after, self.max_latency + FIRST_OFFER)))
 
-        noise = [author.inputs.pack(source.uniform())]
+        noise = [builder.inputs.pack(source.uniform())]
         while len(noise) < 1021:
-            noise.append(author.inputs.pack(source.uniform()) if rng.random() < 0.25 else noise[-1])
+            noise.append(
+                builder.inputs.pack(source.uniform()) if rng.random() < 0.25 else noise[-1]
+            )
         return HandshakeScript(
             clocked=True,
-            inputs=author.inputs,
-            outputs=author.outputs,
+            inputs=builder.inputs,
+            outputs=builder.outputs,
             workload=(1, 1 + cycles),
             phases=tuple(phases),
             noise=tuple(noise),
@@ -126,7 +166,7 @@ class Stream(ModelBench):
         work in the same time, and none saves power by leaving some undone.
         """
         release: list[int] = []
-        cycle = _FIRST_OFFER
+        cycle = FIRST_OFFER
         while cycle < _WORKLOAD_CYCLES or len(release) < _WORKLOAD_MIN_TRANSFERS:
             size = rng.randint(1, 6)
             release += [cycle] * size
