@@ -14,6 +14,7 @@ from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.problem.definition import Problem
+from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.synthesis import load_library
 
 MUTANTS = 40
@@ -119,11 +120,11 @@ def _check_mutants(
     problem: Problem, baseline: Design, certificate: Certificate, count: int, seed: int
 ) -> None:
     interface = problem.interface(problem.task())
-    stubs = variants.stubs(interface)
+    stubs = {value: stub(interface.top, interface.ports, value) for value in STUBS}
     mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed)
     judged = judge.judge(problem, [baseline, *stubs.values(), *(m.design for m in mutants)])
-    for value, stub in stubs.items():
-        if judged[stub].verdict.passed:
+    for value, design in stubs.items():
+        if judged[design].verdict.passed:
             certificate.faults.append(f"a stub whose outputs are all {value} passes")
 
     watched = _watched(problem, baseline, judged[baseline].verdict.latency or 0)

@@ -1,4 +1,4 @@
-"""Designs made from a problem's baseline: stubs, mutants, and the same with a cycle's delay."""
+"""Designs made from a problem's baseline: mutants, and the same with one more cycle of latency."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -23,14 +23,6 @@ class Mutant:
     """The changed line, or the fault. A problem's `free` names a mutant by this."""
     line: int | None
     design: Design
-
-
-def stubs(interface: Interface) -> dict[str, Design]:
-    outputs = [port.name for port in interface.ports if port.direction == "output"]
-    return {
-        value: _module(interface, "".join(f"assign {name} = '{value};\n" for name in outputs))
-        for value in "01xz"
-    }
 
 
 def mutants(
@@ -109,11 +101,8 @@ def _around(interface: Interface, baseline: Design, cut: list[Port], logic: str)
         f".{port.name}({_INNER if port in cut else ''}{port.name})" for port in interface.ports
     )
     body = f"{wires}{_INNER}{baseline.top} {_INNER} ({connections});\n{logic}"
-    return _module(interface, body, baseline.prefixed(_INNER))
-
-
-def _module(interface: Interface, body: str, helpers: str = "") -> Design:
-    checked = verilog.check_reply(f"{helpers}\n{interface.header}\n{body}endmodule\n", interface)
+    source = f"{baseline.prefixed(_INNER)}\n{interface.header}\n{body}endmodule\n"
+    checked = verilog.check_reply(source, interface)
     if not isinstance(checked, Design):
         raise HarnessError(f"A variant of {interface.top} is refused: {checked.message}")
     return checked

@@ -19,6 +19,7 @@ from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.netlist import elaborated
 from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.simulation import icarus
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.system import process
@@ -26,8 +27,6 @@ from pytest_hwgen.system.cache import Cache
 
 PREFIX = "dut_"
 """Before the name of each of a design's modules, so that none is one of the testbench's."""
-
-STUBS = {"0": "all zeros", "1": "all ones", "x": "all X", "z": "all Z"}
 
 _REFERENCE_CPU_S = 120
 _WAVES = "waves.vcd"
@@ -156,7 +155,7 @@ class ImportedProblem(BaseProblem):
 
     @cached_property
     def _calibration(self) -> Calibration:
-        key = (self.version, icarus.version())
+        key = (self.bench_key, icarus.version())
         if known := _calibrations.get(key):
             return known
         with _calibrations.lock(key):
@@ -177,8 +176,9 @@ class ImportedProblem(BaseProblem):
         # With no input to depend on, a constant may well be the right answer.
         has_inputs = any(port.direction != "output" for port in design.ports)
         for value in STUBS if has_inputs else "xz":
+            constant = stub(design.top, design.ports, value)
             if (
-                self._run(_stub(design, value), self._bench(reference, netlist)).verdict.passed
+                self._run(constant, self._bench(reference, netlist)).verdict.passed
                 if report.passing_stubs is None
                 else value in report.passing_stubs
             ):
@@ -229,11 +229,3 @@ def incomplete(done: int, reference: Calibration | None, unit: str) -> Verdict |
 def _refused(complaint: str) -> BenchResult:
     complaint = re.sub(rf"\b{PREFIX}|^design\.sv:\d+: ", "", complaint)[:300]
     return BenchResult(Verdict(Status.COMPILE_ERROR, f"Icarus Verilog: {complaint}"))
-
-
-def _stub(reference: Design, value: str) -> Design:
-    ports = [f"{port.direction} [{port.width - 1}:0] {port.name}" for port in reference.ports]
-    outputs = [port for port in reference.ports if port.direction == "output"]
-    body = "".join(f"assign {port.name} = {{{port.width}{{1'b{value}}}}};\n" for port in outputs)
-    source = f"module {reference.top}({', '.join(ports)});\n{body}endmodule\n"
-    return Design(reference.top, source, reference.ports, (len("module "),))

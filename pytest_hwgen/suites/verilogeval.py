@@ -10,10 +10,10 @@ from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
+from pytest_hwgen.problem.stubs import STUBS
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.suites.imported import (
     PREFIX,
-    STUBS,
     BenchResult,
     Calibration,
     ImportedProblem,
