@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from pytest_hwgen import judge, similarity
+from pytest_hwgen import judge, scores, similarity
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
@@ -80,12 +80,12 @@ def _check_references(problem: Problem, certificate: Certificate) -> None:
     certificate.gain = figures.gains(problem, measured)
     for metric in problem.metrics:
         reference = problem.reference(Task(f"optimize-{metric}"))
-        values = {name: design[metric] or 0.0 for name, design in measured.items()}
-        best = min(values, key=values.__getitem__)
-        if values[best] < values[reference]:
+        best, own = scores.best_reference(measured, metric), measured[reference][metric]
+        if own != best:
+            winner = next(name for name, design in measured.items() if design[metric] == best)
             certificate.faults.append(
-                f"{best}.sv beats {reference}.sv on {metric}: "
-                f"{values[best]:g} against {values[reference]:g} {metric.unit}"
+                f"{winner}.sv beats {reference}.sv on {metric}: "
+                f"{best:g} against {own:g} {metric.unit}"
             )
 
 

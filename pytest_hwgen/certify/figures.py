@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from pytest_hwgen import judge
+from pytest_hwgen import judge, scores
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.problem.definition import Problem
@@ -50,10 +50,10 @@ def gains(problem: Problem, figures: Measurements) -> dict[str, float | None]:
     """1 - reference / baseline, for each metric that the problem has a reference for."""
 
     def gain(metric: Metric) -> float | None:
-        if metric not in problem.metrics:
+        best = scores.best_reference(figures, metric)
+        if best is None or metric not in problem.metrics:
             return None
         baseline = figures["baseline"][metric]
-        best = min(value for design in figures.values() if (value := design[metric]) is not None)
         return 1 - best / baseline if baseline else 0.0
 
     return {metric.value: gain(metric) for metric in Metric}

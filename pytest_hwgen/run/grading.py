@@ -86,5 +86,6 @@ def grade(
 
 
 def _e(sample: Sample, metric: Metric, references: Mapping[str, Measurement]) -> float:
-    best = min(value for known in references.values() if (value := known[metric]) is not None)
+    best = scores.best_reference(references, metric)
+    assert best is not None  # judge.references raises for a design without a figure
     return scores.efficiency(getattr(sample, metric), best, scores.default_threshold(best))

@@ -2,6 +2,7 @@
 
 from pytest_hwgen.scores.formulas import (
     DEFAULT_THRESHOLD_FACTOR,
+    best_reference,
     default_threshold,
     eff_at_k,
     efficiency,
@@ -14,6 +15,7 @@ from pytest_hwgen.scores.formulas import (
 
 __all__ = [
     "DEFAULT_THRESHOLD_FACTOR",
+    "best_reference",
     "default_threshold",
     "eff_at_k",
     "efficiency",

@@ -1,7 +1,10 @@
 """What one problem scores. A run's score is the mean of these over its problems."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
+
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import Metric
 
 DEFAULT_THRESHOLD_FACTOR = 2.0
 
@@ -11,6 +14,12 @@ def pass_at_k(samples: int, correct: int, k: int) -> float:
     _check_k(samples, k)
     draws = math.comb(samples, k)
     return (draws - math.comb(samples - correct, k)) / draws
+
+
+def best_reference(references: Mapping[str, Measurement], metric: Metric) -> float | None:
+    """R: the lowest value among a problem's own designs, or None if none was measured."""
+    values = (design[metric] for design in references.values())
+    return min((value for value in values if value is not None), default=None)
 
 
 def default_threshold(reference: float) -> float:
