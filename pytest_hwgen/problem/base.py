@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
@@ -17,6 +18,8 @@ class BaseProblem(ABC):
     topics: tuple[str, ...] = ()
     imported = False
     """It belongs to a public suite, so if it is broken it is left out instead of mended."""
+    provider = ""
+    """The package and version that added its suite, or nothing for one of our own."""
 
     @property
     @abstractmethod
@@ -33,9 +36,14 @@ class BaseProblem(ABC):
         """A hash of the problem's files, cheap enough for collection."""
 
     @property
-    def bench_key(self) -> str:
+    def bench_version(self) -> str:
         """A hash of everything in the problem that can change a verdict."""
         return self.version
+
+    @property
+    def bench_key(self) -> str:
+        """What stands for the problem in a cache key."""
+        return digest(self.provider, self.bench_version)
 
     @property
     def metrics(self) -> list[Metric]:

@@ -98,7 +98,7 @@ class Problem(BaseProblem):
         return digest(self.id, self.spec, code, self.designs, self._given)
 
     @cached_property
-    def bench_key(self) -> str:
+    def bench_version(self) -> str:
         return self.version if isinstance(self.bench, Cocotb) else digest(self._script)
 
     def interface(self, task: Task) -> Interface:

@@ -26,7 +26,9 @@ def files() -> dict[str, Path]:
     }
 
 
-def problems() -> list[Problem]:
+def problems(argument: str = "") -> list[Problem]:
+    if argument:
+        raise InputError(f"The suite builtin takes no argument. Remove ':{argument}'.")
     return [_load(path) for path in files().values()]
 
 

@@ -9,6 +9,7 @@ from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.checkout import checkout
 from pytest_hwgen.suites.imported import (
     PREFIX,
     BenchResult,
@@ -61,6 +62,7 @@ endmodule""",
 }
 
 
+@checkout("creativeval", "a checkout of matthewdelorenzo/CreativEval")
 def problems(folder: Path) -> list["CreativEvalProblem"]:
     root = folder / _ROOT if (folder / _ROOT).is_dir() else folder
     return [

@@ -12,6 +12,7 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.checkout import checkout
 from pytest_hwgen.suites.imported import PREFIX, BenchResult, Calibration, ImportedProblem
 
 _DESCRIPTION = "design_description.txt"
@@ -28,6 +29,7 @@ _ENDED = re.compile(r"^Ended at (\d+)$", re.M)
 _STOPPED = "Stopped by the watchdog"
 
 
+@checkout("rtllm", "a checkout of hkust-zhiyao/RTLLM")
 def problems(folder: Path) -> list["RtllmProblem"]:
     found = [RtllmProblem(path.parent) for path in folder.rglob(_DESCRIPTION)]
     return sorted(found, key=lambda problem: problem.id)

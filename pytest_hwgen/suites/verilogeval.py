@@ -12,6 +12,7 @@ from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.problem.stubs import STUBS
 from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.checkout import checkout
 from pytest_hwgen.suites.imported import (
     PREFIX,
     BenchResult,
@@ -34,6 +35,9 @@ _SUMMARY = re.compile(r"^Mismatches: (\d+) in (\d+) samples$", re.M)
 _HINT = re.compile(r"^Hint: (?!Total mismatched|Output '\w+' has no| )(.*)", re.M)
 
 
+@checkout(
+    "verilogeval", "dataset_spec-to-rtl or dataset_code-complete-iccad2023 in NVlabs/verilog-eval"
+)
 def problems(folder: Path) -> list["VerilogEvalProblem"]:
     names = sorted(path.name.removesuffix("_test.sv") for path in folder.glob("[!.]*_test.sv"))
     return [VerilogEvalProblem(folder, name) for name in names]
