@@ -1,60 +1,83 @@
-"""Runs the front end in a limited child, and keeps what it finds."""
+"""Runs slang in a limited child process, and caches the checked designs."""
 
 import contextlib
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 from pytest_hwgen.core.design import Design, Interface
-from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 MAX_CHARACTERS = 1_000_000
 
 _CHECK_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
 _BATCH = 32
 _BATCH_LIMITS = process.Limits(cpu_s=2, memory_mb=512)
+_FAILURES = (process.LimitExceeded, process.Crashed)
+_KNOWN_GOOD = "module known_good(input a, output y); assign y = a; endmodule"
 
 _Checked = tuple[Design | None, Verdict | None]
 _checked = Cache[_Checked]("checked", _Checked, ())
 
 
 def check_reply(reply: str, interface: Interface) -> Design | Verdict:
-    """The design that a reader would take from a model's reply, or why there is none."""
+    """The design in a model's reply, or a verdict that says why there is none."""
     return check_replies([reply], interface)[0]
 
 
 def check_replies(
     replies: Sequence[str], interface: Interface, cores: int = 1
 ) -> list[Design | Verdict]:
-    """`check_reply` for each, at a third of the cost."""
+    """`check_reply` for each reply, in batches, which costs about a third as much.
+
+    A reply on which the front end itself fails gets an `error` verdict, which is not cached.
+    Raises `HarnessError` if the front end can't check a known-good design either.
+    """
     return _check(replies, interface.top, interface.given, interface, cores)
 
 
 def read_design(
     source: str, top: str | None = None, *, given: str = "", origin: str = "the design"
 ) -> Design:
-    """The design in a Verilog file. The default top is the module that nothing instantiates."""
+    """The checked design in the text of a Verilog file.
+
+    `top` defaults to the module that nothing instantiates. `given` holds more modules that the
+    design may use. Raises `InputError` for a design that is refused; its message starts with
+    `origin`.
+    """
     [result] = _check([source], top, given, None)
     if isinstance(result, Verdict):
+        error = HarnessError if result.status is Status.ERROR else InputError
         joint = " " if result.message.startswith("line ") else ": "
-        raise InputError(f"{origin}{joint}{result.message}")
+        raise error(f"{origin}{joint}{result.message}")
     return result
 
 
 def unrolled(designs: Sequence[Design]) -> dict[Design, Design]:
-    """For those that have counted loops, the same with their turns written out, for Icarus."""
+    """Maps each design that has loops with constant bounds to its unrolled form, for Icarus."""
     looping = [design for design in designs if re.search(r"\bfor\b", design.source)]
-    found: dict[Design, Design] = {}
-    for start in range(0, len(looping), _BATCH):
-        from pytest_hwgen.verilog.check import unroll_all  # imports pyslang
+    if not looping:
+        return {}
+    from pytest_hwgen.verilog.check import unroll_all  # imports pyslang
 
-        batch = looping[start : start + _BATCH]
-        with contextlib.suppress(process.LimitExceeded, process.Crashed):  # it only saves time
-            results = process.call(unroll_all, batch, limits=_CHECK_LIMITS)
-            found |= {design: new for design, new in zip(batch, results, strict=True) if new}
-    return found
+    results = _each(
+        lambda batch, limits: process.call(unroll_all, batch, limits=limits),
+        looping,
+        lambda: process.call(
+            unroll_all, [Design("known_good", _KNOWN_GOOD, ())], limits=_CHECK_LIMITS
+        ),
+    )
+    for result in results:
+        # Without unrolling a design can time out, so only the design itself may prevent it.
+        if isinstance(result, HarnessError) and not isinstance(result, _FAILURES):
+            raise result
+    return {old: new for old, new in zip(looping, results, strict=True) if isinstance(new, Design)}
 
 
 def _check(
@@ -77,26 +100,63 @@ def _check(
             pending.append(text)
 
     def check(share: Sequence[str]) -> list[Design | Verdict]:
-        batches = (list(share[at : at + _BATCH]) for at in range(0, len(share), _BATCH))
-        return [result for batch in batches for result in _in_child(batch, top, given, interface)]
+        from pytest_hwgen.verilog.check import check_all  # imports pyslang
 
-    for text, result in zip(pending, process.spread(check, pending, cores), strict=True):
-        _checked.put(key(text), (result, None) if isinstance(result, Design) else (None, result))
+        found = _each(
+            lambda batch, most: process.call(check_all, batch, top, given, interface, limits=most),
+            share,
+            lambda: process.call(check_all, [_KNOWN_GOOD], None, given, None, limits=_CHECK_LIMITS),
+        )
+        return [_verdict(each) if isinstance(each, HarnessError) else each for each in found]
+
+    fresh = process.spread(check, pending, cores) if pending else []
+    for text, result in zip(pending, fresh, strict=True):
         results[text] = result
+        if isinstance(result, Design):
+            _checked.put(key(text), (result, None))
+        elif result.status is not Status.ERROR:
+            _checked.put(key(text), (None, result))
     return [results[text] for text in texts]
 
 
-def _in_child(texts: list[str], *context: object) -> list[Design | Verdict]:
-    """A fork costs more than a check, so texts share one unless one of them brings it down."""
-    from pytest_hwgen.verilog.check import check_all  # imports pyslang
+def _each(
+    work: Callable[[list[T], process.Limits], list[R]],
+    items: Sequence[T],
+    control: Callable[[], object],
+) -> list[R | HarnessError]:
+    """Each item's result, or the error that it gives when it is alone in a child process.
 
-    if len(texts) > 1:
+    A fork costs more than a check, so items share a child until one of them makes it fail. An error
+    among `_FAILURES` is confirmed to be the item's fault. Raises if `control` fails too.
+    """
+
+    def alone(item: T) -> R | HarnessError:
         try:
-            return process.call(check_all, texts, *context, limits=_BATCH_LIMITS)
-        except (process.LimitExceeded, process.Crashed):
-            return [result for text in texts for result in _in_child([text], *context)]
-    try:
-        return process.call(check_all, texts, *context, limits=_CHECK_LIMITS)
-    except process.LimitExceeded as limit:
-        message = f"Expanding the macros and generate loops ran into the {limit}."
-        return [Verdict(Status.TIMEOUT, message)]
+            return process.confirmed(lambda: work([item], _CHECK_LIMITS)[0], control, _FAILURES)
+        except _FAILURES as failure:
+            return failure
+        except HarnessError as error:
+            try:
+                control()
+            except HarnessError:
+                raise error from None
+            return error
+
+    results: list[R | HarnessError] = []
+    for start in range(0, len(items), _BATCH):
+        batch = list(items[start : start + _BATCH])
+        if len(batch) > 1:
+            with contextlib.suppress(HarnessError):
+                results += work(batch, _BATCH_LIMITS)
+                continue
+        results += map(alone, batch)
+    return results
+
+
+def _verdict(error: HarnessError) -> Verdict:
+    if isinstance(error, process.LimitExceeded):
+        message = f"Expanding the macros and generate loops ran into the {error}."
+        return Verdict(Status.TIMEOUT, message)
+    if isinstance(error, process.Crashed):
+        return Verdict(Status.COMPILE_ERROR, "The SystemVerilog compiler crashes on this code.")
+    return Verdict(Status.ERROR, str(error).partition("\n")[0])
