@@ -6,13 +6,14 @@ from pytest_hwgen import Clocked, Problem
 
 class Modulator:
     def __init__(self) -> None:
-        self.duty = 0
+        self.duty = self.cycle = 0
         self.commands: list[str] = []
 
     def step(self, duty: int, dead_time: int, enable: int) -> dict[str, bool]:
-        place = len(self.commands) % 16
+        place = self.cycle % 16
+        self.cycle += 1
         side = "high" if 8 - self.duty <= place < 8 + self.duty else "low"
-        self.commands.append(side if enable else "neither")
+        self.commands = [*self.commands[-7:], side if enable else "neither"]
         if place == 15:
             self.duty = duty
         recent = self.commands[-1 - dead_time :]
@@ -42,6 +43,6 @@ test_dead_time_pwm = Problem(
     cycles before it, for the present value of `dead_time`. `low_side` is the same for the low side.
     Nothing was commanded before the first cycle after a reset.
     """,
-    bench=Clocked(Modulator, latency=0, stimulus=settings, cycles=2000),
+    bench=Clocked(Modulator, latency=0, assume=True, stimulus=settings, cycles=2000),
     topics=["counter"],
 )

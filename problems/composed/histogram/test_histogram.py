@@ -36,6 +36,6 @@ test_histogram = Problem(
 
     The same bucket may come in any number of cycles in a row.
     """,
-    bench=Clocked(Histogram, latency=(1, 2), stimulus=clusters),
+    bench=Clocked(Histogram, latency=(1, 2), assume=True, stimulus=clusters),
     topics=["memory", "counter"],
 )

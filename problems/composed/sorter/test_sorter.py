@@ -29,6 +29,6 @@ test_sorter = Problem(
     Place 0 gets the smallest key, or the largest if `descending` is high. In both directions, equal
     keys keep their order: the one with the lower number gets the lower place.
     """,
-    bench=Combinational(sort, stimulus=every_order),
+    bench=Combinational(sort, assume=True, stimulus=every_order),
     topics=["arithmetic"],
 )

@@ -50,6 +50,6 @@ test_stack_calculator = Problem(
     If the operation needs a byte that isn't there, or would push a sixth, it has no effect, and
     `error` is high in that same cycle.
     """,
-    bench=Clocked(Calculator, latency=0, stimulus=filling_and_draining),
+    bench=Clocked(Calculator, latency=0, assume=True, stimulus=filling_and_draining),
     topics=["queue", "arithmetic"],
 )

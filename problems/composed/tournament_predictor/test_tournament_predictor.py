@@ -50,6 +50,6 @@ test_tournament_predictor = Problem(
 
     Counters stop at 0 and at 3.
     """,
-    bench=Clocked(Predictor, latency=0, stimulus=loops),
+    bench=Clocked(Predictor, latency=0, assume=True, stimulus=loops),
     topics=["fsm", "memory"],
 )

@@ -52,6 +52,8 @@ test_twelve_hour_clock = Problem(
       come together with `set_hour`.
     - `tick` advances the time by one minute, but is ignored if either of the others is high.
     """,
-    bench=Clocked(Clock, latency=0, cases=ROLLOVERS, stimulus=running_and_setting, cycles=3000),
+    bench=Clocked(
+        Clock, latency=0, cases=ROLLOVERS, assume=True, stimulus=running_and_setting, cycles=3000
+    ),
     topics=["counter"],
 )

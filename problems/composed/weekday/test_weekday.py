@@ -1,3 +1,4 @@
+from calendar import monthrange
 from collections.abc import Iterator
 from datetime import date, timedelta
 from random import Random
@@ -7,6 +8,10 @@ from pytest_hwgen import Combinational, Problem
 
 def weekday(year: int, month: int, day: int) -> int:
     return date(2000 + year, month, day).isoweekday()
+
+
+def exists(year: int, month: int, day: int) -> bool:
+    return 1 <= month <= 12 and 1 <= day <= monthrange(2000 + year, month)[1]
 
 
 def dates(rng: Random) -> Iterator[dict[str, int]]:
@@ -23,6 +28,6 @@ test_weekday = Problem(
     `day_of_week` runs from 1 for Monday to 7 for Sunday. 1 January 2000 was a Saturday. In this
     range, the leap years are those divisible by 4, except 2100.
     """,
-    bench=Combinational(weekday, stimulus=dates),
+    bench=Combinational(weekday, assume=exists, stimulus=dates),
     topics=["arithmetic"],
 )

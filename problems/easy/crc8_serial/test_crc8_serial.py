@@ -6,15 +6,13 @@ from pytest_hwgen import Clocked, Problem
 
 class Crc:
     def __init__(self) -> None:
-        self.message = 0
+        self.crc = 0
 
     def step(self, in_valid: int, first: int, data: int) -> dict[str, int]:
         if in_valid:
-            self.message = data if first else 2 * self.message + data
-        rest = self.message << 8
-        while rest >= 256:
-            rest ^= 0x107 << rest.bit_length() - 9
-        return {"crc": rest, "intact": rest == 0}
+            rest = (0 if first else self.crc << 1) ^ (data << 8)
+            self.crc = rest ^ 0x107 if rest >= 256 else rest
+        return {"crc": self.crc, "intact": self.crc == 0}
 
 
 def frames(rng: Random) -> Iterator[dict[str, int]]:
@@ -46,6 +44,7 @@ test_crc8_serial = Problem(
         Crc,
         after_reset={"crc": 0, "intact": 1},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=frames_and_noise,
         workload=frames,
     ),

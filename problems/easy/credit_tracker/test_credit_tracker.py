@@ -8,6 +8,9 @@ class Tracker:
     def __init__(self) -> None:
         self.owed = 0
 
+    def allows(self, request: int, refund: int) -> bool:
+        return not refund or self.owed > 0
+
     def step(self, request: int, refund: int) -> dict[str, int]:
         outputs = {"grant": request and self.owed < 30, "all_home": self.owed == 0}
         self.owed += outputs["grant"] - refund

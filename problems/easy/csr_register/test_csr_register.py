@@ -49,6 +49,7 @@ test_csr_register = Problem(
     bench=Clocked(
         Fcsr,
         latency=0,
+        assume=True,
         stimulus=lambda rng: program(rng, 0.8, 0.4),
         workload=lambda rng: program(rng, 0.15, 0.15),
     ),

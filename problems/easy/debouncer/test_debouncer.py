@@ -41,6 +41,7 @@ test_debouncer = Problem(
     bench=Clocked(
         Debouncer,
         after_reset={"level": 0, "pressed": 0},
+        assume=True,
         stimulus=near_misses,
         workload=presses,
         cases=[{"button": button} for button in (1, 0, 1) for _ in range(60)],

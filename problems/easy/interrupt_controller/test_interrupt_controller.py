@@ -55,6 +55,7 @@ test_interrupt_controller = Problem(
     bench=Clocked(
         Controller,
         latency=0,
+        assume=True,
         stimulus=lambda rng: events(rng, rng.choice([0.03, 0.1, 0.3]), 0.15, 0.6),
         workload=lambda rng: events(rng, 0.02, 0.02, 0.25),
     ),

@@ -13,10 +13,10 @@ class Decoder:
         if not in_valid:
             return {"out_valid": 0, "data": None, "error": 0}
         bit, self.level = int(level == self.level), level
-        if self.recent.endswith("111111"):
+        if self.recent == "111111":
             self.recent = ""
             return {"out_valid": 0, "data": None, "error": bit}
-        self.recent += str(bit)
+        self.recent = self.recent[-5:] + str(bit)
         return {"out_valid": 1, "data": bit, "error": 0}
 
 
@@ -44,6 +44,7 @@ test_nrzi_decoder = Problem(
         latency=(1, 3),
         after_reset={"out_valid": 0, "error": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=runs,
         workload=lambda rng: [{"in_valid": 1}],
     ),

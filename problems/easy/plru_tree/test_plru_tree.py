@@ -15,7 +15,8 @@ class Tree:
             lower, upper = ways[: len(ways) // 2], ways[len(ways) // 2 :]
             latest = next((used for used in reversed(self.used) if used in ways), None)
             ways = upper if latest in lower else lower
-        self.used += [way] * touch
+        if touch:
+            self.used = [*(used for used in self.used if used != way), way]
         return ways[0]
 
 
@@ -44,6 +45,7 @@ test_plru_tree = Problem(
         Tree,
         latency=0,
         idle={"touch": 0},
+        assume=True,
         stimulus=hits_and_misses,
         workload=lambda rng: [{"touch": 1}],
     ),

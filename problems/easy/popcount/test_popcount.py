@@ -13,6 +13,7 @@ test_popcount = Problem(
     bench=Stream(
         lambda word: word.bit_count(),
         cases=[{"word": 2**32 - 1}, {"word": 0}, {"word": 2**32 - 1}],
+        assume=True,
         stimulus=any_count,
         max_latency=16,
     ),

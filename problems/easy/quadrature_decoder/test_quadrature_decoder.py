@@ -11,6 +11,10 @@ class Decoder:
         self.phase = 0
         self.position = 0
 
+    def allows(self, a: int, b: int) -> bool:
+        old_a, old_b = PHASES[self.phase]
+        return a == old_a or b == old_b
+
     def step(self, a: int, b: int) -> int:
         phase = PHASES.index((a, b))
         self.position += {0: 0, 1: 1, 3: -1}[(phase - self.phase) % 4]

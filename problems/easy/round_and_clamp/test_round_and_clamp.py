@@ -33,6 +33,7 @@ test_round_and_clamp = Problem(
     """,
     bench=Combinational(
         narrow,
+        assume=True,
         stimulus=any_size,
         workload=seldom_too_large,
         cases=[

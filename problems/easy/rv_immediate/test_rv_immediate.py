@@ -39,7 +39,9 @@ test_rv_immediate = Problem(
     | U | 0010111, 0110111 | 31:12, twelve zeros |
     | J | 1101111 | 31, 19:12, 20, 30:21, one zero |
     """,
-    bench=Combinational(decode, stimulus=instructions),
+    bench=Combinational(
+        decode, assume=lambda instruction: instruction % 128 in FORMATS, stimulus=instructions
+    ),
     topics=["riscv"],
     shared={"area": "delay", "power": "delay"},
 )

@@ -8,6 +8,7 @@ class Scrambler:
     def step(self, in_valid: int, data: int) -> dict[str, int | None]:
         if not in_valid:
             return {"out_valid": 0, "scrambled": None}
+        self.sent = self.sent[-7:]
         for place in range(16):
             self.sent.append(data >> place & 1 ^ self.sent[-6] ^ self.sent[-7])
         word = sum(bit << place for place, bit in enumerate(self.sent[-16:]))

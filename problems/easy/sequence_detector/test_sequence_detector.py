@@ -12,8 +12,8 @@ class Detector:
 
     def step(self, valid: int, data: int) -> bool:
         if valid:
-            self.received += str(data)
-        return bool(valid) and self.received.endswith(PATTERN)
+            self.received = (self.received + str(data))[-len(PATTERN) :]
+        return bool(valid) and self.received == PATTERN
 
 
 def near_misses(rng: Random) -> Iterator[dict[str, int]]:
@@ -43,6 +43,7 @@ test_sequence_detector = Problem(
         latency=(1, 3),
         after_reset={"found": 0},
         idle={"valid": 0},
+        assume=True,
         stimulus=near_misses,
         workload=frames,
         cycles=2000,

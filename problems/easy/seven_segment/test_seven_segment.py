@@ -29,7 +29,9 @@ test_seven_segment = Problem(
     Leading zeros are dark: if the selected digit and all those in higher places are 0, no segment
     is lit, except that place 0 always shows its digit.
     """,
-    bench=Combinational(show, stimulus=numbers),
+    bench=Combinational(
+        show, assume=lambda digits, place: f"{digits:x}".isdigit(), stimulus=numbers
+    ),
     topics=["encoding"],
     shared={"power": "area"},
 )

@@ -45,6 +45,7 @@ test_stopwatch = Problem(
     bench=Clocked(
         Stopwatch,
         after_reset={"running": 0, "tens": 0, "ones": 0, "tenths": 0},
+        assume=True,
         stimulus=lambda rng: use(rng, 0.8, 0.06),
         workload=lambda rng: use(rng, 0.25, 0.003),
         cases=LAP,

@@ -36,6 +36,6 @@ test_token_bucket = Problem(
     At the end of the cycle, a granted cost is taken out. Then, if `refill` is high, 8 tokens are
     put in, and any beyond 200 are lost. A request that is not granted is not remembered.
     """,
-    bench=Clocked(Bucket, latency=0, stimulus=moods, workload=packets, cycles=2000),
+    bench=Clocked(Bucket, latency=0, assume=True, stimulus=moods, workload=packets, cycles=2000),
     topics=["counter", "arbiter"],
 )

@@ -20,6 +20,6 @@ def random_words(rng: Random) -> Iterator[dict[str, int]]:
 
 test_trailing_zeros = Problem(
     spec="`count` is the number of 0 bits below the lowest 1 bit of `word`, or 32 if it has none.",
-    bench=Combinational(trailing_zeros, stimulus=every_count, workload=random_words),
+    bench=Combinational(trailing_zeros, assume=True, stimulus=every_count, workload=random_words),
     topics=["bits"],
 )

@@ -74,6 +74,7 @@ test_utf8_checker = Problem(
         latency=(1, 3),
         after_reset={"complete": 0, "error": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=damaged,
         workload=text,
         cases=CASES,

@@ -31,6 +31,7 @@ test_watchdog_timer = Problem(
     bench=Clocked(
         Watchdog,
         after_reset={"early": 0, "late": 0},
+        assume=True,
         stimulus=lambda rng: kick_at(
             rng.choice([0, 1, 99, 100, rng.randrange(30), rng.randrange(300)])
         ),

@@ -86,6 +86,7 @@ test_adpcm_encoder = Problem(
     bench=Stream(
         Encoder,
         cases=[*ladder(), *rails()],
+        assume=True,
         stimulus=borders,
         workload=voice,
         max_latency=14,

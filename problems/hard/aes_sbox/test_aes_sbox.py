@@ -55,6 +55,7 @@ test_aes_sbox = Problem(
         substitute,
         latency=(1, 6),
         cases=[{"in_valid": 1, "decrypt": d, "data": n} for n in range(256) for d in (0, 1)],
+        assume=True,
         stimulus=busy,
         workload=blocks,
         cycles=300,

@@ -107,6 +107,6 @@ def typical(rng):
 
 test_axi_lite_bridge = Problem(
     spec=SPEC,
-    bench=Clocked(Bridge, latency=0, stimulus=traffic, workload=typical, cycles=3000),
+    bench=Clocked(Bridge, latency=0, assume=True, stimulus=traffic, workload=typical, cycles=3000),
     topics=["bus"],
 )

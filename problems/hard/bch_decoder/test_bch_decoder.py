@@ -51,6 +51,7 @@ test_bch_decoder = Problem(
     bench=Clocked(
         decode,
         latency=(1, 4),
+        assume=True,
         stimulus=every_syndrome,
         workload=noisy_channel,
         after_reset={"out_valid": 0},

@@ -59,6 +59,7 @@ test_bfloat_divider = Problem(
     bench=Stream(
         divide,
         cases=[{"a": a, "b": b} for a in EDGES for b in EDGES],
+        assume=True,
         stimulus=corners,
         workload=moderate,
         max_latency=24,

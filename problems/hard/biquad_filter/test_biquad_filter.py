@@ -55,6 +55,7 @@ test_biquad_filter = Problem(
     """,
     bench=Stream(
         Biquad,
+        assume=True,
         stimulus=steps_and_noise,
         workload=tone,
         max_latency=14,

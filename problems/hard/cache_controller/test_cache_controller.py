@@ -42,6 +42,10 @@ class Cache:
         self.sets = [{} for _ in range(4)]  # bytes by address, least recently used first
         self.dirty = set()
         self.transfer = None
+        self.waiting = None  # the inputs of a request that is not done yet
+
+    def allows(self, request, op, address, wdata, mem_ack, mem_rdata):
+        return self.waiting in (None, (request, op, address, wdata))
 
     def step(self, request, op, address, wdata, mem_ack, mem_rdata):
         out = dict.fromkeys(["rdata", "mem_write", "mem_address", "mem_wdata"])
@@ -73,6 +77,7 @@ class Cache:
                 self.dirty.add(address)
             elif op == EVICT:
                 lines.pop(address, None)
+        self.waiting = (request, op, address, wdata) if request and not out["done"] else None
         return out
 
 

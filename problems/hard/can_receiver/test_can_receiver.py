@@ -57,12 +57,17 @@ class Receiver:
 
     def __init__(self):
         self.out, self.bus, self.fields = {}, "", ""
+        self.just_sampled = False
         self.reader = self.run()
         next(self.reader)
+
+    def allows(self, sample, rx):
+        return not (sample and self.just_sampled)
 
     def step(self, sample, rx):
         self.out = dict.fromkeys(["data", "identifier", "remote", "length"])
         self.out |= {"byte_valid": 0, "ack": 0, "frame_valid": 0, "error": 0}
+        self.just_sampled = bool(sample)
         if sample:
             self.reader.send(str(rx))
         return self.out
@@ -74,8 +79,8 @@ class Receiver:
                     yield from self.frame()
                 except FrameError as error:
                     self.out["error"], quiet = error.args[0], ""
-                    while not quiet.endswith("1" * 11):
-                        quiet += yield
+                    while quiet != "1" * 11:
+                        quiet = quiet[-10:] + (yield)
 
     def field(self, width):
         for _ in range(width):

@@ -77,6 +77,7 @@ test_coherence_tracker = Problem(
         latency=(1, 3),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=traffic,
         workload=typical,
         cycles=2000,

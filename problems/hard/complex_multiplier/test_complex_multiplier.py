@@ -51,6 +51,7 @@ test_complex_multiplier = Problem(
             for c in EDGES
             for conjugate in (0, 1)
         ],
+        assume=True,
         stimulus=operands,
         workload=mixing,
         max_latency=16,

@@ -63,6 +63,7 @@ test_fp8_fused_multiply_add = Problem(
         cases=[
             {"in_valid": 1, "a": a, "b": b, "c": c} for a in EDGES for b in EDGES for c in EDGES
         ],
+        assume=True,
         stimulus=corners,
         workload=dot_products,
         cycles=2500,

@@ -62,6 +62,7 @@ test_golay_decoder = Problem(
     """,
     bench=Stream(
         decode,
+        assume=True,
         stimulus=damaged,
         workload=noisy_channel,
         max_latency=25,

@@ -72,6 +72,7 @@ test_golomb_decoder = Problem(
         Decoder,
         latency=0,
         idle={"in_valid": 0, "out_ready": 0, "align": 0},
+        assume=True,
         stimulus=traffic,
         workload=typical,
         cycles=2500,

@@ -96,6 +96,7 @@ test_half_float_adder = Problem(
             for s in (0, 0x8000)
             for t in (0, 0x8000)
         ],
+        assume=True,
         stimulus=corners,
         workload=partial_sums,
         cycles=2500,

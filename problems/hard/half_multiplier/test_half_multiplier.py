@@ -78,6 +78,7 @@ test_half_multiplier = Problem(
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
         cases=[{"in_valid": 1, "a": a, "b": b} for a in EDGES for b in EDGES],
+        assume=True,
         stimulus=corners,
         workload=activations,
         cycles=3000,

@@ -120,6 +120,7 @@ test_i2c_target = Problem(
         Target,
         latency=(1, 2),
         after_reset={"sda_low": 0, "registers": 0},
+        assume=True,
         stimulus=traffic,
         workload=typical,
         cycles=6000,

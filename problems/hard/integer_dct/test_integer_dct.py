@@ -42,6 +42,7 @@ test_integer_dct = Problem(
             {"inverse": n >> 4} | {f"x{k}": 31 if n >> k & 1 else -32 for k in range(4)}
             for n in range(32)
         ],
+        assume=True,
         stimulus=blocks,
         workload=residuals,
         max_latency=24,

@@ -82,6 +82,7 @@ test_line_coder_8b10b = Problem(
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
         cases=[{"in_valid": 1, "data": n % 256, "control": n // 256} for n in range(512)],
+        assume=True,
         stimulus=symbols,
         workload=typical,
         cycles=2500,

@@ -89,6 +89,6 @@ def typical(rng):
 
 test_load_store_unit = Problem(
     spec=SPEC,
-    bench=Clocked(Unit, latency=0, stimulus=traffic, workload=typical, cycles=2000),
+    bench=Clocked(Unit, latency=0, assume=True, stimulus=traffic, workload=typical, cycles=2000),
     topics=["riscv", "memory"],
 )

@@ -84,6 +84,8 @@ test_packet_fifo = Problem(
     `lost` is high in a cycle in which `commit` is high, `drop` is low, and the packet is spoiled,
     whether by an earlier write or by that cycle's.
     """,
-    bench=Clocked(PacketFifo, latency=0, stimulus=changing_rates, workload=packets, cycles=2000),
+    bench=Clocked(
+        PacketFifo, latency=0, assume=True, stimulus=changing_rates, workload=packets, cycles=2000
+    ),
     topics=["queue"],
 )

@@ -104,6 +104,7 @@ test_page_table_walker = Problem(
     bench=Clocked(
         Walker,
         latency=0,
+        assume=True,
         stimulus=lambda rng: drive(rng, asking=0.85, pointers=0.5, mishap=0.5),
         workload=lambda rng: drive(rng, asking=0.15, pointers=0.9, mishap=0.03),
         cycles=6000,

@@ -150,6 +150,7 @@ test_pmp_checker = Problem(
         after_reset={"out_valid": 0},
         idle={"op": 0},
         cases=list(long_run(Random(0))),
+        assume=True,
         stimulus=after_reset,
         workload=typical,
         cycles=300,

@@ -76,6 +76,7 @@ test_posit_multiplier = Problem(
         multiply,
         latency=(1, 5),
         cases=[{"in_valid": 1, "a": a, "b": b} for a in EDGES for b in EDGES],
+        assume=True,
         stimulus=operands,
         workload=activations,
         cycles=2500,

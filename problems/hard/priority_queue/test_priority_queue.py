@@ -53,6 +53,7 @@ test_priority_queue = Problem(
         latency=(0, 2),
         after_reset={"out_valid": 0, "dropped": 0},
         idle={"push": 0, "pop": 0},
+        assume=True,
         stimulus=traffic,
         workload=typical,
         cycles=2000,

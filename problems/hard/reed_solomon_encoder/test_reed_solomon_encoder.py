@@ -80,6 +80,8 @@ def typical(rng):
 
 test_reed_solomon_encoder = Problem(
     spec=SPEC,
-    bench=Clocked(Encoder, latency=0, stimulus=traffic, workload=typical, idle={"in_valid": 0}),
+    bench=Clocked(
+        Encoder, latency=0, assume=True, stimulus=traffic, workload=typical, idle={"in_valid": 0}
+    ),
     topics=["ecc"],
 )

@@ -107,6 +107,6 @@ def typical(rng):
 
 test_reorder_buffer = Problem(
     spec=SPEC,
-    bench=Clocked(Buffer, latency=0, stimulus=traffic, workload=typical, cycles=3000),
+    bench=Clocked(Buffer, latency=0, assume=True, stimulus=traffic, workload=typical, cycles=3000),
     topics=["queue"],
 )

@@ -107,6 +107,7 @@ test_rv_bitmanip = Problem(
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
         cases=[*near_misses(), *edges()],
+        assume=True,
         stimulus=legal,
     ),
     topics=["riscv", "bits"],

@@ -190,6 +190,7 @@ test_rvc_expander = Problem(
             for group in (0x0000, 0x6001, 0x6101, 0x4002, 0x8002, 0x9002)
             for lone in (0, *(1 << bit for bit in range(2, 13)))
         ],
+        assume=True,
         stimulus=parcels,
         workload=typical,
         cycles=2500,

@@ -115,6 +115,8 @@ def typical(rng):
 
 test_sdram_scheduler = Problem(
     spec=SPEC,
-    bench=Clocked(Scheduler, latency=0, stimulus=traffic, workload=typical, cycles=4000),
+    bench=Clocked(
+        Scheduler, latency=0, assume=True, stimulus=traffic, workload=typical, cycles=4000
+    ),
     topics=["memory", "fsm"],
 )

@@ -85,6 +85,7 @@ test_single_to_half = Problem(
             for sign in (0, 1)
             for mode in range(4)
         ],
+        assume=True,
         stimulus=corners,
         workload=weights,
         cycles=2500,

@@ -93,7 +93,13 @@ def typical(rng):
 test_store_buffer = Problem(
     spec=SPEC,
     bench=Clocked(
-        Buffer, latency=0, idle={"request": 0}, stimulus=traffic, workload=typical, cycles=2000
+        Buffer,
+        latency=0,
+        idle={"request": 0},
+        assume=True,
+        stimulus=traffic,
+        workload=typical,
+        cycles=2000,
     ),
     topics=["queue", "memory"],
     free={"head_q <= '1;": "an empty ring may start at any slot"},

@@ -68,6 +68,7 @@ test_switch_allocator = Problem(
         latency=(0, 2),
         after_reset={"match": 0},
         idle={"request": 0},
+        assume=True,
         stimulus=traffic,
         workload=typical,
         cycles=2000,

@@ -44,6 +44,7 @@ test_viterbi_decoder = Problem(
     """,
     bench=Stream(
         decode,
+        assume=True,
         stimulus=any_word,
         workload=noisy_channel,
         max_latency=20,

@@ -34,6 +34,7 @@ test_alpha_blend = Problem(
         latency=(1, 4),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=close_calls,
         workload=pixels,
     ),

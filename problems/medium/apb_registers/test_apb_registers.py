@@ -10,14 +10,23 @@ class Registers:
     def __init__(self) -> None:
         self.bytes: dict[int, list[int]] = {MODE: [0xC3, 0], PINS: [0, 0], SCRATCH: [-1, -1]}
         self.locked = False
+        self.setup: tuple[int, ...] | None = None  # the request, if the last cycle was a setup
 
     def word(self, address: int) -> int | None:
         low, high = self.bytes[address]
         return None if min(low, high) < 0 else high << 8 | low
 
+    def allows(
+        self, psel: int, penable: int, pwrite: int, paddr: int, pwdata: int, pstrb: int
+    ) -> bool:
+        """An access cycle follows each setup cycle, with the same request, and nothing else."""
+        access = (pwrite, paddr, pwdata, pstrb) if psel and penable else None
+        return access == self.setup
+
     def step(
         self, psel: int, penable: int, pwrite: int, paddr: int, pwdata: int, pstrb: int
     ) -> dict[str, int | None]:
+        self.setup = (pwrite, paddr, pwdata, pstrb) if psel and not penable else None
         outputs = {"prdata": None, "pslverr": None, "mode": self.word(0), "pins": self.word(1)}
         if not (psel and penable):
             return outputs

@@ -62,6 +62,7 @@ test_atomic_unit = Problem(
         latency=(1, 3),
         after_reset={"done": 0},
         idle={"valid": 0},
+        assume=lambda valid, funct5, **_: not valid or funct5 in OPERATIONS,
         stimulus=long_chains,
         workload=operations,
         cycles=2000,

@@ -32,6 +32,7 @@ test_bcd_to_binary = Problem(
     bench=Stream(
         convert,
         cases=[{"digits": n} for n in (0, 1, 0x999999, 0x524287, 0x524288, 0xFFFFFF)],
+        assume=True,
         stimulus=mostly_decimal,
         workload=decimal,
         max_latency=22,

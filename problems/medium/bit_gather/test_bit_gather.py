@@ -32,6 +32,7 @@ test_bit_gather = Problem(
             {"word": 0x12B4, "mask": 0x0F0C},
             *({"word": 0xFFFF, "mask": mask} for mask in (0, 1, 0x8000, 0xFFFF)),
         ],
+        assume=True,
         stimulus=masks,
         workload=any_mask,
         max_latency=17,

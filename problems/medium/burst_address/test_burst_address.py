@@ -10,6 +10,14 @@ class Generator:
     def __init__(self) -> None:
         self.beats: list[int] = []
 
+    def allows(
+        self, start: int, first: int, length: int, size: int, burst: int, advance: int
+    ) -> bool:
+        if self.beats or not start:
+            return True
+        can_wrap = length in (1, 3, 7, 15) and first % (1 << size) == 0
+        return size <= 2 and (burst in (FIXED, INCREMENT) or (burst == WRAP and can_wrap))
+
     def step(
         self, start: int, first: int, length: int, size: int, burst: int, advance: int
     ) -> dict[str, int | None]:

@@ -6,14 +6,14 @@ from pytest_hwgen import Clocked, Problem
 
 class Decimator:
     def __init__(self) -> None:
-        self.pulses: list[int] = []
+        self.pulses, self.count = [0] * 22, 0
 
     def step(self, in_valid: int, pulse: int) -> dict[str, int | None]:
         if in_valid:
-            self.pulses.append(pulse)
-        if not in_valid or len(self.pulses) % 8:
+            self.pulses, self.count = [*self.pulses[1:], pulse], self.count + 1
+        if not in_valid or self.count % 8:
             return {"out_valid": 0, "level": None}
-        values = ([0] * 22 + self.pulses)[-22:]
+        values = self.pulses
         for _ in range(3):
             values = [sum(values[start : start + 8]) for start in range(len(values) - 7)]
         return {"out_valid": 1, "level": values[0]}
@@ -51,6 +51,7 @@ test_cic_decimator = Problem(
         latency=(1, 4),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=densities,
         workload=modulator,
     ),

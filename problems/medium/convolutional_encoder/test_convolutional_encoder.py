@@ -8,11 +8,13 @@ class Encoder:
     def __init__(self) -> None:
         self.bits: list[int] = []
 
+    def allows(self, valid: int, first: int, puncture: int, data: int) -> bool:
+        return bool(not valid or first or self.bits)
+
     def step(self, valid: int, first: int, puncture: int, data: int) -> dict[str, int | None]:
         if not valid:
             return {"code_valid": 0, "code": None}
-        if first:
-            self.bits = [0] * 6
+        self.bits = [0] * 6 if first else self.bits[-6:]
         coded = []
         for i in range(8):
             self.bits.append(data >> i & 1)

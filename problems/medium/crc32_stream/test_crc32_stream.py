@@ -7,11 +7,15 @@ from pytest_hwgen import Problem, Stream
 
 class Crc32:
     def __init__(self) -> None:
-        self.message = b""
+        self.started, self.crc = False, 0
+
+    def allows(self, first: int, data: int) -> bool:
+        return bool(first or self.started)
 
     def step(self, first: int, data: int) -> int:
-        self.message = (b"" if first else self.message) + bytes([data])
-        return zlib.crc32(self.message)
+        self.started = True
+        self.crc = zlib.crc32(bytes([data]), 0 if first else self.crc)
+        return self.crc
 
 
 def message(rng: Random) -> Iterator[dict[str, int]]:

@@ -40,6 +40,7 @@ test_decimal_add_subtract = Problem(
     """,
     bench=Stream(
         calculate,
+        assume=lambda a, b, subtract: f"{a:x}{b:x}".isdigit(),
         cases=[
             {"a": a, "b": b, "subtract": subtract}
             for a in (0, 1, 0x999999)

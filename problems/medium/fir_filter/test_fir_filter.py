@@ -51,6 +51,7 @@ test_fir_filter = Problem(
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
         cases=[{"in_valid": 1, "sample": 32}],  # a tie, which any history left by reset would tip
+        assume=True,
         stimulus=edges,
         workload=noisy_signal,
     ),

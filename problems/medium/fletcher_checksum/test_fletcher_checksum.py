@@ -7,11 +7,17 @@ from pytest_hwgen import Problem, Stream
 
 class Fletcher:
     def __init__(self) -> None:
-        self.message: list[int] = []
+        self.started, self.a, self.b = False, 0, 0
+
+    def allows(self, first: int, data: int) -> bool:
+        return bool(first or self.started)
 
     def step(self, first: int, data: int) -> int:
-        self.message = [data] if first else [*self.message, data]
-        return sum(accumulate(self.message)) % 255 << 8 | sum(self.message) % 255
+        if first:
+            self.started, self.a, self.b = True, 0, 0
+        self.a = (self.a + data) % 255
+        self.b = (self.b + self.a) % 255
+        return self.b << 8 | self.a
 
 
 def close_calls(rng: Random) -> Iterator[dict[str, int]]:

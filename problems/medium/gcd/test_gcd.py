@@ -22,6 +22,7 @@ test_gcd = Problem(
     bench=Stream(
         lambda a, b: math.gcd(a, b),
         cases=[{"a": a, "b": b} for pair in SLOW + PLAIN for a, b in (pair, pair[::-1])],
+        assume=True,
         stimulus=pairs,
         max_latency=25,
     ),

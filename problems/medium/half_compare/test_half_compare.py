@@ -49,6 +49,7 @@ test_half_compare = Problem(
     bench=Combinational(
         compare,
         cases=[{"a": a, "b": b} for a in EDGES for b in EDGES],
+        assume=True,
         stimulus=pairs,
         workload=any_pair,
     ),

@@ -46,6 +46,7 @@ test_half_to_int = Problem(
     bench=Stream(
         convert,
         cases=[{"half": s | h, "mode": m} for h in EDGES for s in (0, 0x8000) for m in range(4)],
+        assume=True,
         stimulus=halves,
         workload=in_range,
         max_latency=4,

@@ -65,6 +65,8 @@ test_hazard_unit = Problem(
     otherwise 0. `forward2` is the same for its `rs2`. While execute holds a bubble, both may have
     any value.
     """,
-    bench=Clocked(Pipeline, latency=0, stimulus=crowded, workload=program, cycles=2000),
+    bench=Clocked(
+        Pipeline, latency=0, assume=True, stimulus=crowded, workload=program, cycles=2000
+    ),
     topics=["riscv"],
 )

@@ -34,6 +34,7 @@ test_int_to_half = Problem(
     bench=Stream(
         convert,
         cases=[{"number": n} for n in (0, 1, -1, 2047, 2049, 2051, 4095, 32767, -32767, -32768)],
+        assume=True,
         stimulus=numbers,
         workload=any_number,
         max_latency=4,

@@ -104,6 +104,6 @@ test_jtag_tap = Problem(
     `tdo_enable` is high in the two Shift states, and `tdo` is then bit 0 of the shift register. In
     other states `tdo` may have any value.
     """,
-    bench=Clocked(Tap, latency=0, stimulus=wandering, workload=debugger, cycles=3000),
+    bench=Clocked(Tap, latency=0, assume=True, stimulus=wandering, workload=debugger, cycles=3000),
     topics=["fsm", "serial"],
 )

@@ -60,6 +60,7 @@ test_line_stepper = Problem(
         Stepper,
         latency=(1, 3),
         after_reset={"valid": 0},
+        assume=True,
         stimulus=lines,
         workload=drawing,
         cycles=3000,

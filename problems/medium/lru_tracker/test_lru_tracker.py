@@ -43,7 +43,12 @@ test_lru_tracker = Problem(
     With `access` low nothing changes, and `victim` may have any value.
     """,
     bench=Clocked(
-        Tracker, latency=0, idle={"access": 0}, stimulus=accesses, workload=local_accesses
+        Tracker,
+        latency=0,
+        idle={"access": 0},
+        assume=True,
+        stimulus=accesses,
+        workload=local_accesses,
     ),
     topics=["cache"],
 )

@@ -42,6 +42,7 @@ test_median_filter = Problem(
         latency=(1, 3),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=clusters,
         workload=spiky_signal,
     ),

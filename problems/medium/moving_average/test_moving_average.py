@@ -11,8 +11,8 @@ class MovingAverage:
     def step(self, in_valid: int, sample: int) -> dict[str, int | None]:
         if not in_valid:
             return {"out_valid": 0, "average": None}
-        self.samples.append(sample)
-        return {"out_valid": 1, "average": sum(self.samples[-8:]) // 8}
+        self.samples = [*self.samples[-7:], sample]
+        return {"out_valid": 1, "average": sum(self.samples) // 8}
 
 
 def runs(rng: Random) -> Iterator[dict[str, int]]:
@@ -42,6 +42,7 @@ test_moving_average = Problem(
         latency=(1, 4),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=runs,
         workload=noisy_signal,
     ),

@@ -30,6 +30,7 @@ test_nth_set_bit = Problem(
     bench=Stream(
         select,
         cases=[{"word": w, "rank": r} for w in (0, 1, 0x8000, 0x7FFF, 0xFFFF) for r in (0, 14, 15)],
+        assume=True,
         stimulus=searches,
         workload=mostly_found,
         max_latency=17,

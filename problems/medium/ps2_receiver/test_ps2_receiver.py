@@ -9,7 +9,8 @@ QUIET = {"valid": 0, "code": None, "extended": None, "released": None, "error": 
 
 class Receiver:
     def __init__(self) -> None:
-        self.previous = self.silence = 0
+        self.previous: int | None = None
+        self.silence = 0
         self.bits: list[int] = []
         self.prefixes: set[int] = set()
 
@@ -24,6 +25,9 @@ class Receiver:
             return {**QUIET}
         flags = {"extended": EXTEND in seen, "released": RELEASE in seen}
         return {"valid": 1, "code": code, **flags, "error": 0}
+
+    def allows(self, ps2_clk: int, ps2_data: int) -> bool:
+        return self.previous is not None or ps2_clk == 1
 
     def step(self, ps2_clk: int, ps2_data: int) -> dict[str, int | None]:
         outputs = self.finish() if len(self.bits) == 11 else {**QUIET}

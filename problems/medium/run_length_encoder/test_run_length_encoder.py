@@ -60,6 +60,7 @@ test_run_length_encoder = Problem(
         latency=(0, 2),
         after_reset={"run_valid": 0},
         idle={"valid": 0, "flush": 0},
+        assume=True,
         stimulus=similar_runs,
         workload=image_row,
         cycles=2000,

@@ -97,7 +97,7 @@ test_rv_decoder = Problem(
     - For FENCE and SYSTEM: any value.
     - For the rest: 0.
     """,
-    bench=Combinational(decode, stimulus=nearly_legal, workload=program, vectors=4000),
+    bench=Combinational(decode, assume=True, stimulus=nearly_legal, workload=program, vectors=4000),
     topics=["riscv"],
     shared={"power": "delay"},
 )

@@ -56,6 +56,7 @@ test_secded_decoder = Problem(
     bench=Stream(
         decode,
         cases=[{"code": encode(0xB5C3) ^ flips} for flips in SYNDROMES],
+        assume=True,
         stimulus=any_errors,
         workload=rare_errors,
         max_latency=4,

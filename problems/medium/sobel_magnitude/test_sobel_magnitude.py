@@ -52,6 +52,7 @@ test_sobel_magnitude = Problem(
         latency=(1, 5),
         after_reset={"out_valid": 0},
         idle={"in_valid": 0},
+        assume=True,
         stimulus=contrasts,
         workload=picture,
     ),

@@ -10,6 +10,10 @@ class Controller:
     def __init__(self) -> None:
         self.age: int | None = None
         self.sent = self.received = 0
+        self.mode = (0, 0)
+
+    def allows(self, start: int, tx_data: int, cpol: int, cpha: int, miso: int) -> bool:
+        return self.age in (None, TRANSFER_CYCLES) or (cpol, cpha) == self.mode
 
     def step(
         self, start: int, tx_data: int, cpol: int, cpha: int, miso: int
@@ -18,6 +22,7 @@ class Controller:
             done = self.age is not None
             rx_data = self.received if done else None
             self.age, self.sent, self.received = 0 if start else None, tx_data, 0
+            self.mode = (cpol, cpha)
             return {"cs_n": 1, "sclk": cpol, "mosi": None, "done": done, "rx_data": rx_data}
         sclk, mosi = cpol ^ self.age // 2 % 2, None
         bit, cycle = divmod(self.age - 2 * cpha, 4)

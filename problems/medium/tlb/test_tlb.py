@@ -81,6 +81,7 @@ test_tlb = Problem(
         latency=(0, 1),
         after_reset={"hit": 0},
         idle={"op": IDLE},
+        assume=True,
         stimulus=nearby_pages,
         workload=process,
         cycles=2000,

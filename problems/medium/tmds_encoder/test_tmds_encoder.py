@@ -52,6 +52,7 @@ test_tmds_encoder = Problem(
         Encoder,
         latency=(1, 4),
         idle={"display": 0},
+        assume=True,
         stimulus=pixels,
         cycles=2000,
     ),

@@ -6,11 +6,14 @@ from pytest_hwgen import Clocked, Problem
 
 class Receiver:
     def __init__(self) -> None:
-        self.previous = 0
+        self.previous: int | None = None
         self.samples: list[int] = []
 
     def bit(self, k: int) -> int:
         return int(sum(self.samples[8 * k + 3 : 8 * k + 6]) >= 2)
+
+    def allows(self, rx: int) -> bool:
+        return self.previous is not None or rx == 1
 
     def step(self, rx: int) -> dict[str, int | None]:
         outputs: dict[str, int | None] = {"valid": 0, "data": None, "frame_error": None}

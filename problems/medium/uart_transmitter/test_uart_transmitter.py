@@ -48,6 +48,8 @@ test_uart_transmitter = Problem(
        bits and itself odd if `parity_odd` was high, and even otherwise.
     4. A stop bit, 1. After it the transmitter is idle, unless it has taken another byte.
     """,
-    bench=Clocked(Transmitter, latency=0, stimulus=offers, workload=occasional_bytes, cycles=2000),
+    bench=Clocked(
+        Transmitter, latency=0, assume=True, stimulus=offers, workload=occasional_bytes, cycles=2000
+    ),
     topics=["serial"],
 )
