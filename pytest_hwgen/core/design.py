@@ -21,6 +21,8 @@ class Interface:
     """Names and numbers that replace the defaults of those parameters that the top module has."""
     exact_widths: bool = True
     """False where the model is not shown the header, and so the testbench alone can judge them."""
+    original: str = ""
+    """The name of a module that the prompt shows, but that the answer must not instantiate."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Design:
     """It declares names outside its modules, so it can't be compiled beside another design."""
     needs_netlist: bool = False
     """Icarus would compile it and then get it wrong, so its netlist is the one to simulate."""
+    parameters: tuple[str, ...] = ()
+    """The parameters in the top module's header that an instance can override."""
 
     @property
     def key(self) -> str:

@@ -103,11 +103,12 @@ class Problem(BaseProblem):
 
     def interface(self, task: Task) -> Interface:
         top, ports = self._baseline.top, self._baseline.ports
-        given = self._given
+        given, original = self._given, ""
         if task is Task.REWRITE:
+            original = f"{top}_original"
             declaration = rf"\b(module\s+|endmodule\s*:\s*){re.escape(top)}\b"
-            given = re.sub(declaration, rf"\g<1>{top}_original", self.designs["baseline"])
-        return Interface(top, ports, prompts.header(top, ports), given)
+            given = re.sub(declaration, rf"\g<1>{original}", self.designs["baseline"])
+        return Interface(top, ports, prompts.header(top, ports), given, original=original)
 
     def prompt(self, task: Task) -> Prompt:
         return prompts.compose(
@@ -140,7 +141,9 @@ class Problem(BaseProblem):
     @cached_property
     def _baseline(self) -> Design:
         origin = f"{self.folder.name}/baseline.sv"
-        return verilog.read_design(self.designs["baseline"], given=self._given, origin=origin)
+        return verilog.read_design(
+            self.designs["baseline"], given=self._given, origin=origin, allow_parameters=False
+        )
 
     @cached_property
     def _script(self) -> Script:

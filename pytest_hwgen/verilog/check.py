@@ -76,7 +76,7 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
     slang.check_size(tree, source)
 
     units = reached(_members(tree), _members(given_tree), top)
-    rules.enforce(units)
+    rules.enforce(units, interface.original if interface else "")
     if interface and interface.parameters:
         units[-1].set_defaults(dict(interface.parameters))
     words = [word for unit in units for word in unit.words]
@@ -95,6 +95,11 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
         module_names=_private_names(units, words, offsets, ports),
         needs_own_simulation=not all(unit.is_module for unit in units),
         needs_netlist=misleads_icarus(instance, canonical),
+        parameters=tuple(
+            parameter.name
+            for parameter in instance.body.parameters
+            if parameter.isPortParam and not parameter.isLocalParam
+        ),
     )
 
 

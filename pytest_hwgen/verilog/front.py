@@ -43,19 +43,30 @@ def check_replies(
 
 
 def read_design(
-    source: str, top: str | None = None, *, given: str = "", origin: str = "the design"
+    source: str,
+    top: str | None = None,
+    *,
+    given: str = "",
+    origin: str = "the design",
+    allow_parameters: bool = True,
 ) -> Design:
     """The checked design in the text of a Verilog file.
 
     `top` defaults to the module that nothing instantiates. `given` holds more modules that the
     design may use. Raises `InputError` for a design that is refused; its message starts with
-    `origin`.
+    `origin`. `allow_parameters=False` refuses a top module with parameters in its header.
     """
     [result] = _check([source], top, given, None)
     if isinstance(result, Verdict):
         error = HarnessError if result.status is Status.ERROR else InputError
         joint = " " if result.message.startswith("line ") else ": "
         raise error(f"{origin}{joint}{result.message}")
+    if result.parameters and not allow_parameters:
+        raise InputError(
+            f"{origin}: the header of {result.top} has parameters ({', '.join(result.parameters)}),"
+            " which the prompt can't show. Write the ports' widths as numbers, and make each"
+            " parameter a localparam inside the module."
+        )
     return result
 
 

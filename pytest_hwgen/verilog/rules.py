@@ -44,11 +44,15 @@ _DRIVING_NETS = {"supply0", "supply1", "tri0", "tri1", "trireg"}
 _SWITCHES = {"tran", "rtran", "tranif0", "tranif1", "rtranif0", "rtranif1"}
 
 
-def enforce(units: list[DesignUnit]) -> None:
+def enforce(units: list[DesignUnit], original: str) -> None:
+    """Raises `Rejected` at the first broken rule. No unit may instantiate `original`."""
     definitions = [definition for unit in units for definition in unit.definitions]
     directions = {unit.name: _directions(unit) for unit in definitions}
     shared = {name for unit in units if not unit.is_module for name in unit.declared}
     for unit in units:
+        for name in unit.instantiated:
+            if name.valueText == original:
+                _refuse(f"the task forbids instantiating `{original}`. Write the logic anew.", name)
         _check_words(unit)
         for head in path_heads(unit):
             if head.valueText not in unit.declared and head.valueText not in shared:

@@ -1,0 +1,61 @@
+"""The rules that a problem's prompt sets for its answers and its baseline."""
+
+import pytest
+
+from pytest_hwgen import Combinational, Problem
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.verilog import check_reply
+
+PORTS = "(input [3:0] a, output [3:0] y);"
+BASELINE = f"module inv {PORTS} assign y = ~a; endmodule\n"
+ORIGINAL = BASELINE.replace("inv", "inv_original")
+WRAPPER = f"module inv {PORTS} inv_original u(a, y); endmodule\n"
+
+
+def interface(folder, baseline, task=Task.REWRITE):
+    (folder / "baseline.sv").write_text(baseline)
+    return Problem("Invert `a`.", Combinational(lambda a: ~a), folder=folder).interface(task)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        WRAPPER,
+        ORIGINAL + WRAPPER,
+        WRAPPER.replace("inv_original", "\\inv_original "),
+        WRAPPER.replace("inv ", "shell ") + WRAPPER.replace("inv_original", "shell"),
+        "`define OLD(name) name``_original\n" + WRAPPER.replace("inv_original", "`OLD(inv)"),
+        "if (1) inv_original u(a, y); endmodule",
+    ],
+    ids=["wrapper", "with a copy", "escaped", "through a helper", "macro", "body"],
+)
+def test_a_rewrite_may_not_instantiate_the_original(tmp_path, reply):
+    verdict = check_reply(reply, interface(tmp_path, BASELINE))
+    assert verdict.status is Status.FORBIDDEN
+    assert "forbids instantiating `inv_original`" in verdict.message
+
+
+def test_a_rewrite_may_quote_the_original_and_compare_with_it_in_a_testbench(tmp_path):
+    testbench = "module tb; wire [3:0] a, p, q; inv u(a, p); inv_original v(a, q); endmodule"
+    reply = ORIGINAL + BASELINE.replace("~a", "15 - a") + testbench
+    assert isinstance(check_reply(reply, interface(tmp_path, BASELINE)), Design)
+
+
+def test_the_name_is_free_in_other_tasks(tmp_path):
+    plain = interface(tmp_path, BASELINE, Task.GENERATE)
+    assert isinstance(check_reply(ORIGINAL + WRAPPER, plain), Design)
+
+
+@pytest.mark.parametrize("header", ["parameter W = 4", "W = 4", "parameter type W = logic"])
+def test_a_baseline_with_parameters_in_its_header_is_refused(tmp_path, header):
+    with pytest.raises(InputError, match=r"baseline.sv: .* parameters \(W\).* a localparam"):
+        interface(tmp_path, BASELINE.replace("inv", f"inv #({header})"))
+
+
+def test_a_baseline_may_have_local_parameters_and_helpers_with_parameters(tmp_path):
+    helper = ORIGINAL.replace("inv_original", "flip #(parameter N = 1)")
+    top = f"module inv #(localparam W = 4) {PORTS} parameter N = 2; flip #(N) u(a, y); endmodule"
+    assert interface(tmp_path, helper + top).top == "inv"
