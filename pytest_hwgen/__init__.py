@@ -8,20 +8,27 @@ if TYPE_CHECKING:
     from pytest_hwgen.benches.combinational import Combinational
     from pytest_hwgen.benches.custom import Cocotb
     from pytest_hwgen.benches.stream import Stream
+    from pytest_hwgen.core.answers import Answer, Delivery, Question
     from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
     from pytest_hwgen.core.verdict import Status
+    from pytest_hwgen.models.base import Model, ModelOptions
     from pytest_hwgen.problem.definition import Problem
     from pytest_hwgen.run.grading import Grade, grade
 
 __all__ = [
+    "Answer",
     "Clocked",
     "Cocotb",
     "Combinational",
+    "Delivery",
     "Grade",
     "HarnessError",
     "HwgenError",
     "InputError",
+    "Model",
+    "ModelOptions",
     "Problem",
+    "Question",
     "Status",
     "Stream",
     "grade",
@@ -29,14 +36,19 @@ __all__ = [
 
 # Every pytest run and every simulation imports this package, so names are loaded on first use.
 _HOMES = {
+    "Answer": "core.answers",
     "Clocked": "benches.clocked",
     "Cocotb": "benches.custom",
     "Combinational": "benches.combinational",
+    "Delivery": "core.answers",
     "Grade": "run.grading",
     "HarnessError": "core.errors",
     "HwgenError": "core.errors",
     "InputError": "core.errors",
+    "Model": "models.base",
+    "ModelOptions": "models.base",
     "Problem": "problem.definition",
+    "Question": "core.answers",
     "Status": "core.verdict",
     "Stream": "benches.stream",
     "grade": "run.grading",

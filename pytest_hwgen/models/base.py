@@ -1,7 +1,7 @@
-"""The seam between the harness and whatever writes the answers."""
+"""The interface that every model source implements, and the settings that it is given."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -13,6 +13,8 @@ END_OF_MODULE = "endmodule"
 
 @dataclass(frozen=True)
 class Sampling:
+    """The sampling settings of a run. `None` leaves a setting to the model or its server."""
+
     temperature: float = 0.3
     top_p: float = 0.95
     top_k: int | None = None
@@ -20,25 +22,75 @@ class Sampling:
     seed: int = 0
 
     def seed_for(self, question: Question, index: int) -> int:
-        """One sample's seed. It fits any server's integer, and is never 0, which some ignore."""
+        """The seed of one sample, which depends only on the run's seed, the question and the index.
+
+        Args:
+            question: The problem and task that the sample answers.
+            index: The sample's number, from 0.
+
+        Returns:
+            A number from 1 to 2**31 - 1. Any server's integer holds it, and some servers ignore 0.
+        """
         name = f"{self.seed}/{question.task_id}/{question.task}/{index}"
         return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) % (2**31 - 1) + 1
 
 
+@dataclass(frozen=True)
+class ModelOptions:
+    """The options of a run that every model source is given."""
+
+    sampling: Sampling = Sampling()
+    base_url: str | None = None
+    """The value of --hwgen-base-url. It may come from an ini file, so no source refuses it."""
+    base_model: bool = False
+    """Whether to continue `Prompt.prefix`, rather than reply to `Prompt.text`."""
+
+
 class Model(Protocol):
+    """What a model source returns. A subclass needs to define only `answer`.
+
+    A source is a class or function in the entry-point group `pytest_hwgen.models`. For
+    `--hwgen-model=NAME:ARGUMENT` it is called with the argument and the `ModelOptions`.
+
+    Example:
+        class Constant(Model):
+            def __init__(self, argument: str, options: ModelOptions) -> None:
+                self._text = argument
+
+            def answer(self, question: Question, index: int) -> Answer:
+                return Answer(self._text)
+    """
+
     @property
     def identity(self) -> Mapping[str, Any]:
-        """Whatever besides the prompt decides the answers, as plain data without secrets."""
+        """Whatever besides the prompt decides the answers, as JSON data without secrets.
+
+        It is stored in run.json. Stored answers are reused only while it stays the same.
+        """
+        return {}
 
     def answer(self, question: Question, index: int) -> Answer:
-        """Sample number `index`. Called from several threads.
+        """Get one sample. Several threads call this at once.
 
-        A request that fails gives `Delivery.FAILED`. A fault that would fail every request, such as
-        a bad key, raises `InputError`, which stops the run.
+        Args:
+            question: The problem, the task and the prompt.
+            index: The sample's number, from 0.
+
+        Returns:
+            The reply, or an answer with `Delivery.FAILED` if this one request failed.
+
+        Raises:
+            InputError: For a fault that would fail every request, such as a bad key. It stops
+                the run.
         """
 
     def close(self) -> None:
         """Abandon any request in flight, and end any process that was started."""
+        return
+
+
+Source = Callable[[str, ModelOptions], Model]
+"""Takes the text after the colon of `NAME:ARGUMENT`, which may be empty."""
 
 
 def through_end_of_module(text: str) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.models.base import Sampling
+from pytest_hwgen.models.base import Model, ModelOptions
 from pytest_hwgen.models.redaction import excerpt, keys_in, redact, redact_answer
 from pytest_hwgen.system.process import LimitExceeded
 from pytest_hwgen.system.process.shell import Shell
@@ -24,12 +24,12 @@ _SHELL_WORDS = re.compile(
 )
 
 
-class Command:
-    def __init__(self, command: str, sampling: Sampling, *, base_model: bool = False) -> None:
+class Command(Model):
+    def __init__(self, command: str, options: ModelOptions) -> None:
         self._command = command
         self._keys = keys_in(command)
-        self._sampling = sampling
-        self._base_model = base_model
+        self._sampling = options.sampling
+        self._base_model = options.base_model
         self._shell = Shell(wall_s=WALL_S, output_mb=OUTPUT_MB)
         _check_program(command)
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
-from pytest_hwgen.models.base import END_OF_MODULE, Sampling
+from pytest_hwgen.models.base import END_OF_MODULE, Model, ModelOptions
 
 _OPENINGS = (
     "Here is an implementation that meets the specification.",
@@ -27,9 +27,9 @@ _OUTPUT = re.compile(r"\boutput\b(?:\s|\b(?:logic|reg|wire|signed)\b|\[[^\]]*\])
 _MUTATIONS = {" + ": " - ", " - ": " + ", " & ": " | ", " | ": " & ", " ^ ": " | ", " == ": " != "}
 
 
-class Demo:
-    def __init__(self, sampling: Sampling) -> None:
-        self._sampling = sampling
+class Demo(Model):
+    def __init__(self, argument: str, options: ModelOptions) -> None:
+        self._sampling = options.sampling
 
     @property
     def identity(self) -> Mapping[str, Any]:
@@ -52,9 +52,6 @@ class Demo:
             return Answer(f"{chance.choice(_OPENINGS)}\n\n```verilog\n{cut}", Delivery.TRUNCATED)
         (edit,) = chance.choices(list(_EDITS), list(_EDITS.values()))
         return Answer(_reply(edit(source, chance), chance))
-
-    def close(self) -> None:
-        pass
 
 
 def _reply(source: str, chance: random.Random) -> str:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from pytest_hwgen.core.answers import Answer, Question
 from pytest_hwgen.core.errors import HarnessError, InputError
-from pytest_hwgen.models.base import Sampling
+from pytest_hwgen.models.base import Model, ModelOptions
 from pytest_hwgen.models.redaction import excerpt
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ _PROBES = 256
 _PROBE_BYTES = 4096
 
 
-class Local:
-    def __init__(self, name: str, sampling: Sampling, *, base_model: bool = False) -> None:
+class Local(Model):
+    def __init__(self, name: str, options: ModelOptions) -> None:
         if importlib.util.find_spec("transformers") is None:
             raise InputError(
                 "An hf: model needs transformers. Install it with `pip install transformers`."
@@ -43,8 +43,8 @@ class Local:
                 f"hf:{name} is neither a folder nor a name on the Hub. Check the path."
             )
         self._name = name
-        self._sampling = sampling
-        self._base_model = base_model
+        self._sampling = options.sampling
+        self._base_model = options.base_model
         self._turn = threading.Lock()
         self._closed = threading.Event()
         self._generator: Generator | None = None

@@ -12,10 +12,15 @@ from pytest_hwgen.core.answers import Answer, Question
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.base import Model, ModelOptions
 from pytest_hwgen.models.recordings import Row, read, shown
 
 
-class Recorded:
+def load(path: str, options: ModelOptions) -> "Recorded":
+    return Recorded(Path(path).expanduser())
+
+
+class Recorded(Model):
     def __init__(self, path: Path) -> None:
         self._is_folder = path.is_dir()
         self._rows = read(path)
@@ -60,9 +65,6 @@ class Recorded:
 
     def answer(self, question: Question, index: int) -> Answer:
         return self._answers[question.task_id, question.task][index]
-
-    def close(self) -> None:
-        pass
 
     def _group(self) -> None:
         self._first: dict[str, str] = {}

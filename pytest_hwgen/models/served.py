@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
-from pytest_hwgen.models.base import END_OF_MODULE, Sampling
+from pytest_hwgen.models.base import END_OF_MODULE, Model, ModelOptions
 from pytest_hwgen.models.endpoint import REQUEST_ID_PREFIX, Endpoint
 from pytest_hwgen.models.redaction import excerpt, redact_answer
 from pytest_hwgen.models.replies import RequestFailed, Trouble, read_answer
@@ -28,14 +28,12 @@ _OUT_OF_RANGE = re.compile(
 _SIGNED_BY_TRANSFORMERS = re.compile(rf'"id":\s*"{REQUEST_ID_PREFIX}'.encode())
 
 
-class Served:
-    def __init__(
-        self, name: str, sampling: Sampling, *, base_url: str | None, base_model: bool = False
-    ) -> None:
+class Served(Model):
+    def __init__(self, name: str, options: ModelOptions) -> None:
         self._name = name
-        self._sampling = sampling
-        self._base_model = base_model
-        self._endpoint = Endpoint(base_url)
+        self._sampling = options.sampling
+        self._base_model = options.base_model
+        self._endpoint = Endpoint(options.base_url)
         self._rejected: frozenset[str] = frozenset()
         """The fields that the server has been shown not to take."""
         self._is_transformers = False

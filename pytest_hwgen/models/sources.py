@@ -5,22 +5,28 @@ import os
 from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.models.base import Model, Sampling
+from pytest_hwgen.models.base import Model, ModelOptions, Sampling, Source
+from pytest_hwgen.models.extension import Extension
 from pytest_hwgen.models.redaction import redact
+from pytest_hwgen.system.registry import Registry
 
 PRESETS: dict[str, Sampling] = {
     "default": Sampling(),
     "creativeval": Sampling(top_k=10, max_tokens=1024),
 }
 
-_FORMS = {
-    "openai": "openai:NAME",
-    "hf": "hf:NAME",
-    "file": "file:PATH",
-    "cmd": "cmd:COMMAND",
-    "reference": "reference",
-    "demo": "demo",
+_OWN = {
+    "openai:NAME": "served:Served",
+    "hf:NAME": "local:Local",
+    "file:PATH": "recorded:load",
+    "cmd:COMMAND": "command:Command",
+    "reference": "reference:Reference",
+    "demo": "demo:Demo",
 }
+_FORMS = {form.partition(":")[0]: form for form in _OWN}
+_SOURCES = Registry[Source](
+    "pytest_hwgen.models", {kind: f"{__package__}.{_OWN[form]}" for kind, form in _FORMS.items()}
+)
 
 
 def load(
@@ -28,32 +34,10 @@ def load(
 ) -> Model:
     """Check what can be checked without making a request or loading weights."""
     kind, name = _parse(spec)
-    # A base URL is not refused for other kinds: it may stand in an ini file that serves them all.
-    match kind:
-        case "openai":
-            from pytest_hwgen.models.served import Served
-
-            return Served(name, sampling, base_url=base_url, base_model=base_model)
-        case "hf":
-            from pytest_hwgen.models.local import Local
-
-            return Local(name, sampling, base_model=base_model)
-        case "file":
-            from pytest_hwgen.models.recorded import Recorded
-
-            return Recorded(Path(name).expanduser())
-        case "cmd":
-            from pytest_hwgen.models.command import Command
-
-            return Command(name, sampling, base_model=base_model)
-        case "reference":
-            from pytest_hwgen.models.reference import Reference
-
-            return Reference()
-        case _:
-            from pytest_hwgen.models.demo import Demo
-
-            return Demo(sampling)
+    source, options = _SOURCES.load(kind), ModelOptions(sampling, base_url, base_model)
+    if provider := _SOURCES.provider(kind):
+        return Extension(kind, provider, source, name, options)
+    return source(name, options)
 
 
 def label(spec: str) -> str:
@@ -70,12 +54,13 @@ def label(spec: str) -> str:
 def _parse(spec: str) -> tuple[str, str]:
     kind, _, name = (part.strip() for part in spec.partition(":"))
     option = f"--hwgen-model={' '.join(label(spec).split())}"
-    if kind not in _FORMS:
-        close = difflib.get_close_matches(kind.lower(), _FORMS, n=1)
-        hint = f"Did you mean {_FORMS[close[0]]}? " if close else ""
+    if kind not in _SOURCES.names:
+        forms = {known: _FORMS.get(known, known) for known in _SOURCES.names}
+        close = difflib.get_close_matches(kind.lower(), forms, n=1)
+        hint = f"Did you mean {forms[close[0]]}? " if close else ""
         raise InputError(
-            f"{option} is no kind of model. {hint}Use one of {', '.join(_FORMS.values())}."
+            f"{option} is no kind of model. {hint}Use one of {', '.join(forms.values())}."
         )
-    if bool(name) != (":" in _FORMS[kind]):
+    if kind in _FORMS and bool(name) != (":" in _FORMS[kind]):
         raise InputError(f"{option} has the wrong form. Write it as {_FORMS[kind]}.")
     return kind, name
