@@ -5,6 +5,7 @@ from collections import Counter
 import recorded
 
 from pytest_hwgen import similarity, verilog
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import InputError
 
 TOLERANCE = 0.001
@@ -24,7 +25,7 @@ def main():
             return scorer.graph(verilog.read_design(source, "top_module"))
         except InputError:  # pyverilog reads it, so the original scored it
             illegal.add(source)
-            return scorer.graph(verilog.Design("top_module", source, ()))
+            return scorer.graph(Design("top_module", source, ()))
 
     def outcome(row, sources):
         try:

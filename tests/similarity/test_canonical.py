@@ -6,8 +6,9 @@ import re
 import pytest
 
 from pytest_hwgen import similarity, verilog
-from pytest_hwgen.similarity.training import corpus
-from pytest_hwgen.similarity.training.families import TRAINING
+from pytest_hwgen.core.design import Design
+from training import corpus
+from training.families import TRAINING
 
 HEADER = "module top(input clk, rst, en, input [1:0] s, input [7:0] a, b, c, output logic [7:0] y);"
 
@@ -253,7 +254,7 @@ def test_names_and_order_change_nothing(family):
             lines[index] = line
         source = re.sub(r"\bn(\d+)", lambda name: f"w{name[1][::-1]}", "\n".join(lines))
         assert source != design.source
-        moved = verilog.Design(design.top, source, design.ports)
+        moved = Design(design.top, source, design.ports)
         assert scorer.graph(moved) == scorer.graph(design)
 
 
