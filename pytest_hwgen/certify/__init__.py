@@ -1,1 +1,1 @@
-"""Evidence that a problem is fit to judge by."""
+"""Evidence that a problem accepts right designs and rejects wrong ones."""

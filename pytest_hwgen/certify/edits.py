@@ -1,4 +1,4 @@
-"""Every small slip that could be made in a design's source. For use inside `process.call`."""
+"""The mutations of a design's source. For use inside `process.call`."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -47,7 +47,7 @@ _UNARY_SWAPS = {
     "~|": "|",
     "~&": "&",
 }
-# A slip in a width or a loop's step gives a design that won't compile or won't stop.
+# A mutation of a width or a loop's step gives a design that won't compile or won't stop.
 _STRUCTURE = (SyntaxKind.VariableDimension, SyntaxKind.AnsiPortList, SyntaxKind.TypedefDeclaration)
 _LOOPS = (SyntaxKind.ForLoopStatement, SyntaxKind.LoopGenerate)
 

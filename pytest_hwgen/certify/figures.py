@@ -27,7 +27,7 @@ class _Record:
 
 
 def recorded(problem: Problem) -> Measurements | None:
-    """None if the problem has changed since."""
+    """None if there are none, or if the problem has changed since."""
     try:
         record = msgspec.json.decode((problem.folder / FILE).read_bytes(), type=_Record)
     except (FileNotFoundError, msgspec.DecodeError):
@@ -42,7 +42,7 @@ def record(problem: Problem, figures: Measurements) -> None:
 
 
 def measured(problem: Problem) -> Measurements:
-    """Nothing for a problem without efficiency tasks."""
+    """Empty for a problem without efficiency tasks."""
     return judge.references(problem, load_library()) if problem.metrics else {}
 
 

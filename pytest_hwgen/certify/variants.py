@@ -28,7 +28,7 @@ class Mutant:
 def mutants(
     interface: Interface, source: str, baseline: Design, count: int, seed: int
 ) -> list[Mutant]:
-    """Three in four are slips in the source, if it has that many. The rest are stuck port bits."""
+    """Up to three in four are mutations of the source. The rest are stuck port bits."""
     rng = Random(seed)
     chosen = list(islice(_mutations(interface, source, baseline, rng), count * 3 // 4))
     return chosen + list(islice(_stuck_bits(interface, baseline, rng), count - len(chosen)))
@@ -95,7 +95,7 @@ def _stuck_bits(interface: Interface, baseline: Design, rng: Random) -> Iterator
 
 
 def _around(interface: Interface, baseline: Design, cut: list[Port], logic: str) -> Design:
-    """The baseline inside a module whose `logic` stands between it and the `cut` ports."""
+    """The baseline inside a module whose `logic` connects it to the ports in `cut`."""
     wires = "".join(f"wire [{port.width - 1}:0] {_INNER}{port.name};\n" for port in cut)
     connections = ", ".join(
         f".{port.name}({_INNER if port in cut else ''}{port.name})" for port in interface.ports

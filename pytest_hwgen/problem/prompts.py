@@ -1,4 +1,4 @@
-"""The words with which a problem of our own format is put to a model."""
+"""The prompts for a `Problem`."""
 
 from collections.abc import Sequence
 
