@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import os
 import sys
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,9 @@ from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.session import options
 
 if TYPE_CHECKING:
+    from collections.abc import Generator
+    from pathlib import Path
+
     from pytest_hwgen.session.fixtures import Llm, Similarity, Synth
 
 _USEFUL_WITHOUT_MODEL = ("liberty", "similarity")
@@ -59,6 +63,25 @@ def _join(config: pytest.Config) -> None:
     except HwgenError as error:
         raise pytest.UsageError(str(error)) from None
     config.pluginmanager.register(Worker(chosen, controller), "hwgen-worker")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+    """A problem's file gets its own helper modules, whatever names other problems use."""
+    if not isinstance(collector, pytest.Module) or not _defines_problems(collector.path):
+        return (yield)
+    from pytest_hwgen.problem.imports import PrivateImports
+
+    with PrivateImports([collector.path.parent]).active():
+        return (yield)
+
+
+def _defines_problems(path: Path) -> bool:
+    text = path.read_bytes() if os.access(path, os.R_OK) and path.is_file() else b""
+    makes_one = b"pytest_hwgen" in text and b"Problem(" in text
+    return makes_one or (path.parent / "baseline.sv").exists()
 
 
 def pytest_pycollect_makeitem(

@@ -27,7 +27,7 @@ class Certificate:
     figures: Measurements = field(default_factory=dict)
     gain: dict[str, float | None] = field(default_factory=dict)
     latencies: list[int] = field(default_factory=list)
-    """Those at which some design passed."""
+    """The latencies at which some design passed."""
     caught: int = 0
     equivalent: int = 0
     free: int = 0
@@ -50,9 +50,9 @@ def certify(problem: Problem, *, mutants: int = MUTANTS, seed: int = 0) -> Certi
 
 
 def _check_files(problem: Problem, certificate: Certificate) -> None:
-    """A design under another name would be passed over, and its tasks with it."""
+    """A design under another name would be ignored, and its tasks with it."""
     read = ["baseline.sv", *(f"{metric}.sv" for metric in Metric), "given.sv"]
-    for file in sorted(problem.folder.glob("[!.]*")):
+    for file in [] if problem.in_memory else sorted(problem.folder.glob("[!.]*")):
         if file.suffix.lower() in (".v", ".sv") and file.name not in read:
             certificate.faults.append(
                 f"{file.name} is never read. Move it away, or name it one of {', '.join(read)}"
@@ -143,7 +143,7 @@ def _check_mutants(
 
 
 def _watched(problem: Problem, baseline: Design, latency: int) -> dict[str, str]:
-    """When the prompt's rules say that each output matters."""
+    """For each output that is not always checked, the condition under which it is."""
     outputs = [port.name for port in baseline.ports if port.direction == "output"]
     if isinstance(problem.bench, Stream):
         data = {name: "out_valid" for name in outputs if name not in HANDSHAKE_OUTPUTS}

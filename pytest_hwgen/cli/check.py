@@ -70,20 +70,20 @@ def run(arguments: argparse.Namespace) -> int:
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
 
-    fit = sum(not certificate.faults for certificate in certificates)
+    sound = sum(not certificate.faults for certificate in certificates)
     if arguments.json:
         print(msgspec.json.format(msgspec.json.encode(certificates).decode()))
     else:
-        print(f"{fit} of {len(certificates)} fit to judge by; {_mutants(certificates)}")
-    return 0 if fit == len(certificates) else 1
+        print(f"{sound} of {len(certificates)} certified; {_mutants(certificates)}")
+    return 0 if sound == len(certificates) else 1
 
 
 def _find(name: str) -> list[Problem]:
     # No deeper than DIFFICULTY/NAME, since a project's venv holds the built-in problems.
     below = sorted([*Path(name).glob("*/baseline.sv"), *Path(name).glob("*/*/baseline.sv")])
     if below and name not in builtin.files():
-        return [builtin.find(file.parent) for file in below]
-    return [builtin.find(name)]
+        return [problem for file in below for problem in builtin.find_all(file.parent)]
+    return builtin.find_all(name)
 
 
 def _describe(certificate: Certificate) -> str:

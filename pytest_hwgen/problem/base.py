@@ -17,7 +17,7 @@ class BaseProblem(ABC):
     difficulty: str | None = None
     topics: tuple[str, ...] = ()
     imported = False
-    """It belongs to a public suite, so if it is broken it is left out instead of mended."""
+    """It belongs to a public suite, so it is left out of the scores if it is broken."""
     provider = ""
     """The package and version that added its suite, or nothing for one of our own."""
 
@@ -33,7 +33,7 @@ class BaseProblem(ABC):
     @property
     @abstractmethod
     def version(self) -> str:
-        """A hash of the problem's files, cheap enough for collection."""
+        """A hash of the problem. A stored run is resumed only with the same version."""
 
     @property
     def bench_version(self) -> str:
@@ -47,7 +47,7 @@ class BaseProblem(ABC):
 
     @property
     def metrics(self) -> list[Metric]:
-        """Those that the problem has efficiency tasks for."""
+        """The metrics that the problem has efficiency tasks for."""
         return [metric for metric in Metric if any(task.metric is metric for task in self.tasks)]
 
     def task(self, name: str | None = None) -> Task:
@@ -67,7 +67,7 @@ class BaseProblem(ABC):
         return "baseline"
 
     def fault(self) -> str:
-        """Why an imported problem is broken, or nothing."""
+        """Why an imported problem is broken, or an empty string."""
         return ""
 
     @abstractmethod

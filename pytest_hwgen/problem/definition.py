@@ -1,11 +1,14 @@
 """A problem as an author writes it: a specification and a bench, beside a few designs."""
 
 import inspect
+import pickle
 import re
 import sys
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, Self, TypeVar
 
 from pytest_hwgen import verilog
 from pytest_hwgen.benches.base import ModelBench
@@ -18,21 +21,48 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
-from pytest_hwgen.problem import prompts
+from pytest_hwgen.problem import dependencies, imports, prompts
 from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.origin import Origin, self_contained
 from pytest_hwgen.simulation import authored, batch
 from pytest_hwgen.system.files import read_text
 
 DIFFICULTIES = ("easy", "medium", "hard", "composed")
+_DESIGNS = ("baseline", *(metric.value for metric in Metric))
+_P = TypeVar("_P", bound="Problem")
 
 
 class Problem(BaseProblem):
-    """Assign one to a `test_` name in `test_<name>.py`, beside `baseline.sv`.
+    """A specification, a testbench and some correct designs.
 
-    `area.sv`, `delay.sv` and `power.sv` each add the two tasks of their metric. Where one design is
-    the best for two metrics, say so with `shared={"power": "area"}` in place of a second file.
-    With `given.sv`, the problem's one task is to build the design from the modules in that file.
-    `free` names the mutants, as `hwgen check` prints them, that the specification allows, and why.
+    For pytest to collect it, assign it to a `test_` name in `test_<name>.py`. Its designs are the
+    files beside that, unless `designs` gives them. A problem can be pickled with its Python model,
+    even a lambda or a local class, and so be sent to a `multiprocessing` or Ray worker.
+
+    Args:
+        spec: What the design must do. The bench adds the rules on timing and reset.
+        bench: A `Combinational`, `Clocked`, `Stream` or `Cocotb` testbench.
+        topics: Become pytest markers.
+        difficulty: Also a marker. By default the parent folder's name, if that is a difficulty.
+        shared: `{"power": "area"}` where one design is the best for two metrics.
+        free: The mutants, as `hwgen check` prints them, that the specification allows, and why.
+        folder: Holds `baseline.sv`, and any of `area.sv`, `delay.sv`, `power.sv` and `given.sv`.
+        id: The name in reports. By default `<name>`, or the name of `folder`. Where a file makes
+            several problems with one default, each takes the name of its variable.
+        designs: Verilog by name, in place of a folder: `baseline`, and any of `area`, `delay` and
+            `power`, each of which adds the two tasks of its metric. Needs an `id`.
+        given: Verilog modules to build from, in place of `given.sv`. The one task is `elaborate`.
+
+    Raises:
+        InputError: The arguments contradict each other. A fault in a file shows on first use.
+
+    Example:
+        Problem(
+            "`y` is the inverse of `a`.",
+            Combinational(lambda a: 1 - a),
+            id="inverter",
+            designs={"baseline": "module inverter(input a, output y); assign y = ~a; endmodule"},
+        )
     """
 
     def __init__(
@@ -45,10 +75,16 @@ class Problem(BaseProblem):
         shared: Mapping[str, str] | None = None,
         free: Mapping[str, str] | None = None,
         folder: Path | str | None = None,
+        id: str | None = None,
+        designs: Mapping[str, str] | None = None,
+        given: str | None = None,
     ) -> None:
-        self.file = Path(sys._getframe(1).f_code.co_filename).absolute()
-        self.folder = Path(folder).absolute() if folder else self.file.parent
-        self.id = self.folder.name if folder else self.file.stem.removeprefix("test_")
+        _check_arguments(bench, folder, id, designs)
+        self._origin = Origin.of(sys._getframe(1))
+        self.file = self._origin.file
+        self.folder = Path(folder).absolute() if folder else self._origin.folder
+        self.in_memory = designs is not None
+        self.imports = imports.current()
         self.spec = inspect.cleandoc(spec)
         self.bench = bench
         self.topics = (topics,) if isinstance(topics, str) else tuple(topics)
@@ -56,27 +92,62 @@ class Problem(BaseProblem):
         self.difficulty = difficulty or (above if above in DIFFICULTIES else None)
         self.free = dict(free or {})
         self._shared = dict(shared or {})
+        self._default_id = id or (
+            self.folder.name if folder else self.file.stem.removeprefix("test_")
+        )
+        if id:
+            self.id = id
+        if designs is not None:
+            self._sources = {name: designs[name] for name in _DESIGNS if name in designs}
+        if designs is not None or given is not None:
+            self._given = given or ""
 
     def __repr__(self) -> str:
         return f"<Problem {self.id}>"
 
+    def __copy__(self) -> Self:
+        return _restore(type(self), vars(self) | {"id": self.id})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from pytest_hwgen.problem import pickling  # imports cloudpickle
+
+        # The files are read now, since the other process may not see them.
+        read = {name: getattr(self, name) for name in ("id", "_sources", "_given", "_code")}
+        state = vars(self) | read | {"_origin": replace(self._origin, variables={})}
+        return _unpickle, (pickling.dumps((type(self), state), self.imports, self._origin.modules),)
+
+    @cached_property
+    def id(self) -> str:  # type: ignore[override]
+        namesakes = {
+            value: name.removeprefix("test_")
+            for name, value in list(self._origin.variables.items())
+            if isinstance(value, Problem) and value._default_id == self._default_id
+        }
+        return namesakes.get(self, self._default_id) if len(namesakes) > 1 else self._default_id
+
     @cached_property
     def designs(self) -> Mapping[str, str]:
-        names = ["baseline", *(m.value for m in Metric if (self.folder / f"{m}.sv").exists())]
+        names = list(self._sources)
         for metric, name in self._shared.items():
             if metric not in list(Metric) or name not in names:
                 raise InputError(
                     f"{self.file.name}: shared maps {metric!r} to {name!r}. "
                     f"Map area, delay or power to one of {', '.join(names)}."
                 )
-        return {name: read_text(self.folder / f"{name}.sv", errors="replace") for name in names}
+        suffix = "" if self.in_memory else ".sv"
+        unused = [name + suffix for name in names[1:]] + ["`shared`"] * bool(self._shared)
+        if unused and (self._given or not self.traceable):
+            cause = "given modules" if self._given else "a Cocotb bench"
+            raise InputError(
+                f"{self.id}: a problem with {cause} has no efficiency tasks, so nothing would be "
+                f"scored against {' or '.join(unused)}. Remove that, or do without {cause}."
+            )
+        return self._sources
 
     @cached_property
     def tasks(self) -> tuple[Task, ...]:
-        if self._given:
-            return (Task.ELABORATE,)
-        metrics = (*self.designs, *self._shared) if self.traceable else ()
-        plain = (Task.GENERATE, Task.REWRITE)
+        metrics = (*self.designs, *self._shared)
+        plain = (Task.ELABORATE,) if self._given else (Task.GENERATE, Task.REWRITE)
         return tuple(task for task in Task if task in plain or task.metric in metrics)
 
     @property
@@ -93,13 +164,32 @@ class Problem(BaseProblem):
         return isinstance(self.bench, ModelBench) and len(self.bench.latencies) > 1
 
     @cached_property
-    def version(self) -> str:
-        code = [read_text(path) for path in sorted(self.folder.glob("*.py"))]
-        return digest(self.id, self.spec, code, self.designs, self._given)
+    def self_contained(self) -> bool:
+        """Whether the text of its Python files says all that its bench does."""
+        plain = self.traceable and self._origin.at_top_level and self.file.parent == self.folder
+        return plain and bool(self._code) and all(map(self_contained, self._code))
 
     @cached_property
+    def version(self) -> str:
+        written = (self.id, self.spec, self._code, self.designs, self._given)
+        if self.self_contained:
+            return digest(*written)
+        try:
+            if isinstance(self.bench, Cocotb):
+                return digest(*written, self._dependencies(self.bench).own)
+            # The script shows the effect of data files, closures and installed packages.
+            script = self._script
+        except HarnessError:  # it is raised again when an answer is judged, and fails that alone
+            return digest(*written)
+        helpers = sorted(read_text(path, errors="replace") for path in self.imports.files)
+        return digest(*written, self._shared, script, helpers)
+
+    @property
     def bench_version(self) -> str:
-        return self.version if isinstance(self.bench, Cocotb) else digest(self._script)
+        if isinstance(self.bench, Cocotb):  # never kept, as each simulation reads the files again
+            found = self._dependencies(self.bench)
+            return digest(self.version, self.bench, found.own, found.packages)
+        return self._script_digest
 
     def interface(self, task: Task) -> Interface:
         top, ports = self._baseline.top, self._baseline.ports
@@ -128,10 +218,26 @@ class Problem(BaseProblem):
     ) -> list[SimulationResult]:
         if isinstance(self.bench, Cocotb):
             return [
-                SimulationResult(authored.simulate(self.file, d, self.bench.cpu_s, waves))
+                SimulationResult(
+                    authored.simulate(self._origin.cocotb_tests, d, self.bench.cpu_s, waves)
+                )
                 for d in designs
             ]
         return batch.simulate(self._script, designs, record=record, waves=waves)
+
+    def _dependencies(self, bench: Cocotb) -> dependencies.Dependencies:
+        return dependencies.of(self._origin.cocotb_tests, self._baseline, bench.cpu_s)
+
+    @cached_property
+    def _code(self) -> list[str]:
+        paths = [] if self.in_memory else sorted(self.folder.glob("[!.]*.py"))
+        return [read_text(path, errors="replace") for path in paths]
+
+    @cached_property
+    def _sources(self) -> Mapping[str, str]:
+        paths = {name: self.folder / f"{name}.sv" for name in _DESIGNS}
+        present = [name for name in paths if name == "baseline" or paths[name].exists()]
+        return {name: read_text(paths[name], errors="replace") for name in present}
 
     @cached_property
     def _given(self) -> str:
@@ -140,7 +246,7 @@ class Problem(BaseProblem):
 
     @cached_property
     def _baseline(self) -> Design:
-        origin = f"{self.folder.name}/baseline.sv"
+        origin = f"{self.id}'s baseline" if self.in_memory else f"{self.folder.name}/baseline.sv"
         return verilog.read_design(
             self.designs["baseline"], given=self._given, origin=origin, allow_parameters=False
         )
@@ -148,7 +254,43 @@ class Problem(BaseProblem):
     @cached_property
     def _script(self) -> Script:
         assert isinstance(self.bench, ModelBench)
+        ports = self._baseline.ports
         try:
-            return self.bench.script(self._baseline.ports)
+            with self.imports.active():
+                return self.bench.script(ports)
         except HarnessError as error:
             raise HarnessError(f"{self.id}: {error}") from error
+
+    @cached_property
+    def _script_digest(self) -> str:
+        return digest(self._script)
+
+
+def _check_arguments(bench: object, folder: object, id: object, designs: object) -> None:
+    if not isinstance(bench, ModelBench | Cocotb):
+        raise InputError(f"`bench` is {bench!r}. Give a Combinational, Clocked, Stream or Cocotb.")
+    if id is not None and not (isinstance(id, str) and re.fullmatch(r"\w[\w.+-]*", id)):
+        raise InputError(f"{id!r} can't be a problem's id. Use letters, digits, _, ., + and -.")
+    if designs is None:
+        return
+    if folder or not id:
+        raise InputError("A Problem with `designs` needs an `id`, and takes no `folder`.")
+    if not (
+        isinstance(designs, Mapping)
+        and "baseline" in designs
+        and all(name in _DESIGNS and isinstance(text, str) for name, text in designs.items())
+    ):
+        raise InputError(
+            f"{id}: `designs` must map baseline, and any of area, delay and power, to Verilog text."
+        )
+
+
+def _restore(kind: type[_P], state: Mapping[str, Any]) -> _P:
+    problem = object.__new__(kind)
+    vars(problem).update(state)
+    return problem
+
+
+def _unpickle(data: bytes) -> Problem:
+    problem: Problem = _restore(*pickle.loads(data))
+    return problem

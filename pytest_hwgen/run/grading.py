@@ -12,21 +12,37 @@ from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.run.evaluation import evaluate
 from pytest_hwgen.store.records import Sample
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.system import process
 
+_loaded: dict[Path, Problem] = {}
+
 
 @dataclass(frozen=True)
 class Grade(Sample):
-    """A row of samples.jsonl, and how far the answer got."""
+    """The result for one reply: the fields of a row of samples.jsonl, and how far it got.
+
+    Attributes:
+        status: The verdict, a `Status`. `passed` says whether that is a pass.
+        message: The first fault, short enough to feed back to a model.
+        extracted: The reply held a design.
+        compiled: The design is legal, has the right ports, and was simulated.
+        checks_passed: The share of the testbench's checks that held, from 0 to 1.
+        synthesised: Its netlist passes too. If not, `synthesis_note` says why.
+        area, delay, power: In µm², ns and µW, or None.
+        e: The efficiency score, from 0 to 1, for each of the problem's metrics. It is empty with
+            `efficiency=False`.
+
+    Example:
+        reward = result.checks_passed + result.passed + result.e["area"]
+    """
 
     compiled: bool = False
-    """It is legal, has the right ports, and went to simulation."""
     e: Mapping[str, float] = field(default_factory=dict)
-    """The efficiency score from 0 to 1 on each of the problem's metrics, if that was asked for."""
 
     @property
     def sample(self) -> Sample:
@@ -56,20 +72,34 @@ def grade(
 ) -> list[Grade]:
     """Judge a group of replies to one problem. Safe to call from several threads.
 
-    `problem` is a `Problem`, a built-in problem's id, or a problem's folder. `task` matters only
-    where the prompt gave modules that an answer may use. `efficiency=False` skips synthesis.
-    A group of more than eight is spread over up to `cores` cores, by default all.
-    A fault of the tools or the problem raises `HwgenError`: it is never a grade.
+    Args:
+        problem: A `Problem`, a built-in problem's id, or a problem's folder. A folder is read
+            again in each call, so an edit counts at once.
+        answers: The replies, each a model's whole text or plain Verilog.
+        task: Matters only for `rewrite` and `elaborate`, whose prompts give modules to the model.
+        efficiency: False skips synthesis.
+        liberty: A cell library to use in place of sky130.
+        cores: A group of more than eight is spread over up to this many cores, by default all.
+
+    Returns:
+        One `Grade` for each reply, in the same order.
+
+    Raises:
+        InputError: An argument or a file is wrong.
+        HarnessError: A tool or the problem failed. That is never a grade.
+
+    Example:
+        rewards = [result.checks_passed for result in grade("popcount", replies)]
     """
     if isinstance(answers, str) or not all(isinstance(answer, str) for answer in answers):
         raise InputError("`answers` must be a list of strings, one for each reply.")
     if cores is not None and not (isinstance(cores, int) and cores >= 1):
         raise InputError(f"`cores` is {cores!r}. Give a whole number from 1, or None for all.")
     if not isinstance(problem, BaseProblem):
-        problem = builtin.find(problem)
+        problem = _reused(builtin.find(problem))
     task = problem.task(task)
     if fault := judge.fault(problem):
-        raise HarnessError(f"{problem.id} is unfit to judge by: {fault}")
+        raise HarnessError(f"{problem.id} is broken: {fault}")
     measured = problem.metrics if efficiency else []
     library = load_library(Path(liberty) if liberty else None) if measured else None
     given = [Answer(answer) for answer in answers]
@@ -83,6 +113,15 @@ def grade(
         )
         for sample, design in zip(evaluation.samples, checked, strict=True)
     ]
+
+
+def _reused(problem: Problem) -> Problem:
+    """An unchanged problem from an earlier call, which has its stimulus ready."""
+    if not problem.self_contained:
+        return problem
+    if _loaded.setdefault(problem.file, problem).version != problem.version:
+        _loaded[problem.file] = problem
+    return _loaded[problem.file]
 
 
 def _e(sample: Sample, metric: Metric, references: Mapping[str, Measurement]) -> float:

@@ -1,0 +1,107 @@
+"""Finds the files that a `Cocotb` bench reads, by watching it test the baseline.
+
+An edit to one of them makes a new version of the problem, wherever the file is. Any other file
+beside the problem, such as a run's folder or a log, does not.
+"""
+
+import contextlib
+import hashlib
+import importlib
+import os
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.problem.imports import installed
+from pytest_hwgen.simulation import authored
+from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
+
+_WATCHER = "from {} import watch\nwatch({!r}, {!r})\n"
+_SYSTEM = ("/dev", "/etc", "/proc", "/sys")
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    own: str
+    """A hash of the user's files, the same on every machine."""
+    packages: str
+    """A hash of the files of installed packages."""
+    stamps: dict[str, tuple[int, ...]]
+    """The times and size of each file and folder. While they hold, so do the hashes."""
+
+
+_known = Cache[Dependencies]("dependencies", Dependencies, ("problem",))
+
+
+def of(tests: Path, baseline: Design, cpu_s: int) -> Dependencies:
+    """Costs one simulation, the first time and after each change."""
+    key = (str(tests), baseline.key, sorted(set(sys.path)))
+    known = _known.get(key)
+    if known and all(_stamp(Path(path)) == stamp for path, stamp in known.stamps.items()):
+        return known
+    for source in [tests, *map(Path, known.stamps if known else ())]:
+        # A .pyc file would hide an edit that keeps the size within one second.
+        if source.suffix == ".py" and not installed(source):
+            for compiled in source.parent.glob(f"__pycache__/{source.stem}.*.pyc"):
+                with contextlib.suppress(OSError):
+                    compiled.unlink()
+
+    with process.scratch() as folder:
+        watcher, log = folder / tests.name, folder / "reads.txt"
+        watcher.write_text(_WATCHER.format(__name__, str(tests), str(log)), encoding="utf-8")
+        authored.simulate(watcher, baseline, cpu_s, None)
+        names = log.read_bytes().split(b"\0")[:-1] if log.exists() else []
+    paths = {tests.resolve(), *(_source(Path(os.fsdecode(name))).resolve() for name in names)}
+    read = [path for path in paths if path.exists() and not any(map(path.is_relative_to, _SYSTEM))]
+    files = sorted(path for path in read if path.is_file())
+    # A folder that the bench lists may gain a file. Python lists those on its path, too.
+    listed = set(read) - set(files) - {Path(entry).resolve() for entry in sys.path}
+    home = tests.parent.resolve()
+    hashes = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    found = Dependencies(
+        digest(sorted((os.path.relpath(p, home), hashes[p]) for p in files if not installed(p))),
+        digest(sorted(hashes[path] for path in files if installed(path))),
+        {str(path): _stamp(path) for path in {*files, *listed, home}},
+    )
+    return _known.put(key, found)
+
+
+def watch(tests: str, log: str) -> None:
+    """Runs in the simulator: log each path used from now on, and import the real tests."""
+    descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+
+    def note(event: str, arguments: tuple[Any, ...]) -> None:
+        paths: Any = ()
+        if event == "open":
+            paths = arguments[:1] if arguments[2] & os.O_ACCMODE == os.O_RDONLY else ()
+        elif event in ("os.listdir", "os.scandir", "ctypes.dlopen", "sqlite3.connect"):
+            paths = arguments[:1]
+        elif event == "import":  # names the file of a compiled extension
+            paths = arguments[1:2]
+        elif event == "subprocess.Popen":
+            paths = arguments[1]
+        for path in paths:
+            if isinstance(path, str | bytes | os.PathLike) and os.access(path, os.R_OK):
+                os.write(descriptor, os.fsencode(Path(os.fsdecode(path)).absolute()) + b"\0")
+
+    sys.addaudithook(note)
+    sys.path.insert(0, str(Path(tests).parent))
+    del sys.modules[Path(tests).stem]  # our caller has the same name, and gives way to them
+    importlib.import_module(Path(tests).stem)
+
+
+def _source(path: Path) -> Path:
+    compiled = path.parent.name == "__pycache__"
+    return path.parents[1] / f"{path.name.partition('.')[0]}.py" if compiled else path
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:
+        return ()
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
