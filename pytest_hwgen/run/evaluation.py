@@ -1,4 +1,4 @@
-"""From a model's answers to the rows of a run: every step that needs a tool, but not torch."""
+"""Turns a model's answers into the rows of a run: checks, judges, measures and compares them."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,28 +10,17 @@ from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.base import BaseProblem
-from pytest_hwgen.similarity import Graph, NoGraph, Scorer
+from pytest_hwgen.similarity import NoGraph, Scorer
 from pytest_hwgen.store.records import Sample
 from pytest_hwgen.synthesis import Library
 
 
 @dataclass(frozen=True)
 class Evaluation:
+    """One row for each answer, and the measurements of the problem's own designs."""
+
     samples: tuple[Sample, ...]
     references: Mapping[str, Measurement] = field(default_factory=dict)
-    baseline: Graph | None = None
-    graphs: tuple[tuple[Graph, tuple[int, ...]], ...] = ()
-    """Each distinct graph that awaits comparison with the baseline's, and its samples."""
-
-    def compared(self, scorer: Scorer | None) -> tuple[Sample, ...]:
-        """The samples with their similarity. Apart from the rest, so one process loads torch."""
-        samples = list(self.samples)
-        if scorer and self.baseline:
-            for graph, indices in self.graphs:
-                value = scorer.compare(graph, self.baseline)
-                for index in indices:
-                    samples[index] = replace(samples[index], similarity=value)
-        return tuple(samples)
 
 
 def evaluate(
@@ -43,7 +32,11 @@ def evaluate(
     *,
     cores: int = 1,
 ) -> Evaluation:
-    """Judge the answers; with a library, measure the correct ones; with a scorer, graph them."""
+    """Judge the answers.
+
+    With a `library`, the correct ones are synthesised and measured. With a `scorer`, they are
+    compared with the baseline.
+    """
     interface = problem.interface(task)
     whole = [answer.completion for answer in answers if answer.delivery is Delivery.WHOLE]
     checked = dict(zip(whole, verilog.check_replies(whole, interface, cores), strict=True))
@@ -52,20 +45,14 @@ def evaluate(
     judged = judge.judge(problem, designs, library, cores=cores)
 
     samples = []
-    correct: dict[Design, list[int]] = {}
     for index, answer in enumerate(answers):
         design = _undelivered(answer) or checked[answer.completion]
         judgement = judged[design] if isinstance(design, Design) else judge.Judgement(design)
-        samples.append(row(problem.id, task, index, answer, judgement))
-        if isinstance(design, Design) and judgement.verdict.passed:
-            correct.setdefault(design, []).append(index)
-
-    evaluation = Evaluation(tuple(samples), references)
-    return (
-        _with_graphs(evaluation, problem, task, correct, scorer)
-        if scorer and correct
-        else evaluation
-    )
+        sample = row(problem.id, task, index, answer, judgement)
+        if scorer and isinstance(design, Design) and judgement.verdict.passed:
+            sample = _with_creativity(sample, design, problem, scorer)
+        samples.append(sample)
+    return Evaluation(tuple(samples), references)
 
 
 def row(task_id: str, task: Task, index: int, answer: Answer, judgement: judge.Judgement) -> Sample:
@@ -95,35 +82,19 @@ def _undelivered(answer: Answer) -> Verdict | None:
     return None
 
 
-def _with_graphs(
-    evaluation: Evaluation,
-    problem: BaseProblem,
-    task: Task,
-    correct: Mapping[Design, Sequence[int]],
-    scorer: Scorer,
-) -> Evaluation:
-    samples, graphs = list(evaluation.samples), []
-    baseline, note = None, ""
-    if task is not Task.ELABORATE:
+def _with_creativity(
+    sample: Sample, design: Design, problem: BaseProblem, scorer: Scorer
+) -> Sample:
+    """A correct sample with the fields that creativity scores need, or the reason it has none."""
+    try:
+        if sample.task is Task.ELABORATE:
+            given = problem.interface(sample.task).given
+            return replace(sample, uses_given=similarity.uses_given(design, given))
         try:
             baseline = scorer.graph(judge.own_design(problem, "baseline"))
         except NoGraph as error:
-            note = f"the baseline has no graph: {error}"
-    for design, indices in correct.items():
-        graph, uses_given, own_note = None, None, note
-        try:
-            if task is Task.ELABORATE:
-                uses_given = similarity.uses_given(design, problem.interface(task).given)
-            elif baseline:
-                graph = scorer.graph(design)
-                graphs.append((graph, tuple(indices)))
-        except NoGraph as error:
-            own_note = str(error)
-        for index in indices:
-            samples[index] = replace(
-                samples[index],
-                design_hash=graph.hash if graph else None,
-                uses_given=uses_given,
-                similarity_note=own_note,
-            )
-    return replace(evaluation, samples=tuple(samples), baseline=baseline, graphs=tuple(graphs))
+            raise NoGraph(f"the baseline has no graph: {error}") from error
+        graph = scorer.graph(design)
+    except NoGraph as error:
+        return replace(sample, similarity_note=str(error))
+    return replace(sample, design_hash=graph.hash, similarity=scorer.compare(graph, baseline))

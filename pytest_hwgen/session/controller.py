@@ -11,7 +11,7 @@ import pytest
 
 from pytest_hwgen import models, reports, suites
 from pytest_hwgen.core.answers import Answer, Question
-from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
+from pytest_hwgen.core.errors import HwgenError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.reports import floors, terminal
@@ -149,14 +149,12 @@ class Controller:
         if payload is None:
             return
         outcome: link.ItemOutcome = link.decode(payload, link.ItemOutcome)
-        evaluation, error = outcome.evaluation, outcome.error
-        try:
-            samples = evaluation.compared(self._settings.scorer if evaluation.graphs else None)
-        except HarnessError as failure:
-            samples, error = evaluation.samples, str(failure)
+        evaluation = outcome.evaluation
         item = self._items[outcome.task_id, outcome.task]
         self._results.append(
-            ItemResult(item, samples, evaluation.references, outcome.broken, error)
+            ItemResult(
+                item, evaluation.samples, evaluation.references, outcome.broken, outcome.error
+            )
         )
 
     @pytest.hookimpl(wrapper=True)
