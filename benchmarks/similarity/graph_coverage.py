@@ -5,6 +5,7 @@ from collections import Counter
 import recorded
 
 from pytest_hwgen import similarity, verilog
+from pytest_hwgen.core.design import Design
 
 
 def main():
@@ -14,7 +15,7 @@ def main():
     scorer = similarity.load()
 
     def outcome(name, design):
-        if not isinstance(design, verilog.Design):
+        if not isinstance(design, Design):
             return f"not accepted as Verilog: {name}: {design and design.message}"
         try:
             scorer.graph(design)

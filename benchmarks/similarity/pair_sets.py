@@ -7,7 +7,7 @@ from pathlib import Path
 
 import recorded
 
-from pytest_hwgen import verilog
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.tasks import Task
 
 LABELS = Path(__file__).with_name("labels")
@@ -68,7 +68,7 @@ def distinct(answers):
     for answer in (answer for answer in answers if answer.passed):
         problem = answer.problem
         design, reference = answer.design(), recorded.reference(problem)
-        if isinstance(design, verilog.Design) and reference and design.key != reference.key:
+        if isinstance(design, Design) and reference and design.key != reference.key:
             # Our own baselines can be edited, and a label must not outlive that.
             baseline = [problem.designs["baseline"]] if answer.suite == "builtin" else []
             name = short_hash(problem.id, answer.row["completion"], *baseline)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pytest_hwgen import judge, suites, verilog
 from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
@@ -66,7 +67,7 @@ def reference(problem):
         )
     except HwgenError:
         return None
-    return found if isinstance(found, verilog.Design) else None
+    return found if isinstance(found, Design) else None
 
 
 def verilogeval(data, folder):
@@ -127,6 +128,6 @@ def rtllm(folder):
             for index in range(count):
                 reply = samples.answer(question, index).completion
                 design = verilog.check_reply(reply, problem.interface(task))
-                legal = isinstance(design, verilog.Design)
+                legal = isinstance(design, Design)
                 passed = legal and judge.verdicts(problem, [design])[0].passed
                 yield Answer(problem, "rtllm", model, task, {"completion": reply}, passed)

@@ -8,7 +8,8 @@ from collections import defaultdict
 
 import recorded
 
-from pytest_hwgen import scores, similarity, verilog
+from pytest_hwgen import scores, similarity
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.scores import intervals
 
@@ -33,7 +34,7 @@ def scored(scorer, answers, *, by_hash):
     found = {Task.GENERATE: defaultdict(list), Task.REWRITE: defaultdict(list)}
     for answer in answers:
         designs = answer.design(), recorded.reference(answer.problem)
-        if all(isinstance(design, verilog.Design) for design in designs):
+        if all(isinstance(design, Design) for design in designs):
             try:
                 own, reference = map(scorer.graph, designs)
             except similarity.NoGraph:
