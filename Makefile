@@ -6,16 +6,24 @@ PROBLEMS ?= $(if $(filter file:%,$(MODEL)),,trailing_zeros or sequence_detector 
 ARGS ?=
 
 BIN := .venv/bin
-INSTALLED := .venv/installed
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+# .venv/installed-NAME records that the extra NAME is installed. `base` is the package alone.
+INSTALLED := .venv/installed
+BENCH_EXTRAS := $(if $(filter hf:%,$(MODEL)),hf) $(if $(findstring gnn4ip:,$(ARGS)),gnn4ip)
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: bench test lint certify setup icarus
+.PHONY: bench test quick lint certify setup base icarus
+# Two pips must not write to one environment at once.
+.NOTPARALLEL:
 
-bench: setup
+bench: base $(BENCH_EXTRAS:%=$(INSTALLED)-%)
 	$(BIN)/pytest --hwgen-model="$$MODEL" -n auto -k "$(PROBLEMS)" $(ARGS)
 
 test: setup
 	$(BIN)/pytest -n auto $(ARGS)
+
+quick: setup
+	$(BIN)/pytest -m "not slow" -n auto $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -23,15 +31,23 @@ lint: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-certify: setup
+certify: base
 	$(BIN)/hwgen check $(ARGS)
 
-docs/builtin.md: $(wildcard problems/*/*/figures.json) | setup
+docs/builtin.md: $(wildcard problems/*/*/figures.json) | base
 	{ sed '/^| problem /,$$d' $@; $(BIN)/hwgen list --markdown; } > $@.new && mv $@.new $@
 
-setup: icarus $(INSTALLED)
+# Everything that the tests and linters need.
+setup: base $(addprefix $(INSTALLED)-,dev train gnn4ip hf)
 
-$(INSTALLED): pyproject.toml constraints.txt hatch_build.py
+base: icarus $(INSTALLED)-base
+
+$(INSTALLED)-%: $(INSTALLED)-base
+	@echo "Installing the $* extra.$(if $(filter dev,$*),, PyTorch takes minutes and some gigabytes the first time.)"
+	$(INSTALL) '.[$*]'
+	touch $@
+
+$(INSTALLED)-base: pyproject.toml constraints.txt hatch_build.py
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
 	  { echo "Python 3.11 or newer is needed. Name one with PYTHON=..."; exit 1; }
 	@# Debian and Ubuntu ship venv, and the shared library that cocotb loads, as packages of their own.
@@ -41,8 +57,8 @@ $(INSTALLED): pyproject.toml constraints.txt hatch_build.py
 	  { $(SUDO) apt-get update && $(SUDO) apt-get install -y python$$v-venv libpython$$v; }; \
 	fi
 	$(PYTHON) -m venv .venv
-	@echo "Installing into .venv. With PyTorch, the first time takes minutes and some gigabytes."
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev,gnn4ip,hf]'
+	@echo "Installing into .venv. The first time takes a minute or two."
+	$(INSTALL) .
 	touch $@
 
 icarus:

@@ -5,8 +5,12 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import safetensors.torch
-import torch
+try:
+    import safetensors.torch
+    import torch
+    import torch_geometric  # noqa: F401
+except ModuleNotFoundError as error:
+    raise SystemExit(f"Training needs {error.name}. Run `pip install -e '.[train]'`.") from None
 
 from pytest_hwgen.similarity.scorer import WEIGHTS, DefaultScorer
 from pytest_hwgen.system import process

@@ -1,11 +1,11 @@
 """The score to beat: the cosine of the counts of each kind of cell in the canonical circuit."""
 
+import math
 from collections import Counter
 
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
 from pytest_hwgen.similarity.canonical.normalise import Usage
 from pytest_hwgen.similarity.diagram import blocks, gates
-from pytest_hwgen.similarity.embeddings import cosine
 
 Histogram = dict[str, int]
 
@@ -23,5 +23,5 @@ def histogram(circuit: Circuit) -> Histogram:
 
 
 def similarity(a: Histogram, b: Histogram) -> float:
-    kinds = sorted(a | b)
-    return cosine(*([counts.get(kind, 0) for kind in kinds] for counts in (a, b)))
+    lengths = math.hypot(*a.values()) * math.hypot(*b.values())
+    return sum(count * b.get(kind, 0) for kind, count in a.items()) / lengths if lengths else 0.0

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 from torch_geometric.data import Batch
 
-from pytest_hwgen.similarity.network import MEMBERS, Encoder, Member, Motifs, tensors
 from training import scoring
 from training.corpus import Example, Pair, pairs
+from training.network import MEMBERS, Encoder, Member, Motifs, tensors
 
 _STEPS = 200
 _LEARNING_RATE = 1e-2

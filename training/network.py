@@ -1,17 +1,18 @@
-"""The default scorer's network. Importing this module loads torch."""
+"""The default scorer's network, for training.
 
-from pathlib import Path
-from typing import NamedTuple, Self
+`pytest_hwgen/similarity/network.py` runs it in NumPy. Change both together: a test compares them.
+"""
 
-import numpy as np
-import safetensors.torch
+from typing import NamedTuple
+
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Batch, Data
 from torch_geometric.nn import global_add_pool, global_max_pool
 from torch_geometric.utils import scatter
 
-from pytest_hwgen.similarity.graph import UNIT, Figures, Graph, Kind, Role
+from pytest_hwgen.similarity.graph import Figures, Graph, Kind, Role
+from pytest_hwgen.similarity.network import features
 
 MEMBERS = 6
 _HIDDEN = 48
@@ -19,19 +20,8 @@ _MOTIFS = 48
 
 
 def tensors(graph: Graph) -> Data:
-    """Each edge runs both ways, and has its share of the wires that meet its end."""
-    rows = [(vertex.kind, vertex.blocks, *vertex.sums) for vertex in graph.vertices]
-    kinds, blocks, *sums = np.array(rows, dtype=np.int64).reshape(-1, 2 + len(Figures._fields)).T
-    figures = np.log1p(np.stack(sums, axis=1) / (UNIT * blocks[:, None]))
-    source, target, role, wires = np.array(graph.edges, dtype=np.int64).reshape(-1, 4).T
-    shares = [wires / np.bincount(end, wires)[end] for end in (target, source)]
-    return Data(
-        x=torch.from_numpy(np.hstack([2 * np.eye(len(Kind))[kinds], figures / 1.5])),
-        blocks=torch.from_numpy(blocks[:, None].astype(np.float64)),
-        edge_index=torch.from_numpy(np.hstack([[source, target], [target, source]])),
-        roles=torch.from_numpy(np.concatenate([role, role + len(Role)])),
-        shares=torch.from_numpy(np.concatenate(shares)[:, None]),
-    )
+    arrays = features(graph)._asdict()
+    return Data(**{name: torch.from_numpy(array) for name, array in arrays.items()})
 
 
 class Motifs(NamedTuple):
@@ -41,7 +31,7 @@ class Motifs(NamedTuple):
     peaks: Tensor
 
     def side_by_side(self, groups: Tensor) -> "Motifs":
-        """Those of larger designs, each made of the graphs that a row numbers."""
+        """The motifs of larger designs. Each row of `groups` lists the graphs that make one."""
         return Motifs(self.amounts[groups].sum(dim=1), self.peaks[groups].amax(dim=1))
 
 
@@ -76,23 +66,8 @@ class Member(nn.Module):
 
 
 class Encoder(nn.Module):
-    """Networks trained apart, whose squared distances are averaged: each overlooks something."""
+    """An ensemble of networks that are trained separately. Their squared distances are averaged."""
 
     def __init__(self, members: list[Member]) -> None:
         super().__init__()
-        self._members = members
         self.members = nn.ModuleList(members)
-
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        with torch.device("meta"):  # random starting weights would draw on the host's generator
-            encoder = cls([Member() for _ in range(MEMBERS)])
-        encoder.load_state_dict(safetensors.torch.load_file(path), assign=True)
-        return encoder.double()
-
-    def embed(self, graph: Graph) -> list[float]:
-        with torch.device("cpu"), torch.no_grad():
-            batch = Batch.from_data_list([tensors(graph)])
-            points = [member.points(member(batch))[0] for member in self._members]
-        vector: list[float] = (torch.cat(points) / len(points) ** 0.5).tolist()
-        return vector

@@ -1,4 +1,4 @@
-import importlib.util
+import sys
 
 import numpy as np
 import pytest
@@ -7,6 +7,7 @@ from pytest_hwgen import similarity, verilog
 from pytest_hwgen.core.errors import InputError
 
 pytest.importorskip("pyverilog")
+pytestmark = pytest.mark.slow
 
 MODULE = "module top(input a, b, output y); assign y = {}; endmodule"
 INPUT, AND, UNOT, OUTPUT = 1, 11, 12, 16
@@ -96,13 +97,13 @@ def test_weights_cannot_run_code(weights, tmp_path):
             return (tmp_path / "touched").touch, ()
 
     torch.save(dict.fromkeys(weights, Touch()), tmp_path / "model.pth")
-    scorer = similarity.load(f"gnn4ip:{tmp_path}")
     with pytest.raises(InputError, match="does not hold GNN4IP's weights"):
-        scorer.compare(graph(scorer, "a"), graph(scorer, "~a"))
+        similarity.load(f"gnn4ip:{tmp_path}")
     assert not (tmp_path / "touched").exists()
 
 
-def test_the_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
-    with pytest.raises(InputError, match="pip install pyverilog"):
+@pytest.mark.parametrize("package", ["pyverilog", "torch", "torch_geometric"])
+def test_the_missing_extra_is_named(monkeypatch, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(InputError, match=rf"needs {package}\. Run `pip install '\.\[gnn4ip\]'`"):
         similarity.load("gnn4ip:model.pth")

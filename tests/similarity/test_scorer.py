@@ -41,11 +41,10 @@ def test_another_architecture_is_below_zero_and_a_restyling_above():
     assert score(BY_CHAIN, BY_TABLE) < 0
 
 
-def test_the_score_is_symmetric_and_the_same_in_any_company(monkeypatch, tmp_path):
+def test_the_score_is_symmetric_and_the_same_in_any_company():
     graphs = [graph(source) for source in (OPERATOR, BY_MAJORITY, BY_PROPAGATE, BY_CHAIN)]
     pairs = [(a, b) for a in graphs for b in graphs]
     alone = [similarity.load().compare(a, b) for a, b in pairs]
-    monkeypatch.setenv("HWGEN_CACHE", str(tmp_path))
     scorer = similarity.load()
     with ThreadPoolExecutor(4) as threads:
         swapped = list(threads.map(lambda pair: scorer.compare(pair[1], pair[0]), pairs[::-1]))
@@ -84,30 +83,21 @@ def test_a_design_that_yosys_cannot_read_gives_the_reason():
         graph(source)
 
 
-def test_the_network_leaves_the_hosts_generator_alone(monkeypatch, tmp_path):
-    import torch
-
-    graphs = graph(OPERATOR), graph(BY_MAJORITY)
-    monkeypatch.setenv("HWGEN_CACHE", str(tmp_path))
-    before = torch.get_rng_state()
-    similarity.load().compare(*graphs)
-    assert torch.equal(torch.get_rng_state(), before)
-
-
-def test_a_repeated_comparison_needs_no_torch():
-    expected = score(OPERATOR, BY_MAJORITY)
-    sources = OPERATOR, BY_MAJORITY, COUNT.format("a")
+@pytest.mark.slow
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_scoring_needs_no_torch_and_gives_the_scores_that_torch_gave(threads):
     script = f"""
 import sys
+sys.modules["torch"] = None
 from pytest_hwgen import similarity, verilog
 scorer = similarity.load()
-a, b, c = (scorer.graph(verilog.read_design(source)) for source in {sources!r})
-print(scorer.compare(a, b), scorer.compare(c, c), "torch" in sys.modules)
+sources = {(OPERATOR, BY_MAJORITY, BY_PROPAGATE)!r}
+a, b, c = (scorer.graph(verilog.read_design(source)) for source in sources)
+print(scorer.compare(a, b), scorer.compare(b, c))
 """
-    output = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
-    )
-    assert output.stdout.split() == [str(expected), "1.0", "False"]
+    limits = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], threads)
+    output = subprocess.check_output([sys.executable, "-c", script], env=os.environ | limits)
+    assert list(map(float, output.split())) == [-0.919754, 0.925564]  # by release 0.1.0
 
 
 @pytest.mark.parametrize("spec", ["", "gnn", "gnn4ip", "gnn4ip:", "default:x"])
@@ -127,15 +117,3 @@ def test_the_command(tmp_path, capsys):
     assert "two architectures" in capsys.readouterr().out
     assert cli.main(["similarity", str(a), str(tmp_path / "absent.sv")]) == 2
     assert "absent.sv: No such file" in capsys.readouterr().err
-
-
-def test_the_network_leaves_no_file_behind(tmp_path):
-    script = f"""
-from pytest_hwgen import similarity, verilog
-scorer = similarity.load()
-scorer.compare(*(scorer.graph(verilog.read_design(text)) for text in {(OPERATOR, BY_MAJORITY)!r}))
-"""
-    (scratch := tmp_path / "tmp").mkdir()
-    places = {"TMPDIR": str(scratch), "HWGEN_CACHE": str(tmp_path / "cache")}
-    subprocess.run([sys.executable, "-c", script], env=os.environ | places, check=True)
-    assert [path for path in scratch.rglob("*") if path.is_file()] == []

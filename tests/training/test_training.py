@@ -12,6 +12,7 @@ FAMILIES = TRAINING + SEALED
 BY_NAME = {family.name: family for family in FAMILIES}
 
 
+@pytest.mark.slow
 def test_the_families_are_many_and_kept_apart():
     firsts = [corpus.designs(family, size=0, seed=0, styles=1) for family in FAMILIES]
     assert len(BY_NAME) == len(FAMILIES) >= 40
@@ -43,13 +44,12 @@ def test_zero_is_as_low_as_still_finds_nine_alternatives_in_ten():
     assert scoring.best_zero(scored) == 0.9
 
 
+@pytest.mark.slow
 def test_training_is_seeded_and_learns(monkeypatch, tmp_path):
-    from pytest_hwgen.similarity import network
     from training import fitting
     from training.__main__ import train
 
-    for module in (network, fitting):
-        monkeypatch.setattr(module, "MEMBERS", 2)
+    monkeypatch.setattr(fitting, "MEMBERS", 2)
     monkeypatch.setattr(fitting, "_STEPS", 30)
     names = "signed_overflow", "saturating_sum"
     examples = [example for name in names for example in corpus.examples(BY_NAME[name], seed=0)]
