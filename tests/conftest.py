@@ -1,13 +1,22 @@
 import os
 
 import pytest
-from hypothesis import settings
 
 from pytest_hwgen.core.answers import Prompt, Question
 from pytest_hwgen.core.tasks import Task
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+
+def pytest_ignore_collect(config):
+    """Scoring a model in a clone runs no unit test, so it must not need the `dev` extra."""
+    return True if config.getoption("hwgen_model") else None
+
+
+def pytest_configure(config):
+    if not config.getoption("hwgen_model"):
+        from hypothesis import settings
+
+        settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+        settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
