@@ -50,7 +50,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 2 if isinstance(error, InputError) else 3
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:  # as under `| head`
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 141
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would fail to flush it once more, at exit
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):  # as under `| head`
+            return 141
+        print(f"hwgen: {error}. Fix that, and run the same command again.", file=sys.stderr)
+        return 3
     return status

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,10 +12,10 @@ import msgspec
 
 from pytest_hwgen.cli import views
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.reports import markdown, page, parse_ks, standings, terminal
+from pytest_hwgen.reports import FILES, markdown, page, parse_ks, standings, terminal
 from pytest_hwgen.reports.blocks import one_line
 from pytest_hwgen.reports.comparison import Comparison, compare
-from pytest_hwgen.store import folder
+from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.records import Run
 
 
@@ -53,7 +54,8 @@ def run(arguments: argparse.Namespace) -> int:
         view = replace(view, ks=parse_ks(",".join(named) or "1"))
     comparison = compare(dict(zip(_names(paths, runs), runs, strict=True)), view, only)
     if arguments.html:
-        with views.writing(arguments.html, "--html"):
+        with rows.writing(arguments.html):
+            _check_replaceable(arguments.html, paths)
             arguments.html.write_text(page.of_comparison(comparison), encoding="utf-8")
     match arguments.format:
         case "markdown":
@@ -68,10 +70,24 @@ def run(arguments: argparse.Namespace) -> int:
     return 1 if failures else 0
 
 
+def _check_replaceable(path: Path, runs: Sequence[Path]) -> None:
+    """A page may replace another page, but no other kind of file, and no file of any run."""
+    target, names = Path(os.path.realpath(path)), (*folder.DATA_FILES, *FILES)
+    inputs = [run / name for run in runs for name in names if (run / name).exists()]
+    if (target.name in names and (target.parent / folder.PLAN_FILE).exists()) or (
+        target.exists() and any(map(target.samefile, inputs))
+    ):
+        raise InputError(f"--html {path} is one of a run's own files. Name another file.")
+    if target.is_file() and target.suffix.lower() not in (".html", ".htm"):
+        with target.open("rb") as file:
+            if file.read(14).lower() not in (b"", b"<!doctype html"):
+                raise InputError(f"--html {path} exists and is not a web page. Name another file.")
+
+
 def _names(paths: Sequence[Path], runs: Sequence[Run]) -> list[str]:
     """The first way of naming the runs that tells them apart."""
     ways = (
-        [run.plan.model for run in runs],
+        [run.plan.name or run.plan.model for run in runs],
         [path.resolve().name for path in paths],
         [f"{number}: {'/'.join(path.parts[-2:])}" for number, path in enumerate(paths, 1)],
     )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_hwgen.cli import views
 from pytest_hwgen.reports import floors
-from pytest_hwgen.store import merge
+from pytest_hwgen.store import merge, rows
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,6 +18,6 @@ def run(arguments: argparse.Namespace) -> int:
     least = [floors.parse(text) for text in arguments.fail_under]
     view = views.chosen_view(arguments, arguments.folders[0])
     floors.check_possible(least, merge.whole_plan(arguments.folders), view)
-    with views.writing(arguments.out, "--out"):
-        merged = merge.merge(arguments.folders, arguments.out)
-    return views.publish(merged, view, arguments.out, arguments.format, least)
+    with rows.writing(arguments.out), merge.merging(arguments.folders, arguments.out) as merged:
+        report = views.write(merged, view, arguments.out)
+    return views.show(report, arguments.out, arguments.format, least)

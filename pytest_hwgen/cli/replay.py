@@ -7,10 +7,11 @@ from pytest_hwgen import judge, verilog
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.verdict import Verdict
 from pytest_hwgen.reports.terminal import plain
-from pytest_hwgen.store import folder
+from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.records import Item, Run, Sample
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.suites.lookup import find
+from pytest_hwgen.system.files import write_atomically
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -49,12 +50,9 @@ def run(arguments: argparse.Namespace) -> int:
     source, waves = (
         out / f"{problem.id}.{item.task}.{sample.index}.{end}" for end in ("sv", "vcd")
     )
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        source.write_text(design.source, encoding="utf-8")
+    with rows.writing(out):
+        write_atomically(source, design.source.encode())  # which replaces a link, not its target
         waves.unlink(missing_ok=True)
-    except OSError as error:
-        raise InputError(f"{out}: {error.strerror}. Name another folder with --out.") from error
     [outcome] = judge.simulate(problem, [design], waves=waves)
     print(plain(f"Now: {_describe(outcome.verdict)}"))
     print(plain(f"Design: {source}"))

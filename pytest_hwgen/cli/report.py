@@ -26,4 +26,4 @@ def run(arguments: argparse.Namespace) -> int:
     out = arguments.out or arguments.folder
     if (out / folder.PLAN_FILE).exists() and not out.samefile(arguments.folder):
         raise InputError(f"{out} holds another run. Name a different folder with --out.")
-    return views.publish(loaded, view, out, arguments.format, least)
+    return views.show(views.write(loaded, view, out), out, arguments.format, least)

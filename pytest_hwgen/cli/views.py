@@ -3,8 +3,7 @@
 import argparse
 import json
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,23 +67,15 @@ def screen() -> tuple[int, bool]:
     return console.width, console.is_terminal and not console.no_color
 
 
-@contextmanager
-def writing(path: Path, option: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(
-            f"{path} can't be written: {error.strerror}. Name another place with {option}."
-        ) from error
-
-
-def publish(
-    run: Run, view: reports.View, out: Path, style: str, least: Sequence[floors.Floor]
-) -> int:
-    """Write and print the reports. Returns the exit status."""
+def write(run: Run, view: reports.View, out: Path) -> reports.Report:
     report = reports.build(run, view)
-    with writing(out, "--out"):
+    with rows.writing(out):
         reports.write(out, run, report)
+    return report
+
+
+def show(report: reports.Report, out: Path, style: str, least: Sequence[floors.Floor]) -> int:
+    """Print the report and any missed floor. Returns the exit status."""
     match style:
         case "markdown":
             print(markdown.render(report), end="")

@@ -10,6 +10,7 @@ from pytest_hwgen.store.rows import encode_document
 from pytest_hwgen.system.files import write_atomically
 
 __all__ = [
+    "FILES",
     "Report",
     "Score",
     "Threshold",
@@ -21,9 +22,15 @@ __all__ = [
     "write",
 ]
 
+FILES = ("report.json", "report.md", "report.csv", "report.html")
+
 
 def write(folder: Path, run: Run, report: Report) -> None:
-    write_atomically(folder / "report.json", encode_document(as_json(report)))
-    write_atomically(folder / "report.md", markdown.render(report).encode())
-    write_atomically(folder / "report.csv", spreadsheet.render(report).encode())
-    write_atomically(folder / "report.html", page.of_run(run, report).encode())
+    contents = (
+        encode_document(as_json(report)),
+        markdown.render(report).encode(),
+        spreadsheet.render(report).encode(),
+        page.of_run(run, report).encode(),
+    )
+    for name, content in zip(FILES, contents, strict=True):
+        write_atomically(folder / name, content)

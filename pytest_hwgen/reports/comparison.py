@@ -225,6 +225,8 @@ def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
     for name, run in runs.items():
         if text := notice(run.plan):
             yield text
+        if run.refused:
+            yield f"The server of {name} refused {', '.join(run.refused)}, and used its defaults."
         if not run.complete:
             yield f"{name} is incomplete. Only what it judged is compared."
         if run.plan.shard and run.plan.shard[1] > 1:
@@ -242,7 +244,7 @@ def _caveats(old: Run, new: Run, before: Run, after: Run) -> Iterator[str]:
     ]
     if found := list(contrast(*tools)):
         yield f"The tools differ: {'; '.join(found)}."
-    settings = [{k: v for k, v in p.settings.items() if k not in _NAMING} for p in plans]
+    settings = [{k: v for k, v in r.settings.items() if k not in _NAMING} for r in (old, new)]
     if found := list(contrast(*settings)):
         yield f"The settings differ: {'; '.join(found)}."
     versions = {item.task_id: item.version for item in old.plan.items}

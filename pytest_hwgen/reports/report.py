@@ -73,10 +73,14 @@ class Record:
 class Report:
     format: int
     hwgen: str
+    name: str
     model: str
     notice: str
     """Says so if the model is no language model."""
     settings: Mapping[str, Any]
+    """As they were used: None for one that the server refused."""
+    refused: Mapping[str, int]
+    """For each setting that the server would not take, the number of answers made without it."""
     suite: str
     suite_version: str
     tools: Mapping[str, str]
@@ -99,6 +103,10 @@ class Report:
     beat_reference: Sequence[Record]
 
     @property
+    def title(self) -> str:
+        return f"{self.name} ({self.model})" if self.name else self.model
+
+    @property
     def view(self) -> View:
         return View(self.k, parse_threshold(self.threshold))
 
@@ -111,9 +119,11 @@ def build(run: Run, view: View) -> Report:
     return Report(
         format=FORMAT,
         hwgen=metadata.version("pytest-hwgen"),
+        name=plan.name,
         model=plan.model,
         notice=notice(plan),
-        settings=plan.settings,
+        settings=run.settings,
+        refused=run.refused,
         suite=plan.suite,
         suite_version=digest(sorted({(item.task_id, item.version) for item in plan.items}))[:12],
         tools=plan.tools,

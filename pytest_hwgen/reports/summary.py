@@ -16,7 +16,7 @@ _DETAIL_CHARACTERS = 240
 
 def blocks(report: Report, limit: int) -> list[Element]:
     """Everything, with at most `limit` entries in a list."""
-    heading = Note(f"{report.model} on {extent(report)}")
+    heading = Note(f"{report.title} on {extent(report)}")
     return [heading, *warnings(report, limit), *tables(report), *remarks(report, limit)]
 
 
@@ -46,6 +46,13 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
     """What must be read before the scores."""
     if report.notice:
         yield Note(report.notice, tone="warning")
+    if report.refused:
+        fewest, most = min(report.refused.values()), max(report.refused.values())
+        yield Note(
+            f"The server refused {', '.join(report.refused)}, and used its own defaults for "
+            f"{'up to ' * (fewest < most)}{count(most, 'answer')}.",
+            tone="warning",
+        )
     if report.shard and report.shard[1] > 1:
         yield Note(
             "This is shard {} of {}, so its scores cover only its own items. Join the shards with "

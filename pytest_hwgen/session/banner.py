@@ -20,6 +20,7 @@ def lines(plan: Plan, requests: int, folder: str | None) -> list[str]:
     tools.append("in bubblewrap" if process.sandboxed() else "no bubblewrap")
     stored = f" ({count(samples - requests, 'answer')} stored)" if requests < samples else ""
     facts = {
+        "name": plan.name,
         "model": f"{plan.model} ({', '.join(sampling)})" if sampling else plan.model,
         "suite": f"{plan.suite}{shard}: {', '.join(size)}",
         "tools": ", ".join(tools),

@@ -50,13 +50,13 @@ class Controller:
 
         self._collections: list[link.Collection] = []
         self._folder: folder.RunFolder | None = None
-        self._sampler: Sampler | None = None
         self._requests: Requests | None = None
         self._plan: Plan | None = None
         self._items: dict[tuple[str, Task], Item] = {}
         self._results: list[ItemResult] = []
         self._run: Run | None = None
         self._report: reports.Report | None = None
+        self._save_error = ""
         self._open = ExitStack()
         config.add_cleanup(self._open.close)
 
@@ -115,13 +115,13 @@ class Controller:
             return
         self._items = {(item.task_id, item.task): item for item in plan.own_items}
         wanted = [(q, self._items[q.task_id, q.task].samples) for q in questions]
-        if self._config.getoption("collectonly"):
+        if options.dry_run(self._config):
             self._say(banner.lines(plan, sum(samples for _, samples in wanted), None))
             return
         root = self._config.invocation_params.dir / _DEFAULT_ROOT
         path = settings.out or folder.default_path(root, plan)
         self._folder = self._open.enter_context(closing(folder.RunFolder.open(path, plan)))
-        sampler = self._sampler = Sampler(self._source, AnswerLog(path), settings.concurrency)
+        sampler = Sampler(self._source, AnswerLog(path), settings.concurrency)
         self._requests = self._open.enter_context(closing(Requests(sampler, wanted)))
         lines = banner.lines(plan, sampler.missing(wanted), self._shown(path))
         if isinstance(self._source, Recorded):
@@ -141,6 +141,7 @@ class Controller:
             items=items,
             shard=settings.shard,
             keep_broken=settings.keep_broken,
+            name=settings.name,
         )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -162,12 +163,18 @@ class Controller:
         """Before the other plugins' turn, so that their reports have the scores and exit status."""
         if self._folder and self._plan and self._requests:
             self._requests.close()
-            self._run = self._folder.save(Run(self._plan, tuple(self._results)))
+            self._run = self._folder.updated(self._results)
             self._report = reports.build(self._run, self._view)
-            reports.write(self._folder.path, self._run, self._report)
+            try:
+                # The results go last: once they are complete, the same command starts a new run.
+                with rows.writing(self._folder.path):
+                    reports.write(self._folder.path, self._run, self._report)
+                self._folder.save(self._run)
+            except InputError as error:
+                self._save_error = str(error)
             # More shards than items leave some with nothing to do, which is no failure.
             if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
-                sound = self._report.complete and not self._missed()
+                sound = self._report.complete and not self._failures()
                 session.exitstatus = pytest.ExitCode.OK if sound else pytest.ExitCode.TESTS_FAILED
         return (yield)
 
@@ -178,7 +185,7 @@ class Controller:
             json_report["hwgen"] = {"report": reports.as_json(self._report), "samples": samples}
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        if not (self._report and self._folder and self._sampler):
+        if not (self._report and self._folder):
             return
         writer = self._config.get_terminal_writer()
         terminalreporter.write_sep("=", "hwgen scores")
@@ -186,16 +193,14 @@ class Controller:
         for line in terminal.render(self._report, writer.fullwidth, writer.hasmarkup).split("\n"):
             writer.line(line)
         writer.line()
-        if refused := self._sampler.refused:
-            writer.line(
-                f"The server refused {', '.join(refused)}, so they were left out.", yellow=True
-            )
-        for line in self._missed():
+        for line in self._failures():
             writer.line(terminal.plain(line), red=True)
-        writer.line(terminal.plain(f"Report: {self._shown(self._folder.path / 'report.html')}"))
+        if not self._save_error:
+            writer.line(terminal.plain(f"Report: {self._shown(self._folder.path / 'report.html')}"))
 
-    def _missed(self) -> list[str]:
-        return floors.missed(self._floors, self._report) if self._report else []
+    def _failures(self) -> list[str]:
+        missed = floors.missed(self._floors, self._report) if self._report else []
+        return [*missed, self._save_error] if self._save_error else missed
 
     def _shown(self, path: Path) -> str:
         here = self._config.invocation_params.dir

@@ -60,8 +60,11 @@ class TaskItem(ProblemItem):
         self.tally: Counter[Status] = Counter()
 
     def conclude(self, samples: tuple[Sample, ...], error: str) -> None:
-        self.tally.update(sample.status for sample in samples)
-        self.user_properties += [("samples", len(samples)), ("correct", self.tally[Status.PASS])]
+        """Record this attempt's results. They replace those of an attempt before a rerun."""
+        self.tally = Counter(sample.status for sample in samples)
+        counts = {"samples": len(samples), "correct": self.tally[Status.PASS]}
+        others = [entry for entry in self.user_properties if entry[0] not in counts]
+        self.user_properties[:] = [*others, *counts.items()]
         error = error or next((s.message for s in samples if s.status is Status.ERROR), "")
         if error:
             from pytest_hwgen.reports.blocks import plain  # loads NumPy, which workers can spare

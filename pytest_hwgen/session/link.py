@@ -5,10 +5,12 @@ and the number of requests in flight does not depend on how many workers there a
 """
 
 import contextlib
+import itertools
 import json
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -89,6 +91,7 @@ class RemoteLink:
 
     def __init__(self, channel: Any) -> None:
         self._channel = channel
+        self._numbers = itertools.count()
 
     def counts(self, known_ids: list[str]) -> "Future[Counts | None]":
         return settled(lambda: self._call(Counts | None, "counts", known_ids))
@@ -100,8 +103,12 @@ class RemoteLink:
         return settled(lambda: self._call(list[Answer], "answers", task_id, task))
 
     def _call(self, kind: Any, method: str, *arguments: object) -> Any:
-        self._channel.send((method, encode(arguments)))
-        status, text = self._channel.receive()
+        number = next(self._numbers)
+        self._channel.send((number, method, encode(arguments)))
+        # A call that was interrupted, as by pytest-timeout, still gets its reply, at any time.
+        replied_to = None
+        while replied_to != number:
+            replied_to, status, text = self._channel.receive()
         if status == "done":
             return decode(text, kind)
         raise (InputError if status == "refused" else HarnessError)(decode(text, str))
@@ -110,16 +117,17 @@ class RemoteLink:
 def serve(channel: Any, link: Link) -> None:
     """Answer a worker's calls. They arrive on execnet's receiving thread, which must not block."""
 
-    def reply(future: "Future[Any]") -> None:
+    def reply(number: int, future: "Future[Any]") -> None:
         try:
             message = ("done", encode(future.result()))
         except Exception as error:
             message = ("refused" if isinstance(error, InputError) else "failed", encode(str(error)))
         with contextlib.suppress(OSError):  # the worker has died, which xdist reports
-            channel.send(message)
+            channel.send((number, *message))
 
-    def receive(call: tuple[str, str]) -> None:
-        method, arguments = call
-        getattr(link, method)(*decode(arguments, _ARGUMENTS[method])).add_done_callback(reply)
+    def receive(call: tuple[int, str, str]) -> None:
+        number, method, arguments = call
+        future = getattr(link, method)(*decode(arguments, _ARGUMENTS[method]))
+        future.add_done_callback(partial(reply, number))
 
     channel.setcallback(receive)

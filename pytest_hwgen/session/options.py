@@ -20,6 +20,7 @@ VALUES = {
     "k": ("KS", "the k of pass@k and eff@k (default: 1,5,10)"),
     "threshold": ("T", "`baseline` gives efficiency credit only for beating the baseline"),
     "out": ("DIR", "the run's folder; the same command resumes it (default: under hwgen-runs/)"),
+    "name": ("TEXT", "the run's label in reports and in its folder's name (default: the model)"),
     "shard": ("I/N", "this job's share of the items, from 1"),
     "base-url": ("URL", "the server of an openai: model"),
     "concurrency": ("N", "requests in flight, for the whole run (default: 8)"),
@@ -57,6 +58,12 @@ def declare(parser: pytest.Parser) -> None:
 def typed(config: pytest.Config, name: str) -> bool:
     """Whether the option is on the command line."""
     return config.getoption(_key(name)) is not None
+
+
+def dry_run(config: pytest.Config) -> bool:
+    """Whether pytest was only asked to list or set up its tests."""
+    modes = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test")
+    return any(config.getoption(mode, False) for mode in modes)
 
 
 def text(config: pytest.Config, name: str) -> str | None:

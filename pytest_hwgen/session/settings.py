@@ -4,14 +4,14 @@ import difflib
 import math
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
 import pytest
 
-from pytest_hwgen import models, similarity, synthesis
+from pytest_hwgen import models, similarity, suites, synthesis
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.judge import tools
@@ -28,8 +28,10 @@ _CREATIVE_TASKS = (Task.GENERATE, Task.REWRITE, Task.ELABORATE)
 
 @dataclass(frozen=True)
 class Settings:
-    model: str
-    base_url: str | None
+    # Either can hold a secret, and pytest prints a function's arguments in its tracebacks.
+    model: str = field(repr=False)
+    base_url: str | None = field(repr=False)
+    name: str
     base_model: bool
     sampling: Sampling
     concurrency: int
@@ -59,6 +61,7 @@ class Settings:
         return cls(
             model=get("model", str) or "",
             base_url=get("base-url", str),
+            name=" ".join((get("name", str) or "").split()),
             base_model=options.flag(config, "base-model"),
             sampling=overridden(models.PRESETS[preset], sampling),
             concurrency=get("concurrency", _whole(1, MAX_CONCURRENCY)) or 8,
@@ -90,7 +93,10 @@ class Settings:
 
     def tools(self, tasks: Collection[Task]) -> dict[str, str]:
         """The version of each tool that these tasks need. Raises for one that is missing."""
-        used = tools.versions(cocotb=not self.imported)
+        provider = suites.provider(self.suite or "builtin")
+        used = tools.versions(cocotb=bool(provider) or not self.imported)
+        if provider:
+            used["suite"] = provider
         if any(map(self.measures, tasks)):
             used["library"] = self.library.name
         if any(map(self.compares, tasks)):

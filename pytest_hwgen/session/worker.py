@@ -14,7 +14,7 @@ from pytest_hwgen.judge import Judgement
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import DIFFICULTIES
 from pytest_hwgen.run.evaluation import Evaluation, evaluate, row
-from pytest_hwgen.session import link
+from pytest_hwgen.session import link, options
 from pytest_hwgen.session.items import TaskItem, task_items
 from pytest_hwgen.session.settings import Settings
 from pytest_hwgen.store.records import Item
@@ -123,7 +123,7 @@ class Worker:
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
-        if not isinstance(item, TaskItem):
+        if not isinstance(item, TaskItem) or options.dry_run(item.config):
             return
         outcome = self._judge(item)
         item.stash[_PAYLOAD] = link.encode(outcome)

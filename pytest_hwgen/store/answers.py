@@ -1,7 +1,10 @@
 """answers.jsonl: every answer as it came, so that none is lost or paid for twice."""
 
 import codecs
+import contextlib
+import os
 import threading
+from collections import Counter
 from pathlib import Path
 
 import msgspec
@@ -9,15 +12,26 @@ import msgspec
 from pytest_hwgen.core.answers import Answer, Delivery
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.store import rows
 from pytest_hwgen.system.files import write_atomically
 
 FILE = "answers.jsonl"
 
 
-class _Key(msgspec.Struct):
+class _SampleId(msgspec.Struct):
     task_id: str
     task: Task
     index: int
+
+
+class _Refusals(msgspec.Struct):
+    refused: tuple[str, ...] = ()
+
+
+def refused_settings(folder: Path) -> dict[str, int]:
+    """For each setting that the server would not take, the number of answers made without it."""
+    stored = rows.read_lines(folder / FILE, _Refusals, salvage=True)
+    return dict(sorted(Counter(name for row in stored for name in row.refused).items()))
 
 
 class AnswerLog:
@@ -31,8 +45,13 @@ class AnswerLog:
         self._obsolete: set[int] = set()
         """The lines of failed requests and of a torn row. They stay until there is a new one."""
         self._ends_mid_line = False
-        if self._path.exists():
-            self._read()
+        self._unwritten: list[bytes] = []
+        """Rows that did not fit on the disk. Each later write tries them again."""
+        try:
+            if self._path.exists():
+                self._read()
+        except OSError as error:
+            raise InputError(f"{self._path} can't be read: {error.strerror}. Fix that.") from error
 
     def get(self, task_id: str, task: Task, index: int) -> Answer | None:
         """The stored answer. A failed request has none, so it is asked again."""
@@ -44,18 +63,9 @@ class AnswerLog:
         with self._lock:
             if self._closed:
                 raise HarnessError(f"{self._path} is closed.")
-            try:
-                if self._obsolete or self._ends_mid_line:
-                    write_atomically(self._path, self.whole_rows())
-                    self._obsolete, self._ends_mid_line = set(), False
-                with self._path.open("ab") as file:
-                    file.write(line)
-            except OSError as error:
-                self._closed = True  # another row would be joined to the half that was written
-                raise InputError(
-                    f"{self._path} can't be written: {error.strerror}. "
-                    "Mend that, and run the same command to go on."
-                ) from error
+            self._unwritten.append(line)
+            with rows.writing(self._path):
+                self._flush()
             if answer.delivery is not Delivery.FAILED:
                 self._answers.setdefault((task_id, task, index), answer)
 
@@ -69,8 +79,25 @@ class AnswerLog:
 
     def close(self) -> None:
         """Nothing is written after this, so the folder's lock can be given up."""
-        with self._lock:
-            self._closed = True
+        with self._lock, contextlib.suppress(OSError):  # `append` has reported it
+            if not self._closed:
+                self._closed = True
+                self._flush()
+
+    def _flush(self) -> None:
+        while self._unwritten:
+            if self._obsolete or self._ends_mid_line:
+                write_atomically(self._path, self.whole_rows())
+                self._obsolete, self._ends_mid_line = set(), False
+            size = self._path.stat().st_size if self._path.exists() else 0
+            try:
+                with self._path.open("ab") as file:
+                    file.write(self._unwritten[0])
+            except OSError:
+                with contextlib.suppress(OSError):  # or the next row would join the partial one
+                    os.truncate(self._path, size)
+                raise
+            del self._unwritten[0]
 
     def _read(self) -> None:
         with self._path.open("rb") as file:
@@ -80,7 +107,7 @@ class AnswerLog:
                 if not row.strip():
                     continue
                 try:
-                    key = msgspec.json.decode(row, type=_Key)
+                    key = msgspec.json.decode(row, type=_SampleId)
                     answer = msgspec.json.decode(row, type=Answer)
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
                     if not self._ends_mid_line:  # so it wasn't torn by a kill

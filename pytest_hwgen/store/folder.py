@@ -4,6 +4,7 @@ import fcntl
 import os
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -14,7 +15,7 @@ from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status
-from pytest_hwgen.store import rows
+from pytest_hwgen.store import answers, rows
 from pytest_hwgen.store.plans import differences
 from pytest_hwgen.store.records import FORMAT, ItemResult, Plan, Run, Sample
 from pytest_hwgen.system.files import write_atomically
@@ -22,6 +23,7 @@ from pytest_hwgen.system.files import write_atomically
 PLAN_FILE = "run.json"
 SAMPLES_FILE = "samples.jsonl"
 ITEMS_FILE = "items.jsonl"
+DATA_FILES = (PLAN_FILE, answers.FILE, SAMPLES_FILE, ITEMS_FILE)
 
 
 @dataclass(frozen=True)
@@ -64,29 +66,31 @@ class RunFolder:
             ) from None
         except OSError as error:
             raise InputError(
-                f"{path} can't be a run's folder: {error.strerror}. Name another folder."
+                f"{path} can't be a run's folder: {error.strerror}. "
+                "Fix that and run the same command again, or name another folder."
             ) from error
 
-    def save(self, run: Run) -> Run:
-        """Add these results to the folder's, and return all that it now holds."""
+    def updated(self, results: Iterable[ItemResult]) -> Run:
+        """The folder's run with these results added. Each item keeps its most complete one."""
         best = {result.item.name: result for result in self._held.results}
-        for result in run.results:
+        for result in results:
             held = best.get(result.item.name)
             if held is None or _progress(result) >= _progress(held):
                 best[result.item.name] = result
         plan = self._held.plan
-        results = tuple(best[item.name] for item in plan.own_items if item.name in best)
+        kept = tuple(best[item.name] for item in plan.own_items if item.name in best)
+        return Run(plan, kept, answers.refused_settings(self.path))
+
+    def save(self, run: Run) -> Run:
+        """Add these results to the folder's, and return all that it now holds."""
+        run = self.updated(run.results)
         # Samples go first: an item counts as judged only once it is in the second file.
-        samples = (rows.sample_row(sample) for result in results for sample in result.samples)
-        try:
+        samples = (rows.sample_row(sample) for result in run.results for sample in result.samples)
+        with rows.writing(self.path):
             write_atomically(self.path / SAMPLES_FILE, rows.encode_lines(samples))
-            write_atomically(self.path / ITEMS_FILE, rows.encode_lines(map(_item_row, results)))
-        except OSError as error:
-            raise InputError(
-                f"{self.path} can't be written: {error.strerror}. Mend that, and run it again."
-            ) from error
-        self._held = Run(plan, results)
-        return self._held
+            write_atomically(self.path / ITEMS_FILE, rows.encode_lines(map(_item_row, run.results)))
+        self._held = run
+        return run
 
     def close(self) -> None:
         if self._lock is not None:
@@ -122,7 +126,7 @@ def default_path(root: Path, plan: Plan) -> Path:
 
     A finished run is never taken up again, as the checkpoint behind a name may have changed.
     """
-    words = re.findall(r"[A-Za-z0-9.]+", plan.model)
+    words = re.findall(r"[\w.]+", plan.name) or re.findall(r"[A-Za-z0-9.]+", plan.model)
     stem = "-".join(words)[:60].strip(".-") or "run"
     suffixes = (path.name.removeprefix(f"{stem}_") for path in root.glob(f"{stem}_*"))
     numbers = sorted((int(suffix) for suffix in suffixes if suffix.isdecimal()), reverse=True)
@@ -132,7 +136,7 @@ def default_path(root: Path, plan: Plan) -> Path:
             if differences(load_plan(path), plan):
                 continue
             os.close(_lock(path))
-            if not load(path).complete:
+            if not _load_results(path, plan, salvage=True).complete:
                 return path
         except (InputError, OSError):  # unreadable, or in use
             continue
@@ -158,7 +162,11 @@ def _resume(path: Path, plan: Plan) -> Run:
                 f"{path} holds a different run: {'; '.join(found[:3])}. "
                 "Name another folder, or repeat that run's command."
             )
-        return _load_results(path, plan)
+        # Find a full disk or a read-only folder now, before any answer is paid for.
+        write_atomically(path / PLAN_FILE, (path / PLAN_FILE).read_bytes())
+        if (path / answers.FILE).exists():
+            (path / answers.FILE).open("ab").close()
+        return _load_results(path, plan, salvage=True)
     if others := sorted(name for file in path.iterdir() if (name := file.name)[0] != "."):
         raise InputError(
             f"{path} holds {others[0]!r} and is not a run's folder. Name a new or empty folder."
@@ -168,12 +176,14 @@ def _resume(path: Path, plan: Plan) -> Run:
     return Run(plan, ())
 
 
-def _load_results(path: Path, plan: Plan) -> Run:
+def _load_results(path: Path, plan: Plan, *, salvage: bool = False) -> Run:
+    """With `salvage`, damaged rows count as not judged: a run can judge their answers again."""
     if not (path / ITEMS_FILE).exists():
-        return Run(plan, ())
-    judged = {(row.task_id, row.task): row for row in rows.read_lines(path / ITEMS_FILE, _ItemRow)}
+        return Run(plan, (), answers.refused_settings(path))
+    items = rows.read_lines(path / ITEMS_FILE, _ItemRow, salvage=salvage)
+    judged = {(row.task_id, row.task): row for row in items}
     samples: dict[tuple[str, Task], dict[int, Sample]] = defaultdict(dict)
-    for sample in rows.read_lines(path / SAMPLES_FILE, Sample):
+    for sample in rows.read_lines(path / SAMPLES_FILE, Sample, salvage=salvage):
         samples[sample.task_id, sample.task][sample.index] = sample
     results = []
     for item in plan.own_items:
@@ -183,7 +193,7 @@ def _load_results(path: Path, plan: Plan) -> Run:
             if len(own) < row.samples:
                 error = f"{SAMPLES_FILE} has only {len(own)} of its {row.samples} samples."
             results.append(ItemResult(item, own, row.references, row.broken, error))
-    return Run(plan, tuple(results))
+    return Run(plan, tuple(results), answers.refused_settings(path))
 
 
 def _item_row(result: ItemResult) -> object:

@@ -1,7 +1,7 @@
 """Joins the shards of a run."""
 
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -44,14 +44,24 @@ def whole_plan(paths: Sequence[Path]) -> Plan:
     return whole
 
 
-def merge(paths: Sequence[Path], out: Path) -> Run:
-    """Write the folder that one plain run would have left, so that such a run can resume it."""
+@contextmanager
+def merging(paths: Sequence[Path], out: Path) -> Iterator[Run]:
+    """Write the folder that one plain run would have left, so that such a run can resume it.
+
+    If that or the caller's block fails, `out` is emptied, so that the merge can be repeated.
+    """
     plan = whole_plan(paths)
     if (out / folder.PLAN_FILE).exists():
         raise InputError(f"{out} already holds a run. Name a new folder with --out.")
     results = tuple(result for path in paths for result in folder.load(path).results)
     stored = b"".join(answers.AnswerLog(path).whole_rows() for path in paths)
     with closing(folder.RunFolder.open(out, plan)) as merged:
-        if stored:
-            write_atomically(out / answers.FILE, stored)
-        return merged.save(Run(plan, results))
+        try:
+            if stored:
+                write_atomically(out / answers.FILE, stored)
+            yield merged.save(Run(plan, results))
+        except BaseException:
+            for file in out.iterdir():  # it held only hidden files before
+                if not file.name.startswith("."):
+                    file.unlink()
+            raise

@@ -33,6 +33,7 @@ def some(names: Sequence[str], limit: int = 3) -> str:
 
 def _choices(plan: Plan) -> dict[str, Any]:
     return {
+        "name": plan.name,
         "suite": plan.suite,
         "scores": ",".join(sorted(plan.scores)),
         "shard": plan.shard and "{}/{}".format(*plan.shard),

@@ -80,7 +80,7 @@ class Plan:
     """run.json: what a run is. Two runs share a folder only if their plans are equal."""
 
     model: str
-    """As given to --hwgen-model."""
+    """The model's label, which holds no secret from --hwgen-model."""
     settings: Mapping[str, Any]
     """The model's `identity`."""
     suite: str
@@ -93,6 +93,8 @@ class Plan:
     shard: tuple[int, int] | None = None
     """(I, N): this folder holds items I, I + N, I + 2N and so on, counted from 1."""
     keep_broken: bool = False
+    name: str = ""
+    """From --hwgen-name. It may be all that tells two checkpoints apart."""
 
     @property
     def own_items(self) -> tuple[Item, ...]:
@@ -105,6 +107,13 @@ class Run:
     plan: Plan
     results: tuple[ItemResult, ...]
     """In the plan's order. An item that was never judged is absent."""
+    refused: Mapping[str, int] = field(default_factory=dict)
+    """For each setting that the server would not take, the number of answers made without it."""
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """The model's settings as they were used: None where the server chose for itself."""
+        return {k: None if k in self.refused else v for k, v in self.plan.settings.items()}
 
     @property
     def planned(self) -> list[ItemResult]:

@@ -7,6 +7,7 @@ escape can carry. Escaping all but ASCII also keeps U+2028 from ending a line fo
 import dataclasses
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -37,21 +38,39 @@ def encode_document(document: object) -> bytes:
     return json.dumps(document, allow_nan=False, indent=1).encode() + b"\n"
 
 
-def read_lines(path: Path, kind: type[T]) -> Iterator[T]:
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """Turn a failure to write, such as a full disk, into a one-line error."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(
+            f"{path} can't be written: {error.strerror}. Fix that, and run the same command again."
+        ) from error
+
+
+def read_lines(path: Path, kind: type[T], *, salvage: bool = False) -> Iterator[T]:
+    """The rows of a JSON Lines file. With `salvage`, those that can still be read."""
+    fix = "Repeat the run's pytest command to rebuild it from the stored answers."
     try:
         with path.open("rb") as lines:
             for number, line in enumerate(lines, 1):
-                if line.strip():
-                    yield decode(line, kind, f"{path} line {number}")
+                try:
+                    if line.strip():
+                        yield decode(line, kind, f"{path} line {number}", fix)
+                except InputError:
+                    if not salvage:
+                        raise
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Copy the run's whole folder.") from error
+        if not salvage:
+            raise InputError(f"{path}: {error.strerror}. Copy the run's whole folder.") from error
 
 
-def decode(data: bytes, kind: type[T], place: str) -> T:
+def decode(data: bytes, kind: type[T], place: str, fix: str = "Restore it from a copy.") -> T:
     try:
         return msgspec.convert(json.loads(data, parse_constant=_refuse), kind)
     except (ValueError, msgspec.ValidationError) as error:
-        raise InputError(f"{place} is damaged ({error}). Restore it from a copy.") from error
+        raise InputError(f"{place} is damaged ({error}). {fix}") from error
 
 
 def _refuse(constant: str) -> NoReturn:

@@ -1,4 +1,5 @@
 import json
+import resource
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -86,3 +87,18 @@ def test_a_log_that_cannot_be_written_stops_the_run(tmp_path):
     (tmp_path / "answers.jsonl").mkdir()
     with pytest.raises(InputError, match=r"answers\.jsonl can't be written"):
         log.append("inv", Task.GENERATE, 0, FULL)
+
+
+def test_an_answer_that_did_not_fit_is_stored_once_there_is_room(tmp_path):
+    log = AnswerLog(tmp_path)
+    log.append("inv", Task.GENERATE, 0, FULL)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (300, limits[1]))
+    try:
+        with pytest.raises(InputError, match="can't be written: File too large"):
+            log.append("inv", Task.GENERATE, 1, FULL)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert [row["index"] for row in rows(tmp_path)] == [0]
+    log.close()
+    assert [row["index"] for row in rows(tmp_path)] == [0, 1]

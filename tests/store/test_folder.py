@@ -90,6 +90,7 @@ def test_settings_are_compared_as_they_are_stored(tmp_path):
         ({"model": "openai:n"}, 'model "openai:m" against "openai:n"'),
         ({"settings": {"temperature": 0.8}}, "temperature 0.3 against 0.8"),
         ({"tools": {"icarus": "13.0"}}, 'icarus "12.0" against "13.0"'),
+        ({"name": "later"}, 'name "" against "later"'),
         ({"suite": "rtllm:x"}, 'suite "builtin" against "rtllm:x"'),
         ({"scores": (ScoreKind.PASS,)}, 'against "pass"'),
         ({"shard": (1, 2)}, 'shard null against "1/2"'),
@@ -168,3 +169,34 @@ def test_the_default_folder_is_a_plain_name_under_the_root(tmp_path, model):
     (made,) = tmp_path.iterdir()
     assert (made / "run.json").exists()
     assert made.name[0].isalnum()
+
+
+@pytest.mark.parametrize("name", ["samples.jsonl", "items.jsonl"])
+def test_a_file_cut_at_any_byte_is_resumed_with_the_items_that_are_left(tmp_path, name):
+    path = saved(RUN, default_path(tmp_path, RUN.plan))
+    whole = (path / name).read_bytes()
+    for size in range(0, len(whole) - 1, 7):
+        (path / name).write_bytes(whole[:size])
+        assert default_path(tmp_path, RUN.plan) == path
+        with closing(RunFolder.open(path, RUN.plan)) as folder:
+            kept = [result for result in folder.updated([]).results if result.complete]
+    assert kept == [RUN.results[0]]
+    (path / name).unlink()
+    assert load(saved(RUN, default_path(tmp_path, RUN.plan))) == RUN
+    assert list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "stem"),
+    [
+        ("ckpt_2", "ckpt_2"),
+        ("../a/*b\n", "a-b"),
+        ("模型", "模型"),
+        ("/", "openai-m"),
+        ("..", "run"),
+    ],
+)
+def test_a_name_labels_the_default_folder(tmp_path, name, stem):
+    plan = replace(RUN.plan, name=name)
+    assert saved(Run(plan, ()), default_path(tmp_path, plan)) == tmp_path / f"{stem}_1"
+    assert default_path(tmp_path, plan) == tmp_path / f"{stem}_1"

@@ -1,4 +1,5 @@
 import json
+import resource
 from dataclasses import replace
 
 import pytest
@@ -91,3 +92,16 @@ def test_an_unfinished_shard_makes_an_incomplete_run(shards, tmp_path):
 def test_floors_are_held_against_the_merged_scores(shards, capsys):
     assert main(["merge", "s1", "s2", "s3", "--out", "m", "--fail-under", "rewrite.pass@1=1"]) == 1
     assert "below its floor 1.0" in capsys.readouterr().err
+
+
+def test_a_merge_that_fills_the_disk_can_be_repeated(shards, capsys):
+    command = ["merge", "s1", "s2", "s3", "--out", "merged"]
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1 << 20, limits[1]))  # too small for the page
+    try:
+        status = main(command)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert status == 2
+    assert "merged can't be written: File too large" in capsys.readouterr().err
+    assert main(command) == 0

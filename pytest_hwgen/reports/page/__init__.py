@@ -24,8 +24,9 @@ def of_run(run: Run, report: Report) -> str:
     return _render(
         "run.html",
         ["charts.js", "run.js", "problem.js"],
-        title=report.model,
+        title=report.title,
         report=report,
+        settings={**report.settings, **dict.fromkeys(report.refused, "the server's default")},
         extent=summary.extent(report),
         warnings=list(summary.warnings(report, limit=20)),
         tables={table.title: table for table in summary.tables(report)},
