@@ -9,7 +9,7 @@ BIN := .venv/bin
 SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
 # .venv/installed-NAME records that the extra NAME is installed. `base` is the package alone.
 INSTALLED := .venv/installed
-BENCH_EXTRAS := $(if $(filter hf:%,$(MODEL)),hf) $(if $(findstring gnn4ip:,$(ARGS)),gnn4ip)
+BENCH_EXTRAS := $(if $(filter hf:%,$(firstword $(MODEL))),hf) $(if $(findstring gnn4ip:,$(ARGS)),gnn4ip)
 INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
 .PHONY: bench test quick lint certify setup base icarus
