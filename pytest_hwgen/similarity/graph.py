@@ -1,4 +1,4 @@
-"""A design as the scorers see it."""
+"""The graphs that scorers compare: a design's block diagram, and GNN4IP's dataflow graph."""
 
 from dataclasses import dataclass
 from enum import IntEnum
@@ -8,11 +8,11 @@ from pytest_hwgen.core.errors import HwgenError
 
 
 class NoGraph(HwgenError):
-    """The design can't be read as a dataflow graph. The message says why."""
+    """No graph can be made of the design. The message says why."""
 
 
 class Kind(IntEnum):
-    """What a block diagram has a box for. Gates are not here: they are `Figures` of a block."""
+    """The kinds of block in a diagram. Gates are not blocks: they count in a block's `Figures`."""
 
     INPUT = 0
     OUTPUT = 1
@@ -34,35 +34,36 @@ class Role(IntEnum):
 
 
 UNIT = 240
-"""`Figures` count in so many parts of one: sums of integers don't depend on their order."""
+"""The fixed-point scale of `Figures`. Unlike floats, integers sum alike in any order."""
 
 
 class Figures(NamedTuple):
-    """A block, and the logic between it and the blocks that it reads: a mean over its pins."""
+    """Measures of a block and of the logic that drives it, averaged over its input pins."""
 
     sources: int
+    """The block outputs that reach it through gates alone."""
     gates: int
-    """In two-input gates. One that feeds several places is divided between them."""
+    """Area in two-input gates. A shared gate is divided between its readers."""
     xors: int
     selections: int
     tables: int
-    """Those written row by row."""
+    """The area of lookup tables, such as a `case` that lists constants."""
     depth: int
-    """In gates."""
+    """Logic depth, in gates."""
     origins: int
-    """The inputs and registers that it depends on, through operators too."""
+    """The inputs and registers that it depends on, through gates or arithmetic operators."""
     serial: int
     """The operators on the longest path to it."""
     parallel: int
     """The other operators that it depends on."""
     width: int
-    """Of an operator. For a counter, its incrementers."""
+    """An operator's input bits. For a counter, the number of its incrementers."""
     feedback: int
     """One if a register's next value is computed from its own."""
 
 
 class Vertex(NamedTuple):
-    """Blocks of one kind in like surroundings, such as a register's bits."""
+    """A group of blocks of one kind with similar neighbours, such as a register's bits."""
 
     kind: int
     blocks: int
@@ -78,7 +79,7 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Dataflow:
-    """GNN4IP's graph: a type for each node, and pairs of nodes."""
+    """GNN4IP's graph: each node's type, and the edges between nodes."""
 
     nodes: tuple[int, ...]
     edges: tuple[tuple[int, int], ...]
@@ -87,16 +88,17 @@ class Dataflow:
 @dataclass(frozen=True)
 class Graph:
     hash: str
-    """Of the canonical circuit, with ports known by name. Fluency counts these."""
+    """The canonical circuit's hash, including port names. Fluency counts distinct ones."""
     ports: str
     """A hash of the ports' names."""
     nameless_hash: str
+    """The canonical circuit's hash, with ports known only by their widths."""
     vertices: tuple[Vertex, ...]
     edges: tuple[Edge, ...]
     dataflow: Dataflow | None = None
 
     def same_design(self, other: "Graph") -> bool:
-        # Without the names, `a - b` is `b - a`. So they count wherever they can be matched.
+        # Without port names, `a - b` is `b - a`. So use the names if both designs have the same.
         if self.ports == other.ports:
             return self.hash == other.hash
         return self.nameless_hash == other.nameless_hash

@@ -184,6 +184,7 @@ def test_modules_and_dead_code_make_no_new_design():
     assert graph(body, through) == of("a - b")
 
 
+@pytest.mark.slow
 def test_different_functions_are_different_designs():
     bodies = [
         *(
@@ -221,6 +222,7 @@ def test_different_functions_are_different_designs():
     assert [body for body, own in zip(bodies, hashes, strict=True) if hashes.count(own) > 1] == []
 
 
+@pytest.mark.slow
 def test_a_wide_mask_is_read():
     mask = "wire [255:0] low = ~({256{1'b1}} << a); assign y = ^(low & {16{b, c}});"
     assert of(mask).hash != of("a").hash
@@ -234,6 +236,7 @@ def test_a_large_table_is_one_design_by_index_and_by_case():
     assert of(indexed) == of(listed(values))
 
 
+@pytest.mark.slow
 def test_a_long_chain_is_read():
     chain = """always_comb begin
         y = a;
@@ -243,6 +246,7 @@ def test_a_long_chain_is_read():
 
 
 @pytest.mark.parametrize("family", TRAINING[::7], ids=lambda family: family.name)
+@pytest.mark.slow
 def test_names_and_order_change_nothing(family):
     chance, scorer = random.Random(family.name), similarity.load()
     for _, design in corpus.designs(family, size=0, seed=1, styles=1):
@@ -259,6 +263,7 @@ def test_names_and_order_change_nothing(family):
 
 
 @pytest.mark.parametrize("family", TRAINING[2::9], ids=lambda family: family.name)
+@pytest.mark.slow
 def test_the_names_of_ports_change_nothing(family):
     """They set the order in which the circuit is read, and so the numbers of its nodes."""
     scorer = similarity.load()

@@ -75,6 +75,7 @@ def run(circuit, inputs):
 
 
 @pytest.mark.parametrize("seed", range(4))
+@pytest.mark.slow
 def test_random_expressions(seed):
     chance = random.Random(seed)
     expressions = [expression(chance, chance.choice((2, 3, 4))) for _ in range(OUTPUTS)]

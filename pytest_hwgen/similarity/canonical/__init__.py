@@ -1,12 +1,12 @@
-"""One form for the many ways of writing a circuit.
+"""Reduces a netlist to a canonical form, so that many ways of writing a circuit give one hash.
 
-cells        Yosys's netlist, bit by bit, so that a loop and its vector form are the same
-circuit      the nodes, which drop logic without effect as they are made
-arithmetic   adders, comparators and multipliers, which stay whole
+cells        reads Yosys's netlist bit by bit, so that a loop and its vector form are the same
+circuit      the bit-level circuit, which drops redundant gates as it is built
+arithmetic   adders, comparators and multipliers, which are not split into gates
 selection    trees of multiplexers as truth tables, so that `if`, `?:` and `case` are the same
-rows         which of those tables are written row by row
-machines     which registers hold a state machine's state
+rows         tells which of those are lookup tables
+machines     finds the state registers of state machines
 normalise    the passes that lead to the canonical circuit
-fingerprint  its hash
-extract      all of that and the diagram, for a child process
+fingerprint  the canonical circuit's hash
+extract      runs all these steps, and makes the block diagram
 """

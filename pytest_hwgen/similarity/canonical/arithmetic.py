@@ -1,4 +1,4 @@
-"""Operators on whole numbers. They stay whole: `a + b` is not a ripple-carry adder."""
+"""Word-level operators. They are not split into gates, so `a + b` is not a ripple-carry adder."""
 
 import itertools
 from collections import Counter
@@ -11,7 +11,7 @@ Bits = tuple[int, ...]
 
 COMMUTATIVE = ("add", "mul")
 MODULAR = ("add", "sub", "mul")
-"""The low bits of their results depend on the low bits of their operands alone."""
+"""Operators whose low result bits depend only on the low bits of their operands."""
 
 _ONE: Bits = (HIGH,)
 
@@ -46,12 +46,12 @@ class Arithmetic:
     def __init__(self, circuit: Circuit) -> None:
         self._circuit = circuit
         self._sums: dict[int, tuple[Bits, Counter[Bits]]] = {}
-        """By its lowest bit: each sum's result, and the multiples of terms that it comes to."""
+        """Each sum's result and its terms with their coefficients, keyed by its lowest bit."""
         self._halves: set[Bits] = set()
         """Results of half adders: one more bit added to these makes a full adder."""
 
     def apply(self, name: str, arguments: Sequence[Bits], width: int) -> Bits:
-        """Unsigned, apart from operators that this class doesn't know."""
+        """Builds an operator, simplified where possible. Unsigned, unless `name` says otherwise."""
         if name in MODULAR:
             a, b = (fit(argument, width) for argument in arguments)
             return self._multiply(a, b) if name == "mul" else self._sum(name, a, b)
@@ -70,7 +70,7 @@ class Arithmetic:
         sides = list(zip(*pairs, strict=True))
         if sides and all(constant(side) is None for side in sides):
             return self._word("lt", sides, 1)[0]
-        result = LOW  # against a constant it is a few gates, like `==`
+        result = LOW  # a comparison with a constant is a few gates, as `==` is
         for x, y in pairs:
             fixed, other = sorted((x ^ 1, y))
             result = (self._circuit.any if fixed == HIGH else self._circuit.all)([result, other])
@@ -91,7 +91,7 @@ class Arithmetic:
         taken = [term for term, times in total.items() if times < 0 for _ in range(min(-times, 3))]
         if offset or not added:
             added.append(bits_of(offset, width))
-        # Terms that cancel, as in `x + y - y`, leave a sum that one operator can make.
+        # If terms cancel, as in `x + y - y`, one operator may be enough for what is left.
         if len(added) + len(taken) <= 2:
             name = "sub" if taken else "add"
             a, b, *_ = (*added, *taken, ())
@@ -124,7 +124,7 @@ class Arithmetic:
             return tuple(bit ^ 1 for bit in fit(b, width))
         if name == "add" and a == b:
             return fit((LOW, *a), width)
-        # A half or full adder is the same cell, however it is written. A two-bit count is not one.
+        # Half and full adders become gates, however written. A two-bit incrementer does not.
         wider = max(a, b, key=len)
         cell = len(wider) == 1 or wider in self._halves or min(wider) <= HIGH
         if len(a) + len(b) <= 3 and cell:

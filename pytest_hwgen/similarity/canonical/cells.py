@@ -1,4 +1,4 @@
-"""Reads a flat Yosys netlist, bit by bit from its outputs, so that dead logic is never seen."""
+"""Reads a flat Yosys netlist bit by bit, starting at its outputs, which leaves out dead logic."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ Wire = int | str
 """A net's number, or one of "0", "1", "x" and "z"."""
 
 MARK = "hwgen_mark"
-"""A buffer that says which module a signal leaves."""
+"""The type of a buffer cell that labels a signal as an output of a module."""
 
 _FLOPS = ("$dff", "$adff", "$aldff")
 _SHIFTS = ("$shl", "$sshl", "$shr", "$sshr", "$shift", "$shiftx")
@@ -126,7 +126,7 @@ class _CellReader:
             case "$xor" | "$xnor":
                 return circuit.parity([at("A"), at("B"), cell.type == "$xnor"])
             case "$mux" if "x" in (cell.pins["A"][index], cell.pins["B"][index]):
-                return at("A") | at("B")  # whichever matters, since x reads as low
+                return at("A") | at("B")  # the input that is not x, since x reads as low
             case "$mux":
                 return circuit.mux(self._at(cell, "S", 0), at("B"), at("A"))
             case "$bwmux":
@@ -157,7 +157,7 @@ class _CellReader:
         return self._whole(cell)[index]
 
     def _both(self, a: int, b: int) -> int:
-        """AND, or the multiplexer that `s & x | ~s & y` spells out."""
+        """`a & b`. Recognises a multiplexer or an XOR that is written as `s & x | ~s & y`."""
         first, second = self.circuit[a], self.circuit[b]
         if a & b & 1 and all(n.op is Op.AND and len(n.operands) == 2 for n in (first, second)):
             if {signal ^ 1 for signal in first.operands} == set(second.operands):
@@ -173,17 +173,18 @@ class _CellReader:
         selects = self._pin(cell, "S")
         arms = [(s, self._at(cell, "B", i * width + index)) for i, s in enumerate(selects)]
         result = self._at(cell, "A", index)
-        if self._too_wide(selects):  # for one table. A chain would keep the order of the items.
+        # Too wide for one truth table: use a sum of products, which ignores the items' order.
+        if self._too_wide(selects):
             arms.append((circuit.any(selects) ^ 1, result))
             return circuit.any([circuit.all(arm) for arm in arms])
-        # What cancels along a chain depends on its order, so the source's order can't be kept.
+        # A chain's simplification depends on its order, so sort the items by their labels.
         labels = map(self._label, cell.pins["S"])
         for _, (select, data) in sorted(zip(labels, arms, strict=True), key=lambda item: item[0]):
             result = circuit.mux(select, data, result)
         return result
 
     def _read_label(self, select: Wire) -> str:
-        """The bits of a `case` item's least value."""
+        """A `case` item's smallest label, as a string of bits."""
         for cell, _ in self._sources.get(select, []):
             if cell.type == "$reduce_or":
                 return min(map(self._label, cell.pins["A"]))
@@ -208,7 +209,7 @@ class _CellReader:
         return state
 
     def _shift(self, cell: _Cell, index: int) -> int:
-        """A selection among the operand's bits, as an index or a `case` would be."""
+        """One bit of a shift, built as a multiplexer so that it equals an index or a `case`."""
         circuit, amount = self.circuit, self._pin(cell, "B")
         span = max(len(cell.pins["A"]), len(cell.pins["Y"]))
         size = (span - 1).bit_length()
@@ -247,7 +248,7 @@ class _CellReader:
         return self._arithmetic.apply(name, arguments, width)
 
     def _test(self, cell: _Cell) -> int | None:
-        """The result of a cell that gives one bit."""
+        """The result of a comparison, reduction or logical operator. None for any other cell."""
         circuit = self.circuit
         width = max(len(cell.pins[pin]) for pin in cell.inputs)
 

@@ -1,4 +1,4 @@
-"""A circuit of single bits, which drops logic without effect as it is built.
+"""A bit-level circuit that drops redundant gates as it is built.
 
 A signal is twice its node's number, plus one if it is inverted. A node's operands come before it.
 """
@@ -7,7 +7,7 @@ import functools
 import itertools
 import operator
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -22,21 +22,21 @@ _ALL_PATTERNS = (1 << _PATTERNS) - 1
 _WINDOW_INPUTS = 12
 _WINDOW_GATES = 32
 MOST_ADDRESS_BITS = 6
-"""Past so many, rows make a wide mask slow to read, and a tree shows a table as well."""
+"""A table with a wider address is built as a multiplexer tree, since listing its rows is slow."""
 
 
 class Op(IntEnum):
     ZERO = 0
     INPUT = 1  # detail: port, index, width
-    STATE = 2  # detail: "flop", "latch", "loop", or a cell's type. Operands are in `drivers`.
+    STATE = 2  # detail: "flop", "latch", "loop", or a cell's type. Its inputs are in `drivers`.
     WORD = 3  # detail: the operator, and the length of each operand
     BIT = 4  # detail: which bit of a WORD, or of a STATE that is a whole cell
     MARK = 5  # detail: the name of the module that the signal leaves
     AND = 6
     XOR = 7
     MUX = 8  # operands: select, value if high, value if low
-    TABLE = 9  # operands: controls, then data. detail: for each datum, the table that chooses it
-    LIST = 10  # a TABLE that is written row by row, and so is no formula
+    TABLE = 9  # operands: controls, then data. detail: when each data input is chosen
+    LIST = 10  # a lookup table: a TABLE whose source lists its rows, rather than giving a formula
 
 
 class Node(NamedTuple):
@@ -53,7 +53,7 @@ class Node(NamedTuple):
         return list(zip(self.operands[-len(self.detail) :], self.detail, strict=True))
 
     def evaluate(self, value: Callable[[int], int], true: int) -> int:
-        """A gate's output for many patterns at once, given each operand's."""
+        """Simulates a gate on many patterns, one per bit. `true` has all of those bits set."""
         if self.op is Op.AND:
             return functools.reduce(operator.and_, map(value, self.operands))
         if self.op is Op.XOR:
@@ -75,12 +75,12 @@ class Circuit:
         self.levels = [0]
         self.outputs: dict[str, list[int]] = {}
         self.drivers: dict[int, tuple[int, ...]] = {}
-        """For each STATE node. A flop has data, clock, load and loaded value; a latch has two."""
+        """Inputs of each STATE node: (data, clock, load, loaded value) or (data, enable)."""
         self.initial: dict[int, int] = {}
         self.machines: dict[int, int] = {}
-        """For each flop of a state machine's register, a number that the others share."""
+        """For each flop in a state register, a number that identifies its state machine."""
         self._known: dict[Node, int] = {}
-        # Random patterns only save time: they show which gates can't be redundant.
+        # Random simulation only saves time: a gate with a new response can't be redundant.
         self._random = random.Random(0)
         self._responses = [0]
         self._seen = {0}
@@ -110,7 +110,7 @@ class Circuit:
             self._seen.add(either)
         else:
             signal = simpler
-        # Multiplexers stay apart, so that chance likeness doesn't cut up the tree of a `case`.
+        # Equal multiplexers are not merged: a shared one would split the tree of a `case`.
         if node.op not in (Op.STATE, Op.MUX):
             self._known[node] = signal
         return signal
@@ -150,7 +150,7 @@ class Circuit:
         return self.all(bit ^ (~value >> place & 1) for place, bit in enumerate(bits))
 
     def pick(self, index: Sequence[int], option: Callable[[int], int]) -> int:
-        """`option(i)`, where i is the value of `index`. Constants come as the rows of a table."""
+        """`option(i)`, where i is the value of `index`. Constant options make a lookup table."""
         if sum(bit > HIGH for bit in index) <= MOST_ADDRESS_BITS:
             levels = itertools.product(*((0, 1) if bit > HIGH else (bit,) for bit in index))
             values = [sum(level << place for place, level in enumerate(row)) for row in levels]
@@ -169,7 +169,7 @@ class Circuit:
         return self.mux(top, self._tree(rest, option, start + (1 << len(rest))), low)
 
     def cone(self, ends: Iterable[int]) -> set[int]:
-        """The nodes from which gates alone lead to the `ends`, and those gates."""
+        """The combinational fan-in cone of `ends`: its gates, and the nodes that they read."""
         seen, pending = set(), set(ends)
         while pending:
             seen.add(number := pending.pop())
@@ -177,37 +177,42 @@ class Circuit:
                 pending |= nodes_of(self.nodes[number].operands) - seen
         return seen - {0}
 
+    def truth_tables(self, inputs: Collection[int]) -> Callable[[int], int]:
+        """A function that gives a signal's truth table over the nodes in `inputs`."""
+        true = truth.ones(len(inputs))
+        tables = {0: 0} | {n: truth.variable(i, len(inputs)) for i, n in enumerate(inputs)}
+
+        def value(signal: int) -> int:
+            if signal >> 1 not in tables:
+                tables[signal >> 1] = self[signal].evaluate(value, true)
+            return tables[signal >> 1] ^ (true if signal & 1 else 0)
+
+        return value
+
     def _response(self, signal: int) -> int:
         return self._responses[signal >> 1] ^ (_ALL_PATTERNS if signal & 1 else 0)
 
     def _redundant(self, node: Node, response: int) -> int | None:
-        """A constant, or a signal that feeds the gate, which provably equals its output."""
+        """A constant or a fan-in signal that a truth table proves equal to the gate, if any."""
         edge, inside = self._window(node)
         near = [signal for n in (0, *edge, *inside) for signal in (2 * n, 2 * n + 1)]
         candidates = [signal for signal in near if self._response(signal) == response]
         if not candidates or len(edge) > _WINDOW_INPUTS:
             return None
-        true = truth.ones(len(edge))
-        tables = {0: 0} | {number: truth.variable(i, len(edge)) for i, number in enumerate(edge)}
-
-        def value(signal: int) -> int:
-            return tables[signal >> 1] ^ true if signal & 1 else tables[signal >> 1]
-
-        for number in sorted(inside):
-            tables[number] = self.nodes[number].evaluate(value, true)
-        output = node.evaluate(value, true)
+        value = self.truth_tables(edge)
+        output = node.evaluate(value, value(HIGH))
         equal = sorted((self.levels[s >> 1], s) for s in candidates if value(s) == output)
-        # Between two at one level, only their numbers could decide.
+        # A tie could be broken only by node number, which depends on the source's order.
         if not equal or (len(equal) > 1 and equal[0][0] == equal[1][0]):
             return None
         return equal[0][1]
 
     def _window(self, node: Node) -> tuple[set[int], set[int]]:
-        """The nodes at the edge of the logic just before a gate, and the gates inside."""
+        """A small part of a gate's fan-in cone: the nodes at its edge, and the gates inside."""
         edge = set(nodes_of(node.operands))
         inside: set[int] = set()
         while len(inside) < _WINDOW_GATES:
-            # A whole level at a time, so that the numbering of nodes decides nothing.
+            # Grow by a whole level at a time, so that the result doesn't depend on node numbers.
             gates = [number for number in edge if self.nodes[number].op >= Op.AND]
             level = max((self.levels[number] for number in gates), default=0)
             opened = {number for number in gates if self.levels[number] == level}

@@ -1,4 +1,4 @@
-"""A Weisfeiler-Lehman hash of a circuit, which no numbering of its nodes can change."""
+"""A Weisfeiler-Lehman hash of a circuit, independent of how its nodes are numbered."""
 
 import hashlib
 
@@ -11,7 +11,7 @@ _MOST_ROUNDS = 8
 
 
 def fingerprint(circuit: Circuit, live: list[int], *, named: bool) -> str:
-    """`live` holds the nodes that matter, in order. Unless `named`, ports go by width alone."""
+    """`live` lists the live nodes in order. Unless `named`, ports are known only by width."""
     nodes = circuit.nodes
     colours = {LOW: 0, HIGH: 1}
 
@@ -71,7 +71,7 @@ def _content(node: Node, colours: dict[int, int]) -> object:
 
 
 def _polynomial(table: int, at: list[int]) -> int:
-    """A table's multilinear polynomial at a point: the same in any order of variables."""
+    """Evaluates a truth table's multilinear polynomial, which ignores the order of variables."""
     values = [0, 1]
     steps, root = truth.diagram(table, len(at))
     for index, low, high in steps:

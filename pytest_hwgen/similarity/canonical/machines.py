@@ -1,6 +1,6 @@
-"""Finds the registers of state machines, before their logic is reduced.
+"""Finds the state registers of state machines.
 
-After that, what is left of a machine's table depends on how its states are numbered.
+This runs before the logic is simplified, since what is left then depends on the state encoding.
 """
 
 from collections import defaultdict
@@ -10,7 +10,7 @@ from pytest_hwgen.similarity.canonical.normalise import Usage
 
 
 def mark(circuit: Circuit, tests: set[int]) -> None:
-    """`tests` holds the nodes that compare or reduce a whole vector."""
+    """Fills `circuit.machines`. `tests` holds the nodes that compare or reduce a whole vector."""
     by_register = defaultdict(set)
     for test in tests & Usage(circuit).readers.keys():
         node = circuit.nodes[test]
@@ -23,15 +23,15 @@ def mark(circuit: Circuit, tests: set[int]) -> None:
 
 
 def _is_machine(circuit: Circuit, flops: frozenset[int], tests: set[int]) -> bool:
-    """Whether a register is tested for several codes, and its next value goes by them."""
+    """Whether a register is compared with several codes, and its next value depends on that."""
     ones = [sum(~signal & 1 for signal in circuit.nodes[test].operands) for test in tests]
-    # A one-hot machine is a row of flags, whether it is tested whole or bit by bit.
+    # A one-hot machine counts as separate flops, whether it is compared whole or bit by bit.
     one_hot = len(flops) > 2 and set(ones) == {1}
     only_empty_and_full = set(ones) <= {0, len(flops)}
     if len(tests) < 2 or one_hot or only_empty_and_full:
         return False
     before = circuit.cone(circuit.drivers[flop][0] >> 1 for flop in flops)
-    # A `case` that omits unused codes leaves latches in the way.
+    # A `case` that omits unused codes infers latches, so look through them.
     latches = [number for number in before if circuit.nodes[number].detail == "latch"]
     before |= circuit.cone(circuit.drivers[latch][0] >> 1 for latch in latches)
     nodes = [circuit.nodes[number] for number in before]

@@ -1,4 +1,4 @@
-"""Copies a circuit into a simpler one, until that changes nothing."""
+"""Simplifies a circuit by rebuilding it from its outputs, until its size stops changing."""
 
 import functools
 from collections import Counter
@@ -16,8 +16,8 @@ _GATES_ROUND_A_FLOP = 2
 def normalise(
     circuit: Circuit, opened: Container[int] = (), operators: type[Arithmetic] = Arithmetic
 ) -> Circuit:
-    """The `opened` latches become wires, which are low where the latch would have held."""
-    # Tables come late, because padding must be gone before it can tell what is shared.
+    """The canonical form. Latches in `opened` become wires, low where they would have held."""
+    # Multiplexers become tables last: until redundant logic is gone, fan-out counts are wrong.
     first = _Copy(
         circuit, Usage(circuit), small_gate=_SMALL_GATE, opened=opened, operators=operators
     )
@@ -37,7 +37,7 @@ def _settle(circuit: Circuit) -> Circuit:
 
 
 def _stays(circuit: Circuit, flop: int, level: int, data: int) -> bool:
-    """Whether a flop at this level can never leave it, as a state register's spare bit can't."""
+    """Whether a flop at `level` stays there for ever, like a state register's unused bit."""
 
     @functools.cache
     def surely(signal: int, value: int, gates: int) -> bool:
@@ -54,13 +54,13 @@ def _stays(circuit: Circuit, flop: int, level: int, data: int) -> bool:
 
 
 class Usage:
-    """What the outputs depend on."""
+    """The live nodes, which are those that some output depends on."""
 
     def __init__(self, circuit: Circuit) -> None:
         self.readers: Counter[int] = Counter()
-        """For each node that matters, the number of operands and outputs that it is."""
+        """Each live node's fan-out: the number of operands and outputs that it drives."""
         self.widths: Counter[int] = Counter()
-        """For each WORD, the number of low bits that matter."""
+        """For each WORD, the number of its low bits that are live."""
         pending = [signal for bits in circuit.outputs.values() for signal in bits]
         while pending:
             number = pending.pop() >> 1
@@ -80,6 +80,8 @@ class Usage:
 
 
 class _Copy:
+    """One pass of simplification, which rebuilds `old` as `new`."""
+
     def __init__(
         self,
         old: Circuit,
@@ -138,7 +140,7 @@ class _Copy:
                 return self.new.mux(*self._all(node.operands))
             case Op.TABLE:
                 return self._table(list(node.controls), node.arms)
-            case Op.LIST:  # LOW stands for any bits of the address that made no difference
+            case Op.LIST:  # LOW stands for the address bits that were dropped as unused
                 return self._table(list(node.controls), node.arms, (LOW, *node.operands))
             case Op.BIT if self._old[node.operands[0]].op is Op.WORD:
                 return self._word(node.operands[0] >> 1)[int(node.detail)]
@@ -147,10 +149,10 @@ class _Copy:
         return self.new.add(node._replace(operands=tuple(self._all(node.operands))))
 
     def _spread(self, gate: Node) -> list[int]:
-        """A gate's operands, and theirs in place of like gates: `(a & b) & c` is `a & (b & c)`.
+        """The operands of a flattened tree of like gates, so `(a & b) & c` is `a & (b & c)`.
 
-        A result that others read too stays a node, or every prefix network would look alike.
-        In the first pass, small gates at the very start don't: they are often shared by chance.
+        A gate with other readers is not flattened, or every prefix network would look alike.
+        The first pass exempts small gates at a tree's leaves, which are often shared by chance.
         """
 
         def alike(signal: int) -> bool:

@@ -1,4 +1,4 @@
-"""Tells a table that is written row by row from a formula or a chain with the same values."""
+"""Tells a lookup table from a formula or a priority chain that has the same values."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -11,9 +11,9 @@ _SMALL_GATE = 3
 
 
 def address(circuit: Circuit, conditions: Iterable[set[int]]) -> list[int]:
-    """The signals whose values are listed, given the nodes that each condition tests.
+    """A lookup table's address bits, or none, given the nodes that each condition tests.
 
-    Rows test the same signals again and again. In a priority chain, no two conditions do.
+    A table's rows all test the same signals. In a priority chain, no two conditions do.
     """
     uses = Counter(map(frozenset, conditions))
     tested: set[int] = set().union(*uses)
@@ -25,7 +25,7 @@ def address(circuit: Circuit, conditions: Iterable[set[int]]) -> list[int]:
 
 
 def only_a_gate(controls: Sequence[int], table: int, listed: Collection[int]) -> bool:
-    """Whether the rows spell out a small AND, OR or XOR, or pick out just one address."""
+    """Whether a lookup table is just a small AND, OR or XOR, or decodes a single address."""
     true = truth.ones(len(controls))
     halves = {s: truth.cofactors(table, index, len(controls)) for index, s in enumerate(controls)}
     used = {signal: pair for signal, pair in halves.items() if pair[0] != pair[1]}

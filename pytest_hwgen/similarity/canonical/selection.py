@@ -1,4 +1,4 @@
-"""A tree of multiplexers as one table: what is chosen, for each value of the controls.
+"""Turns a tree of multiplexers into one table of what each value of the controls selects.
 
 The table is the same for `if`, `?:`, `case` and an index, however they are nested or ordered.
 """
@@ -11,12 +11,12 @@ from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, 
 
 _MOST_CONTROLS = 12
 _SMALL = 8
-"""Up to so many signals, data count as controls: in `s ? a : 0`, either could be called that."""
+"""In a table of at most this many signals, data count as controls too: `s ? a : 0` is symmetric."""
 
 Arms = Iterable[tuple[int, int]]
-"""Each datum, with the truth table of the controls that chooses it."""
+"""Each data input, with the truth table over the controls that says when it is selected."""
 SelectionTable = tuple[list[int], Arms, list[int]]
-"""Controls, arms, and any address: the controls whose values are listed row by row."""
+"""The controls, the arms and, for a lookup table, the controls that are its address."""
 
 
 def _tested(circuit: Circuit, condition: int, levels: int = 2) -> set[int]:
@@ -32,7 +32,7 @@ def too_wide(circuit: Circuit, conditions: Sequence[int]) -> bool:
 
 
 def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> SelectionTable:
-    """The controls and arms of the tree under a MUX, through those MUXes that are `private`."""
+    """The table of the multiplexer tree at `root`. `private` tells which have a single reader."""
     tree: set[int] = set()
     tested: set[int] = set()
     layer = {root >> 1}
@@ -48,17 +48,10 @@ def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> Selec
         data = (signal for number in layer for signal in circuit.nodes[number].operands[1:])
         layer = {signal >> 1 for signal in data if circuit[signal].op is Op.MUX and private(signal)}
 
-    true = truth.ones(len(tested))
-    tables = {0: 0} | {number: truth.variable(i, len(tested)) for i, number in enumerate(tested)}
-
-    def value(signal: int) -> int:
-        if signal >> 1 not in tables:
-            tables[signal >> 1] = circuit[signal].evaluate(value, true)
-        return tables[signal >> 1] ^ (true if signal & 1 else 0)
-
+    value = circuit.truth_tables(tested)
     arms: list[tuple[int, int]] = []
     conditions = []
-    pending = [(root, true)]
+    pending = [(root, value(HIGH))]
     while pending:
         signal, when = pending.pop()
         if when and signal >> 1 in tree:
@@ -71,7 +64,7 @@ def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> Selec
             arms += [(HIGH, when & value(signal)), (LOW, when & ~value(signal))]
         elif when:
             arms.append((signal, when))
-    # A choice among signals is a multiplexer, whether it is written by rows or by an index.
+    # Selecting among signals is a multiplexer, never a lookup table, however it is written.
     multiplexer = len(nodes_of(data for data, _ in arms)) > 1
     return (
         [2 * number for number in tested],
@@ -81,7 +74,7 @@ def gather(circuit: Circuit, root: int, private: Callable[[int], bool]) -> Selec
 
 
 def _alternatives(circuit: Circuit, condition: int) -> Sequence[int]:
-    """The values in a condition such as `s == 1 || s == 4`."""
+    """The separate comparisons in a condition such as `s == 1 || s == 4`."""
     node = circuit[condition]
     several = node.op is Op.AND and all(s & 1 and circuit[s].op is Op.AND for s in node.operands)
     return node.operands if several else [condition]
@@ -93,7 +86,7 @@ def _address(circuit: Circuit, conditions: Iterable[int]) -> list[int]:
 
 
 def minterms(circuit: Circuit, terms: Sequence[int]) -> SelectionTable | None:
-    """The table of an AND that only rules out values, as `s != 1 && s != 4` and a `case` do."""
+    """The table of an AND that only excludes values, such as `s != 1 && s != 4`. Else None."""
     if not all(term & 1 and circuit[term].op is Op.AND for term in terms):
         return None
     values = [circuit[term].operands for term in terms]
@@ -111,7 +104,7 @@ def minterms(circuit: Circuit, terms: Sequence[int]) -> SelectionTable | None:
 def choose(
     circuit: Circuit, controls: Sequence[int], arms: Arms, address: Collection[int] = ()
 ) -> int:
-    """The simplest node for a table. Plain gates are split off it, but not off an `address`."""
+    """Builds a table in its simplest form. Controls outside `address` may be factored out."""
     controls, chosen = _restate(controls, arms, {signal & ~1 for signal in controls})
     size = len(controls)
     used = {
@@ -133,7 +126,7 @@ def choose(
         address = ()
     if (gate := _peel(circuit, controls, chosen, address)) is not None:
         return gate
-    # Of a table and its inverse, the one that is low when every node feeding it is low.
+    # Canonical polarity: the stored table is low when all the nodes that it reads are low.
     inverted = next(data for data, when in chosen.items() if when & 1) & 1
     data, tables = zip(
         *sorted((data ^ inverted, when) for data, when in chosen.items()), strict=True
@@ -143,7 +136,7 @@ def choose(
 
 
 def _restate(old: Sequence[int], arms: Arms, new: set[int]) -> tuple[list[int], dict[int, int]]:
-    """The same choice by other controls. Any that are left out must make no difference."""
+    """Rewrites the arms over the `new` controls. Controls that are dropped must be unused."""
     controls = sorted(new - {LOW})
     true = truth.ones(len(controls))
     tables = {LOW: 0} | {s: truth.variable(i, len(controls)) for i, s in enumerate(controls)}
@@ -163,12 +156,12 @@ def _restate(old: Sequence[int], arms: Arms, new: set[int]) -> tuple[list[int], 
 def _peel(
     circuit: Circuit, controls: list[int], chosen: dict[int, int], address: Collection[int]
 ) -> int | None:
-    """A gate and a smaller table, if some control alone forces the result, or inverts it."""
+    """Factors out, as a gate, a control that forces or inverts the result. None if none does."""
     size = len(controls)
     given = {signal & ~1 for signal in (*controls, *chosen)}
 
     def operands(op: Op, rest: int) -> tuple[int, ...]:
-        """One wide gate, so that the order in which controls were peeled leaves no trace."""
+        """Merges like gates, so that the order in which controls are factored out is lost."""
         if circuit[rest].op is not op or rest & ~1 in given or (op is Op.AND and rest & 1):
             return (rest,)
         return (*circuit[rest].operands, rest & 1) if op is Op.XOR else circuit[rest].operands

@@ -23,7 +23,7 @@ def cofactors(table: int, index: int, size: int) -> tuple[int, int]:
 
 
 def compose(table: int, arguments: Sequence[int], true: int) -> int:
-    """The function applied to other tables, or to any bit vectors whose all-ones is `true`."""
+    """Applies `table` to each bit of the `arguments`. `true` is all ones at their width."""
     values = [0, true]
     steps, root = diagram(table, len(arguments))
     for index, low, high in steps:
@@ -33,7 +33,7 @@ def compose(table: int, arguments: Sequence[int], true: int) -> int:
 
 @functools.lru_cache(maxsize=1 << 14)
 def diagram(table: int, size: int) -> tuple[list[tuple[int, int, int]], int]:
-    """A decision diagram and its root. Step i is value i + 2: a variable and two earlier ones."""
+    """A BDD as (variable, low, high) steps, and its root. 0 and 1 are constants; i + 2, step i."""
     steps: list[tuple[int, int, int]] = []
 
     @functools.cache

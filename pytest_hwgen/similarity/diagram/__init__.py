@@ -3,10 +3,10 @@
 Unlike the circuit, the diagram leaves out much that has an effect: resets, enables, constants, and
 how a small formula is grouped.
 
-redraw    stray latches, and sums that stand for something else
-blocks    the ports, registers, counters, state machines and operators
-counters  which registers count
-gates     what each gate adds
+redraw    removes accidental latches, and rewrites arithmetic idioms
+blocks    finds the ports, registers, counters, state machines and operators
+counters  tells which registers are counters
+gates     the area that each gate counts for
 cones     the size and shape of the logic between blocks
-fold      the small graph of both, for the network
+fold      groups the blocks into a small graph for the network
 """

@@ -28,13 +28,13 @@ _STATES = {"flop": Kind.FLOP, "latch": Kind.LATCH, "loop": Kind.LATCH}
 class Block:
     kind: Kind
     results: frozenset[int] = frozenset()
-    """The nodes by which logic reads it."""
+    """The nodes that are this block's outputs."""
     pins: frozenset[int] = frozenset()
-    """The nodes that it reads."""
+    """The nodes at this block's data inputs."""
     clocks: frozenset[int] = frozenset()
     width: int = 0
     absorbed: bool = False
-    """Drawn as part of a counter or an adder, so that logic runs through it."""
+    """Whether it is drawn as part of a counter or an adder, and not as a block of its own."""
 
 
 def find(circuit: Circuit, usage: Usage) -> list[Block]:
@@ -58,7 +58,7 @@ def find(circuit: Circuit, usage: Usage) -> list[Block]:
             kind = operator_kind(node)
             if kind is Kind.ADD and len(own) == 1:  # only its carry or its borrow is used
                 kind = Kind.COMPARE
-            # An incrementer is often wider than it need be, like the counter that it serves.
+            # An incrementer's width is ignored: counters are often declared wider than needed.
             blocks[number] = Block(kind, own, pins, width=len(pins) * (kind is not Kind.INCREMENT))
 
     _gather_sequencers(circuit, blocks)
@@ -75,7 +75,7 @@ def operator_kind(node: Node) -> Kind:
 
 
 def _gather_sequencers(circuit: Circuit, blocks: dict[int, Block]) -> None:
-    """Makes one block of each counter, with its incrementers and comparators, and each machine."""
+    """Makes one block of each state register, and of each counter with its operators."""
 
     def gather(kind: Kind, flops: set[int], steps: int = 0) -> None:
         bits = [blocks.pop(flop) for flop in flops]
@@ -105,7 +105,7 @@ def _gather_sequencers(circuit: Circuit, blocks: dict[int, Block]) -> None:
 def _absorb_carries(circuit: Circuit, usage: Usage, blocks: dict[int, Block]) -> None:
     """An incrementer just before or after an adder is its carry in, or negates an operand."""
     adders = [b for b in blocks.values() if b.kind in (Kind.ADD, Kind.COMPARE) and not b.absorbed]
-    # Where the carry in is low, a multiplexer passes by the incrementer.
+    # Look through one gate: a multiplexer may bypass the incrementer when the carry in is low.
     reads = [
         adder.pins.union(*(_gate_inputs(circuit, pin) for pin in adder.pins)) for adder in adders
     ]
@@ -120,7 +120,7 @@ def _absorb_carries(circuit: Circuit, usage: Usage, blocks: dict[int, Block]) ->
 
 
 def _share_comparators(circuit: Circuit, blocks: dict[int, Block]) -> None:
-    """`a < b` is the borrow of an `a - b` beside it, and one comparator gives `a > b` too."""
+    """Merges `a < b` into an `a - b`, whose borrow it is, or else with `a > b`."""
     by_pins = defaultdict(list)
     for number, block in blocks.items():
         if block.kind is Kind.COMPARE and not block.absorbed:

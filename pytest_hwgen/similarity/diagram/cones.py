@@ -1,4 +1,4 @@
-"""The size and shape of the logic that leads from blocks to each node."""
+"""Measures each node's fan-in cone: the logic between it and the blocks that drive it."""
 
 import functools
 import operator
@@ -13,7 +13,7 @@ from pytest_hwgen.similarity.graph import UNIT, Kind
 
 
 class Cone(NamedTuple):
-    """The sets are masks, with a bit for each result of a block. For a counter or machine, one."""
+    """As in `Figures`. Sets are bit masks: a bit per block output, or per counter or machine."""
 
     sources: int = 0
     origins: int = 0
@@ -21,7 +21,7 @@ class Cone(NamedTuple):
     serial: int = 0
     depth: int = 0
     area: Area = Area()
-    """The share of one reader."""
+    """The cone's area, divided by the node's fan-out."""
 
 
 def union(masks: Iterable[int]) -> int:
@@ -29,7 +29,7 @@ def union(masks: Iterable[int]) -> int:
 
 
 def measure(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> dict[int, Cone]:
-    """`live` holds the nodes that matter, in order."""
+    """The cone of each node in `live`, which lists the live nodes in order."""
     gates = Gates(circuit, live, blocks)
     block_of = {number: block for block in blocks for number in block.results}
     bit_of: dict[object, int] = {}

@@ -1,4 +1,4 @@
-"""Finds the registers that count."""
+"""Finds the registers that are counters."""
 
 import functools
 from collections.abc import Collection, Mapping
@@ -18,8 +18,8 @@ def step_and_value(incrementer: Node) -> list[arithmetic.Bits]:
 
 
 def find(circuit: Circuit, incrementers: Mapping[int, Collection[int]]) -> list[Counting]:
-    """Each set of flops that goes through incrementers, given with their results, and back."""
-    stepped: dict[int, frozenset[int]] = {}  # for each result, the value's bit in the same place
+    """Each set of flops that feeds itself through `incrementers`, a map to their outputs."""
+    stepped: dict[int, frozenset[int]] = {}  # each output bit's corresponding input bit
     for number, results in incrementers.items():
         _, value = step_and_value(circuit.nodes[number])
         stepped |= {n: nodes_of(value[circuit.nodes[n].detail :][:1]) for n in results}

@@ -1,4 +1,4 @@
-"""Folds a block diagram into a small graph, with one vertex for all blocks in like surroundings."""
+"""Folds a block diagram into a small graph, with a vertex for each group of like blocks."""
 
 from collections import Counter, defaultdict
 
@@ -10,7 +10,7 @@ from pytest_hwgen.similarity.diagram.redraw import redraw
 from pytest_hwgen.similarity.graph import UNIT, Edge, Figures, Kind, Role, Vertex
 
 _FORMULA = 3
-"""Logic of so few signals has no shape of its own. That of twice as many counts in full."""
+"""Depth and XORs are ignored in logic of up to this many inputs, and count fully at twice that."""
 
 
 def fold(circuit: Circuit) -> tuple[tuple[Vertex, ...], tuple[Edge, ...]]:
@@ -82,7 +82,7 @@ def _figures(block: Block, pins: list[Cone], own: int) -> Figures:
     )
     if block.kind not in SEQUENCERS:
         return figures
-    # When it moves, and where to, is a detail of control. A datapath on the way to it is not.
+    # For a counter or state machine, ignore the control logic, but keep any datapath before it.
     loads = figures.selections if block.kind is Kind.COUNTER and block.width == 1 else 0
     xors = mean([cone.area.xors for cone in pins])
     return figures._replace(

@@ -1,4 +1,4 @@
-"""What one gate adds to a block diagram. One that only steers adds nothing."""
+"""The area that each gate counts for in a block diagram. Resets, enables and masks are free."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,9 +10,9 @@ from pytest_hwgen.similarity.diagram.blocks import Block
 from pytest_hwgen.similarity.graph import Kind
 
 _BROADCAST = 4
-"""A signal with so many readers, where it gates another, is a reset, a clear or a mask."""
+"""A signal with at least this fan-out that gates another is taken for a reset, clear or mask."""
 _STATE_BITS = 3
-"""What a count or a state adds to a table's address. Its real width may include spare bits."""
+"""The address bits assumed for a counter or a state, whose declared width may have spare bits."""
 
 
 class Area(NamedTuple):
@@ -29,10 +29,10 @@ class Gates:
         self._owners = _owners(circuit, live, self.readers)
 
     def weigh(self, number: int, tests: set[int], counts: set[int]) -> tuple[frozenset[int], Area]:
-        """The operands that matter, and the gate's own area.
+        """The operands that count as the gate's inputs, and its own area.
 
-        The `tests` among its operands come from counters and machines alone, and the `counts`
-        among those from one counter.
+        `tests` holds the operands that depend only on counters and state machines. `counts` holds
+        those of them that depend on a single counter.
         """
         node, owner = self._circuit.nodes[number], self._owners.get(number)
         operands = nodes_of(node.operands)
@@ -45,7 +45,7 @@ class Gates:
             size -= len(tests) == len(counts) == 1  # `count == last` is as free as `count >= last`
             return operands, Area(size, xors=size)
         if node.op is Op.TABLE and others and (data := selected(node) - (tests - counts)):
-            # To keep a register's value, or to pass by an adder, is an enable and no choice.
+            # Holding a register's value or bypassing an adder is an enable, not a multiplexer.
             kept = data & {owner, *(n for datum in data for n in self._addends(datum))}
             size = max(0, len(data - kept) - 1)
             return operands - kept, Area(size, selections=size)
@@ -61,7 +61,7 @@ class Gates:
 
 
 def selected(table: Node) -> set[int]:
-    """What a table selects from. A table of constants selects the signals that it only follows."""
+    """A table's data inputs. In a table of constants, these are the inputs it is unate in."""
     if data := set(nodes_of(signal for signal, _ in table.arms)):
         return data
     for index, signal in enumerate(table.controls):
@@ -72,7 +72,7 @@ def selected(table: Node) -> set[int]:
 
 
 def _readers(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> Counter[int]:
-    """All outputs together are one reader, and so are all clock pins."""
+    """Each node's fan-out. All outputs count as one reader, and so do all clock pins."""
     gates = (node for number in live if (node := circuit.nodes[number]).op >= Op.AND)
     readers = Counter(number for gate in gates for number in nodes_of(gate.operands))
     readers.update(n for block in blocks if block.kind is not Kind.OUTPUT for n in block.pins)
@@ -82,7 +82,7 @@ def _readers(circuit: Circuit, live: Sequence[int], blocks: Sequence[Block]) -> 
 
 
 def _owners(circuit: Circuit, live: Sequence[int], readers: Counter[int]) -> dict[int, int]:
-    """For the gates that can hold or clear one flop and do nothing else, that flop."""
+    """Maps each gate that could only be one flop's enable or clear logic to that flop."""
     owners = {}
     for flop in (number for number in live if circuit.is_flop(number)):
         pending = [circuit.drivers[flop][0] >> 1]

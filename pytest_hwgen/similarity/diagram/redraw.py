@@ -1,4 +1,4 @@
-"""Irons out habits that make another circuit, but not another block diagram."""
+"""Rewrites coding habits that change the circuit, but not the diagram an engineer would draw."""
 
 from collections.abc import Sequence
 
@@ -27,12 +27,12 @@ def redraw(circuit: Circuit) -> Circuit:
 
 
 def _is_stray_latch(circuit: Circuit, number: int) -> bool:
-    """Such as a state machine's `case` leaves by not listing unused codes."""
+    """Whether a latch is accidental, as when a state machine's `case` omits unused codes."""
     kind, last = circuit.nodes[number].detail, circuit.drivers[number][-1]
     if kind not in ("loop", "latch"):
         return False
     state = [circuit.is_flop(n) for n in circuit.cone([last >> 1]) if circuit.nodes[n].op < Op.AND]
-    if kind == "loop":  # as `always_comb` leaves it, with no enable to look at
+    if kind == "loop":  # a latch from `always_comb` is a loop, with no enable to inspect
         return sum(state) > 1
     # An intended enable is one signal or a product, never a list of a register's values.
     product = circuit[last].op is Op.AND and not last & 1
@@ -40,7 +40,7 @@ def _is_stray_latch(circuit: Circuit, number: int) -> bool:
 
 
 class _Idioms(Arithmetic):
-    """Builds the sums that stand for something else as that."""
+    """Builds a sum that is an idiom for a table, an enable or a comparison in that plainer form."""
 
     def apply(self, name: str, arguments: Sequence[Bits], width: int) -> Bits:
         if name not in ("add", "sub"):
@@ -55,7 +55,7 @@ class _Idioms(Arithmetic):
         return self._bypassed(name, *masked[0]) if len(masked) == 1 else self._plain(name, a, b)
 
     def _decoded(self, hot: Bits, step: int) -> Bits | None:
-        """`(1 << n) - 1` is the table that `~(-1 << n)` is."""
+        """`(1 << n) - 1` is the same lookup table as `~(-1 << n)`."""
         circuit, lines = self._circuit, [bit for bit in hot if bit != LOW]
         addresses = {nodes_of(self._factors(line)) for line in lines}
         address = [2 * number for number in sorted(addresses.pop())] if len(addresses) == 1 else []
@@ -97,6 +97,6 @@ class _Idioms(Arithmetic):
         return set(node.operands) if node.op is Op.AND and not bit & 1 else {bit}
 
     def _mask(self, bits: Bits) -> set[int]:
-        """The signals that must be high for any of the bits to be."""
+        """The signals that must be high for any of the bits to be high."""
         factors = [self._factors(bit) for bit in bits if bit != LOW]
         return set.intersection(*factors) - {HIGH} if factors else set()

@@ -24,17 +24,17 @@ output plus eq minus xor lor noteq land greatereq greaterthan sll lessthan times
 divide sra sla xnor lesseq
 """.split()  # noqa: SIM905
 
-# Built at import, so once for all children: it takes seconds. It writes its tables to a file.
+# Building the parser takes seconds and writes a file, so it is done once, before children fork.
 with tempfile.TemporaryDirectory() as _folder:
     _PARSER = VerilogParser(outputdir=_folder, debug=False)
 
 
 def dataflow(design: Design) -> Dataflow:
-    """For `process.call` only.
+    """The design's dataflow graph. Run it only through `process.call`.
 
     Each assigned signal is the root of a tree, and trees share only the signals that they read.
-    GNN4IP means to join a signal that is read to its own tree, but the underscore in CreativEval's
-    `top_module` defeats that, and its scores are the ones to match.
+    GNN4IP is meant to connect each read of a signal to that signal's tree, but fails to when the
+    top module's name has an underscore. CreativEval's `top_module` does, so we don't connect them.
     """
     sys.setrecursionlimit(10_000)
     types: list[str] = []
@@ -59,7 +59,7 @@ def dataflow(design: Design) -> Dataflow:
             add(tree, len(types) - 1)
     except MemoryError:
         raise
-    except Exception as error:  # pyverilog meets what it doesn't know with errors of any kind
+    except Exception as error:  # pyverilog raises many kinds of error on unsupported code
         reason = " ".join(str(error).split())[:200] or type(error).__name__
         raise NoGraph(f"pyverilog can't read the design: {reason}") from error
     if unknown := sorted(set(types) - set(_TYPES)):

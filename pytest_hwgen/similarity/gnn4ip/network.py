@@ -32,7 +32,7 @@ def _gathered(x: Tensor, edges: Tensor, weights: Tensor | None = None) -> Tensor
 
 
 class Gcn:
-    """Spelt out, because today's SAGPooling has a weight that the published model lacks."""
+    """Written without `SAGPooling`, which now has a weight that the published model lacks."""
 
     def __init__(self, path: Path) -> None:
         saved = torch.load(path, map_location="cpu", weights_only=True)
