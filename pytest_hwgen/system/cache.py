@@ -1,6 +1,7 @@
 """Results that depend on their inputs alone, kept on disk and shared by workers and runs."""
 
 import contextlib
+import errno
 import functools
 import hashlib
 import os
@@ -23,15 +24,23 @@ PINNED_TOOLS = ("cocotb", "pyosys", "pyslang")
 
 
 def folder() -> Path:
-    chosen = os.environ.get("HWGEN_CACHE")
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("pytest-hwgen")
+    """Where the cache is. Raises `InputError` for a user who has no home folder."""
+    if chosen := os.environ.get("HWGEN_CACHE"):
+        return Path(chosen).absolute()
+    with contextlib.suppress(KeyError, RuntimeError):
+        # Without a home folder, platformdirs raises or leaves `~` in the path, by version.
+        if (default := platformdirs.user_cache_path("pytest-hwgen")).is_absolute():
+            return default
+    raise InputError(
+        "There is no home folder for the cache. Set HWGEN_CACHE to a folder that you can write to."
+    )
 
 
 class Cache(Generic[T]):
     """Values of one type. A key holds whatever can change the value, apart from our own code.
 
     `code` names the sub-packages that compute the values. A change to one of them, to
-    the front end or to a pinned tool leaves every stored value behind.
+    the front end or to a pinned tool invalidates every stored value.
     """
 
     def __init__(self, name: str, kind: type[T] | Any, code: tuple[str, ...]) -> None:
@@ -75,7 +84,11 @@ def _writing() -> Iterator[None]:
     except OSError as error:
         raise InputError(
             f"The cache {folder()} can't be written: {error.strerror}. "
-            "Set HWGEN_CACHE to a folder that you can write to."
+            + (
+                "Raise `ulimit -f`."
+                if error.errno == errno.EFBIG
+                else "Set HWGEN_CACHE to a folder that you can write to, with free space."
+            )
         ) from error
 
 

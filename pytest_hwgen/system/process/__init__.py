@@ -5,14 +5,16 @@ folder, with an environment that holds no secret, and inside bubblewrap where th
 """
 
 from pytest_hwgen.system.process.blame import confirmed
-from pytest_hwgen.system.process.client import Finished, ask, call, run, scratch
+from pytest_hwgen.system.process.client import Finished, ask, call, run
 from pytest_hwgen.system.process.cores import spread, usable_cores
-from pytest_hwgen.system.process.limits import Crashed, LimitExceeded, Limits
+from pytest_hwgen.system.process.folders import scratch
+from pytest_hwgen.system.process.limits import Crashed, Killed, LimitExceeded, Limits
 from pytest_hwgen.system.process.pool import sandboxed
 
 __all__ = [
     "Crashed",
     "Finished",
+    "Killed",
     "LimitExceeded",
     "Limits",
     "ask",

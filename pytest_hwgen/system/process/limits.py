@@ -21,9 +21,17 @@ class Limits:
 class LimitExceeded(HarnessError):
     """The child ran out of CPU time, memory or output; the message says which.
 
-    A caller that knows the model's design to be the cause turns this into a verdict.
+    A caller turns this into a verdict only after `confirmed` has shown the design to be the cause.
     """
+
+
+class OutOfTime(LimitExceeded):
+    """The child used all of its CPU time."""
 
 
 class Crashed(HarnessError):
     """The child died without a result. The message ends with its last output."""
+
+
+class Killed(HarnessError):
+    """Something else on the machine ended the child. That is never a design's fault."""

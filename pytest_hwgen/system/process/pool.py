@@ -15,8 +15,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import IO, cast
 
-from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.system.process.limits import Killed
 from pytest_hwgen.system.process.server import Exit, Job
+
+# Its input ends when we do, however that is: a forked worker runs no exit handler, and a killed
+# process can't. A tool that is still being stopped may write a file after the first try.
+_JANITOR = 'read -r _; rm -rf "$0" || { sleep 1; rm -rf "$0"; }'
 
 
 def sandboxed() -> bool:
@@ -31,9 +35,10 @@ def _bubblewrap() -> list[str]:
         return []
     prefix = [program, "--unshare-all", "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]
     # It is often installed but not permitted, as in containers.
-    trial = subprocess.run(
-        [*prefix, "true"], capture_output=True, env=bare_environment(), check=False
-    )
+    with pool.no_fork():
+        trial = subprocess.run(
+            [*prefix, "true"], capture_output=True, env=bare_environment(), check=False
+        )
     return prefix if trial.returncode == 0 else []
 
 
@@ -50,75 +55,124 @@ def bare_environment() -> dict[str, str]:
 
 
 class _Server:
-    def __init__(self, tool: str, root: Path) -> None:
+    def __init__(self, tool: str, process: subprocess.Popen[bytes]) -> None:
         self._tool = tool
-        sandbox = [*_bubblewrap(), "--bind", str(root), str(root)] if sandboxed() else []
-        start = "from pytest_hwgen.system.process.server import serve; serve()"
-        self._process = subprocess.Popen(
-            [*sandbox, sys.executable, "-c", start],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            cwd=root,
-            env=bare_environment(),
-            start_new_session=True,  # Ctrl-C reaches the client alone, which then closes the pipe
-        )
-        self._jobs = cast(IO[bytes], self._process.stdin)
-        self._exits = cast(IO[bytes], self._process.stdout)
+        self.process = process
 
     def submit(self, job: Job) -> Exit:
+        jobs, exits, errors = _pipes(self.process)
         try:
-            self._jobs.write(pickle.dumps(job))
-            self._jobs.flush()
-            return cast(Exit, pickle.load(self._exits))
-        except (BrokenPipeError, EOFError) as error:
-            raise HarnessError(
-                f"The process that runs {self._tool} died. Run `hwgen doctor` to check the tools."
+            jobs.write(pickle.dumps(job))
+            jobs.flush()
+            return cast(Exit, pickle.load(exits))
+        except (BrokenPipeError, EOFError, pickle.UnpicklingError) as error:
+            said = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+            raise Killed(
+                f"The process that runs {self._tool} died{f' ({said})' if said else ''}. "
+                "Run `hwgen doctor` to check the tools."
             ) from error
-
-    def close(self) -> None:
-        with contextlib.suppress(BrokenPipeError):
-            self._jobs.close()
-        self._process.wait()
-        self._exits.close()
 
 
 class _Pool:
     def __init__(self) -> None:
-        self.forget()
-
-    def forget(self) -> None:
-        """Start empty. A forked copy of the client must not share its parent's servers."""
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
         self._root: Path | None = None
         self._idle: defaultdict[str, list[_Server]] = defaultdict(list)
+        self._children: list[subprocess.Popen[bytes]] = []
+        os.register_at_fork(
+            before=lambda: self._lock.acquire(),
+            after_in_parent=lambda: self._lock.release(),
+            after_in_child=self._forget,
+        )
+        atexit.register(self._close)
+
+    def no_fork(self) -> contextlib.AbstractContextManager[object]:
+        """Held while a child starts. A fork at that moment would keep the child's pipes open."""
+        return self._lock
 
     def root(self) -> Path:
+        """The folder that holds this process's scratch folders."""
         with self._lock:
             if self._root is None:
-                self._root = Path(tempfile.mkdtemp(prefix="hwgen-")).resolve()
+                root = Path(tempfile.mkdtemp(prefix="hwgen-")).resolve()
+                self._start(["/bin/sh", "-c", _JANITOR, str(root)], Path("/"))
+                self._root = root
             return self._root
 
     @contextlib.contextmanager
     def server(self, tool: str) -> Iterator[_Server]:
-        with self._lock:
-            idle = self._idle[tool].pop() if self._idle[tool] else None
-        server = idle or _Server(tool, self.root())
+        server = self._take(tool)
         try:
             yield server
         except BaseException:
-            server.close()
+            self._stop(server.process)
             raise
         with self._lock:
             self._idle[tool].append(server)
 
-    def close(self) -> None:
-        for servers in self._idle.values():
-            for server in servers:
-                server.close()
-        if self._root is not None:
-            shutil.rmtree(self._root, ignore_errors=True)
+    def _take(self, tool: str) -> _Server:
+        with self._lock:
+            while self._idle[tool]:
+                server = self._idle[tool].pop()
+                if server.process.poll() is None:
+                    return server
+                self._stop(server.process)
+            root = self.root()
+            sandbox = [*_bubblewrap(), "--bind", str(root), str(root)] if sandboxed() else []
+            start = "from pytest_hwgen.system.process.server import serve; serve()"
+            return _Server(tool, self._start([*sandbox, sys.executable, "-c", start], root))
+
+    def _start(self, command: list[str], folder: Path) -> subprocess.Popen[bytes]:
+        try:
+            process = subprocess.Popen(
+                command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                cwd=folder,
+                env=bare_environment(),
+                start_new_session=True,  # Ctrl-C reaches us alone, and we then close the pipe
+            )
+        except OSError as error:
+            raise Killed(
+                f"No process can be started: {error.strerror}. Check `ulimit -a` and free memory."
+            ) from error
+        self._children.append(process)
+        return process
+
+    def _stop(self, process: subprocess.Popen[bytes]) -> None:
+        with self._lock:
+            self._children.remove(process)
+            for pipe in _pipes(process):
+                with contextlib.suppress(BrokenPipeError):
+                    pipe.close()
+        process.wait()
+
+    def _forget(self) -> None:
+        """A forked copy starts its own children. Its parent's must still see their input end."""
+        for process in self._children:
+            _disconnect(process)
+        self._lock = threading.RLock()
+        self._root, self._idle, self._children = None, defaultdict(list), []
+
+    def _close(self) -> None:
+        with self._lock:
+            for process in reversed(self._children):  # the janitor was the first
+                _disconnect(process)
+                process.wait()
+            if self._root is not None:
+                shutil.rmtree(self._root, ignore_errors=True)  # in case the janitor was killed
+
+
+def _pipes(process: subprocess.Popen[bytes]) -> list[IO[bytes]]:
+    return cast(list[IO[bytes]], [process.stdin, process.stdout, process.stderr])
+
+
+def _disconnect(process: subprocess.Popen[bytes]) -> None:
+    """Ends the pipes without `close`, which waits for any thread that is using them."""
+    with open(os.devnull, "r+b") as null:  # noqa: PTH123
+        for pipe in _pipes(process):
+            os.dup2(null.fileno(), pipe.fileno(), inheritable=False)
 
 
 pool = _Pool()
-atexit.register(pool.close)
-os.register_at_fork(after_in_child=pool.forget)

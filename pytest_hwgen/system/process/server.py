@@ -5,12 +5,13 @@ standard input means that the client is gone, however it died, and so ends the r
 """
 
 import contextlib
+import errno
 import gc
 import os
 import pickle
 import resource
 import select
-import shutil
+import shlex
 import signal
 import sys
 import traceback
@@ -33,11 +34,17 @@ class Call:
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
 
+    def __str__(self) -> str:
+        return f"{self.function.__module__}.{self.function.__name__}"
+
 
 @dataclass(frozen=True)
 class Program:
     command: list[str]
     environment: dict[str, str]
+
+    def __str__(self) -> str:
+        return shlex.join(self.command)
 
 
 @dataclass(frozen=True)
@@ -68,8 +75,7 @@ def serve() -> None:
             os._exit(0)  # the client waits for this, and unloading the tools takes a while
         ended = _supervise(job, environment)
         if ended is None:
-            shutil.rmtree(job.folder, ignore_errors=True)  # a client that was killed can't
-            return
+            os._exit(0)
         pickle.dump(ended, sys.stdout.buffer)
         sys.stdout.buffer.flush()
 
@@ -77,7 +83,7 @@ def serve() -> None:
 def _supervise(job: Job, environment: dict[str, str]) -> Exit | None:
     ended, running = os.pipe()  # reads as closed once the child and its children have exited
     os.set_inheritable(running, True)
-    output = os.open(job.folder / OUTPUT_FILE, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
+    output = os.open(job.folder / OUTPUT_FILE, os.O_WRONLY | os.O_APPEND)
     if isinstance(job.work, Call):
         child = _fork(job, job.work, output)
     else:
@@ -99,7 +105,7 @@ def _supervise(job: Job, environment: dict[str, str]) -> Exit | None:
 def _spawn(job: Job, program: Program, output: int, environment: dict[str, str]) -> int:
     """A shell sets the limits. Forking Python for that would cost as much as a short simulation."""
     limits = job.limits
-    # Some are refused, as in `_confine`.
+    # A limit above the host's own is refused, as in `_confine`.
     script = (
         f"{{ ulimit -t {limits.cpu_s + 1}; ulimit -S -t {limits.cpu_s}; ulimit -c 0;"
         f" ulimit -v {limits.memory_mb << 10}; ulimit -f {limits.file_mb << 11}; }} 2>/dev/null;"
@@ -126,8 +132,11 @@ def _fork(job: Job, call: Call, output: int) -> int:
         try:
             _confine(job, output)
             (job.folder / RESULT_FILE).write_bytes(pickle.dumps(_result(call)))
-        finally:
             os._exit(0)
+        except BaseException as error:
+            os.write(2, f"{error!r}\n".encode())
+        finally:
+            os._exit(1)
     gc.unfreeze()
     return child
 
@@ -139,6 +148,7 @@ def _confine(job: Job, output: int) -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(output, 1)
     os.dup2(output, 2)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGXFSZ, signal.SIG_DFL)
     limits = job.limits
     for kind, soft, hard in (
@@ -161,6 +171,8 @@ def _result(call: Call) -> object:
         os.write(2, b"out of memory\n")
         os._exit(1)
     except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         # The message ends up in reports that get shared, so it names no folder.
         frames = traceback.extract_tb(error.__traceback__)[1:]
         places = ", ".join(f"{Path(frame.filename).name}:{frame.lineno}" for frame in frames[-4:])
