@@ -9,7 +9,7 @@ from pytest_hwgen import similarity, synthesis, verilog
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.core.errors import HarnessError, HwgenError
 from pytest_hwgen.judge import tools
-from pytest_hwgen.simulation import batch
+from pytest_hwgen.simulation import batch, failure, verilator
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.system import cache, process
 
@@ -26,12 +26,13 @@ def run(arguments: argparse.Namespace) -> int:
             f"{name} {version}" for name, version in tools.versions().items()
         ),
         "simulation": _simulation,
+        "verilator": _verilator,
         "synthesis": _synthesis,
         "similarity": _similarity,
         "problems": lambda: f"{len(builtin.problems())} built in",
         "sandbox": _sandbox,
         "hf: models": _transformers,
-        "cache": lambda: f"{cache.folder()} (see `hwgen cache`)",
+        "cache": _cache,
     }
     findings = []
     for name, check in checks.items():
@@ -54,6 +55,23 @@ def _simulation() -> str:
     if [outcome.verdict.passed for outcome in outcomes] != [True, False]:
         raise HarnessError(f"an adder and a subtractor got {[o.verdict for o in outcomes]}")
     return "an adder passes, and a broken one fails"
+
+
+def _verilator() -> str:
+    try:
+        version = verilator.version()
+    except verilator.VerilatorMissing as missing:
+        return f"not available, so the rare answer that only it can run is an `error`. {missing}"
+    try:
+        batch.self_test(use_verilator=True, run=True)
+    except failure.FAILURES as error:
+        raise HarnessError(f"{version} fails on an inverter: {error}") from error
+    return f"{version} runs the answers that Icarus and Yosys can't"
+
+
+def _cache() -> str:
+    cache.Cache[bool]("doctor", bool, ()).put("writable", True)
+    return f"{cache.folder()} (see `hwgen cache`)"
 
 
 def _synthesis() -> str:

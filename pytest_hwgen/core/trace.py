@@ -33,3 +33,5 @@ class Trace:
 class SimulationResult:
     verdict: Verdict
     trace: Trace | None = None
+    verilator: str = ""
+    """Verilator's version, if it was tried on the design."""

@@ -9,16 +9,18 @@ from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.core.trace import Trace
-from pytest_hwgen.core.verdict import Verdict
+from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.judge.forms import simulate
+from pytest_hwgen.judge.isolation import isolated
 from pytest_hwgen.problem.base import BaseProblem
-from pytest_hwgen.simulation import icarus
+from pytest_hwgen.simulation import icarus, verilator
 from pytest_hwgen.synthesis import Library
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
 
 _SIMULATING = ("benches", "simulation", "netlist", "problem", "suites", "judge")
-_verdicts: Cache[Verdict] = Cache("verdicts", Verdict, _SIMULATING)
+_Stored = tuple[Verdict, str]  # with the version of Verilator, if that had a part in it
+_verdicts: Cache[_Stored] = Cache("verdicts", _Stored, _SIMULATING)
 _measurements: Cache[Measurement] = Cache("measurements", Measurement, (*_SIMULATING, "synthesis"))
 _syntheses: Cache[Measurement] = Cache("syntheses", Measurement, ("netlist", "synthesis"))
 
@@ -31,7 +33,10 @@ class Judgement:
 
 
 def verdicts(problem: BaseProblem, designs: Sequence[Design]) -> list[Verdict]:
+    """Raises `HarnessError` in place of giving an `error` verdict."""
     judged = judge(problem, designs)
+    for judgement in judged.values():
+        _require_judged(problem, judgement.verdict)
     return [judged[design].verdict for design in designs]
 
 
@@ -42,19 +47,35 @@ def judge(
     *,
     cores: int = 1,
 ) -> dict[Design, Judgement]:
-    judged, pending = {}, []
-    for design in dict.fromkeys(designs):
-        key = _key(problem, design)
-        verdict = _verdicts.get(key)
-        if verdict and not (library and verdict.passed):
-            judged[design] = Judgement(verdict)
-        elif verdict and library and (measurement := _measurements.get((key, library.key))):
-            judged[design] = Judgement(verdict, measurement)
-        else:
-            pending.append(design)
+    """A design that can't be judged gets `error`. If none can be, this raises `HarnessError`."""
+    stored = {design: _stored(problem, design, library) for design in designs}
+    judged = {design: known for design, known in stored.items() if known}
+    pending = [design for design in stored if design not in judged]
 
-    fresh = process.spread(lambda share: _judge_anew(problem, share, library), pending, cores)
-    return judged | dict(zip(pending, fresh, strict=True))
+    def work(share: Sequence[Design]) -> list[Judgement]:
+        return _judge_anew(problem, share, library)
+
+    def control() -> None:
+        baseline = own_design(problem, "baseline")
+        [outcome] = simulate(problem, [baseline], record=bool(library))
+        if library and outcome.verdict.passed:
+            synthesis.measure(baseline, outcome.trace, library)
+
+    fresh = process.spread(lambda share: isolated(work, share, control), pending, cores)
+    for design, result in zip(pending, fresh, strict=True):
+        judged[design] = Judgement(result) if isinstance(result, Verdict) else result
+    return judged
+
+
+def _stored(problem: BaseProblem, design: Design, library: Library | None) -> Judgement | None:
+    key = _key(problem, design)
+    verdict, used_verilator = _verdicts.get(key) or (None, "")
+    if verdict is None or (used_verilator and not verilator.is_installed(used_verilator)):
+        return None
+    if not (library and verdict.passed):
+        return Judgement(verdict)
+    measurement = _measurements.get((key, used_verilator, library.key))
+    return Judgement(verdict, measurement) if measurement else None
 
 
 def _judge_anew(
@@ -64,12 +85,18 @@ def _judge_anew(
     outcomes = simulate(problem, designs, record=bool(library))
     for design, outcome in zip(designs, outcomes, strict=True):
         key, measurement = _key(problem, design), None
-        _verdicts.put(key, outcome.verdict)
+        if outcome.verdict.status is not Status.ERROR:
+            _verdicts.put(key, (outcome.verdict, outcome.verilator))
         if library and outcome.verdict.passed:
             measurement = _measure(design, outcome.trace, library)
-            _measurements.put((key, library.key), measurement)
+            _measurements.put((key, outcome.verilator, library.key), measurement)
         judged.append(Judgement(outcome.verdict, measurement))
     return judged
+
+
+def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
+    if verdict.status is Status.ERROR:
+        raise HarnessError(f"{problem.id}: {verdict.message}")
 
 
 def own_design(problem: BaseProblem, name: str) -> Design:
@@ -97,6 +124,7 @@ def references(problem: BaseProblem, library: Library) -> Mapping[str, Measureme
     measured = {}
     for name, design in designs.items():
         verdict, measurement = judged[design].verdict, judged[design].measurement
+        _require_judged(problem, verdict)
         if measurement is None:
             raise HarnessError(f"{problem.id}: {name}.sv fails its own bench: {verdict.message}")
         if any(measurement[metric] is None for metric in Metric):

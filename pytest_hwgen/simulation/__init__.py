@@ -1,1 +1,1 @@
-"""Runs designs against their benches in Icarus Verilog."""
+"""Runs designs against their testbenches in Icarus Verilog, or else in Verilator."""

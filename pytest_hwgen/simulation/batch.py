@@ -4,26 +4,37 @@ import pickle
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from pytest_hwgen.benches.bus import CLOCK
+from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.ports import Port
 from pytest_hwgen.core.trace import SimulationResult, Trace
-from pytest_hwgen.simulation import cocotb_run, icarus, lanes
-from pytest_hwgen.simulation.failure import FAILURES, verdict_of
+from pytest_hwgen.simulation import cocotb_run, failure, icarus, lanes, verilator
+from pytest_hwgen.simulation.failure import FAILURES, SimulatorCrashed
 from pytest_hwgen.system import process
 
 _MAX_LANES = 32
 _LIMITS = process.Limits(cpu_s=1200)  # the driver's watchdog is the budget that counts
 
+KNOWN_GOOD = Design(
+    "inverter",
+    "module inverter(input a, output y); assign y = !a; endmodule",
+    (Port("a", "input", 1), Port("y", "output", 1)),
+    (len("module "),),
+)
+
 
 def simulate(
     script: Script, designs: Sequence[Design], *, record: bool, waves: Path | None
 ) -> list[SimulationResult]:
-    batchable = [design for design in designs if not design.needs_own_simulation]
-    groups = [[design] for design in designs if design.needs_own_simulation]
+    """Each design's result, as if it were alone. A fault of the tools raises `HarnessError`."""
+    alone = [d for d in designs if d.needs_own_simulation or cocotb_run.in_verilator(d)]
+    batchable = [design for design in designs if design not in alone]
+    groups = [[design] for design in alone]
     groups += [batchable[i : i + _MAX_LANES] for i in range(0, len(batchable), _MAX_LANES)]
     batch = _Batch(script, record, waves)
     outcomes: dict[Design, SimulationResult] = {}
@@ -32,62 +43,89 @@ def simulate(
     return [outcomes[design] for design in designs]
 
 
+def self_test(use_verilator: bool, run: bool) -> None:
+    """Compile a known-good design, and if asked simulate it under cocotb. Raises if that fails."""
+    if run:
+        inverter = verilator.prepared(KNOWN_GOOD) if use_verilator else KNOWN_GOOD
+        script = Combinational(lambda a: 1 - a).script(inverter.ports)
+        [result] = _Batch(script).together([inverter])
+        if not result.verdict.passed:
+            raise SimulatorCrashed(result.verdict.message)
+    elif use_verilator:
+        with process.scratch() as folder:
+            verilator.translate(folder, {"inverter.sv": KNOWN_GOOD.source}, KNOWN_GOOD.top)
+    else:
+        icarus.self_test(run=False)
+
+
 @dataclass(frozen=True)
 class _Batch:
     script: Script
-    record: bool
-    waves: Path | None
+    record: bool = False
+    waves: Path | None = None
 
     def outcomes(self, designs: list[Design]) -> dict[Design, SimulationResult]:
         """A design is blamed for a failed simulation only when it was alone in it."""
-        if not designs:
-            return {}
-        with process.scratch() as folder:
-            compiled = False
-            try:
-                self._compile(folder, designs)
-                compiled = True
-                return dict(zip(designs, self._run(folder, len(designs)), strict=True))
-            except FAILURES as failure:
-                if len(designs) == 1:
-                    return {designs[0]: SimulationResult(verdict_of(failure))}
-        # Compiling is cheap, so finding those culprits one by one spares the others a split.
-        culprits = {} if compiled else self._refused(designs)
-        if culprits:
-            return culprits | self.outcomes(
-                [design for design in designs if design not in culprits]
-            )
+        if len(designs) < 2:
+            return {design: self._alone(design) for design in designs}
+        try:
+            return dict(zip(designs, self.together(designs), strict=True))
+        except failure.CompileError:
+            # Compiling is cheap, so finding those designs one by one spares the others a split.
+            refused = {d: self._alone(d) for d in designs if not self._compiles(d)}
+            if refused:
+                return refused | self.outcomes([d for d in designs if d not in refused])
+        except (process.Killed, *FAILURES):
+            pass
         half = len(designs) // 2
         return self.outcomes(designs[:half]) | self.outcomes(designs[half:])
 
-    def _refused(self, designs: list[Design]) -> dict[Design, SimulationResult]:
-        refused = {}
-        for design in designs:
-            with process.scratch() as folder:
-                try:
-                    self._compile(folder, [design])
-                except FAILURES as failure:
-                    refused[design] = SimulationResult(verdict_of(failure))
-        return refused
+    def together(self, designs: list[Design]) -> list[SimulationResult]:
+        """One simulation of all the designs. Raises one of `FAILURES`."""
+        with process.scratch() as folder:
+            power_ups = self._compile(folder, designs)
+            request = lanes.BatchRequest(self.script, len(designs), self.record)
+            (folder / lanes.REQUEST_FILE).write_bytes(pickle.dumps(request))
+            for power_up in power_ups:
+                results = self._run(folder, power_up)
+                if not all(result.verdict.passed for result in results):
+                    break
+            if self.waves:
+                shutil.copyfile(folder / cocotb_run.WAVES_FILE, self.waves)
+            return results
 
-    def _compile(self, folder: Path, designs: list[Design]) -> None:
+    def _alone(self, design: Design) -> SimulationResult:
+        control = partial(self_test, cocotb_run.in_verilator(design))
+        try:
+            return failure.confirmed(lambda: self.together([design])[0], control)
+        except FAILURES as cause:
+            return SimulationResult(failure.verdict_of(cause))
+
+    def _compiles(self, design: Design) -> bool:
+        try:
+            with process.scratch() as folder:
+                self._compile(folder, [design])
+        except FAILURES:
+            return False
+        return True
+
+    def _compile(self, folder: Path, designs: list[Design]) -> Sequence[cocotb_run.PowerUp]:
         sources = {f"lane{n}.sv": design.prefixed(f"lane{n}__") for n, design in enumerate(designs)}
         modules = [f"lane{n}__{design.top}" for n, design in enumerate(designs)]
         sources["bench.sv"] = lanes.harness(self.script, modules)
-        icarus.compile(folder, sources, lanes.TOP, dump=lanes.WAVES_FILE if self.waves else None)
+        use_verilator = cocotb_run.in_verilator(designs[0])
+        return cocotb_run.compile(
+            folder, sources, lanes.TOP, use_verilator=use_verilator, waves=bool(self.waves)
+        )
 
-    def _run(self, folder: Path, count: int) -> list[SimulationResult]:
-        request = lanes.BatchRequest(self.script, count, self.record)
-        (folder / lanes.REQUEST_FILE).write_bytes(pickle.dumps(request))
-        driver = f"{__package__}.driver"
-        finished = cocotb_run.run(folder, lanes.TOP, driver, _LIMITS, waves=bool(self.waves))
-        if not (folder / lanes.LANES_FILE).exists():
-            raise HarnessError(f"The simulation ended without verdicts:\n{finished.output[-2000:]}")
-        if self.waves:
-            shutil.copyfile(folder / lanes.WAVES_FILE, self.waves)
-        return [
-            self._outcome(lane) for lane in pickle.loads((folder / lanes.LANES_FILE).read_bytes())
-        ]
+    def _run(self, folder: Path, power_up: cocotb_run.PowerUp) -> list[SimulationResult]:
+        driver, results = f"{__package__}.driver", folder / lanes.LANES_FILE
+        results.write_bytes(b"")
+        cocotb_run.run(folder, lanes.TOP, driver, _LIMITS, power_up, waves=bool(self.waves))
+        try:
+            return [self._outcome(lane) for lane in pickle.loads(results.read_bytes())]
+        except (EOFError, pickle.UnpicklingError) as error:
+            raise SimulatorCrashed("the simulation ended before the testbench did") from error
 
     def _outcome(self, lane: lanes.Lane) -> SimulationResult:
         assert lane.verdict is not None

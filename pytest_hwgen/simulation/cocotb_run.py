@@ -1,16 +1,35 @@
-"""Runs a compiled simulation under cocotb."""
+"""Builds a simulation in either simulator, and runs it under cocotb."""
 
 import functools
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.simulation import icarus
+from pytest_hwgen.simulation import icarus, verilator
+from pytest_hwgen.simulation.failure import SimulatorCrashed
 from pytest_hwgen.system import process
 
 RESULTS_FILE = "results.xml"
+WAVES_FILE = "waves.vcd"
+
+PowerUp = tuple[str, ...] | None
+"""One of `verilator.POWER_UPS`, or None in Icarus, where unknown bits are X."""
+
+
+def in_verilator(design: Design) -> bool:
+    return isinstance(design, verilator.VerilatorDesign)
+
+
+def compile(
+    folder: Path, sources: Mapping[str, str], top: str, *, use_verilator: bool, waves: bool
+) -> Sequence[PowerUp]:
+    """Returns the runs that a design has to pass. Raises one of `failure.FAILURES`."""
+    simulator = verilator.compile if use_verilator else icarus.compile
+    simulator(folder, sources, top, dump=WAVES_FILE if waves else None)
+    return verilator.POWER_UPS if use_verilator else [None]
 
 
 def run(
@@ -18,11 +37,12 @@ def run(
     top: str,
     module: str,
     limits: process.Limits,
+    power_up: PowerUp = None,
     *,
     search: Sequence[Path] = (),
     waves: bool = False,
 ) -> process.Finished:
-    """Run the tests in a Python module. Raises `icarus.CompileError` or `process.LimitExceeded`.
+    """Run the tests in a Python module. Raises one of `failure.FAILURES`.
 
     vvp exits 0 after a failed test, and after none, so only a file that a test wrote is evidence.
     """
@@ -42,11 +62,17 @@ def run(
     }
     if not search:  # assertions need rewriting only in an author's tests, and it is slow
         environment["COCOTB_REWRITE_ASSERTION_FILES"] = ""
-    finished = icarus.simulate(
-        folder, limits, modules=[library], environment=environment, waves=waves
-    )
-    if finished.code < 0 or "Program not runnable" in finished.output:
-        raise icarus.CompileError("Icarus Verilog crashed on the design")
+    (folder / RESULTS_FILE).unlink(missing_ok=True)
+    if power_up is None:
+        finished = icarus.simulate(
+            folder, limits, modules=[library], environment=environment, waves=waves
+        )
+    else:
+        dump = WAVES_FILE if waves else None
+        finished = verilator.simulate(folder, limits, power_up, environment, dump)
+    # After a Python traceback the tests are at fault, which the caller sees from the results.
+    if finished.code < 0 or (finished.code and "Traceback" not in finished.output):
+        raise SimulatorCrashed(f"{'Verilator' if power_up else 'Icarus Verilog'} crashed")
     return finished
 
 

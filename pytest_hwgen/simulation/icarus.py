@@ -8,15 +8,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.simulation.failure import CompileError, SimulatorCrashed
 from pytest_hwgen.system import process
 
 _COMPILE_LIMITS = process.Limits(cpu_s=10)
 _PROGRAM = "simulation.vvp"
 _OLDEST = 11
-
-
-class CompileError(Exception):
-    """Icarus refused the source. The message is its first complaint."""
 
 
 @functools.cache
@@ -61,6 +58,15 @@ def simulate(
     command = [_find("vvp"), "-n", *(f"-m{module}" for module in modules), _PROGRAM]
     command.append("-vcd" if waves else "-none")
     return process.run(command, folder, limits=limits, environment=environment)
+
+
+def self_test(run: bool) -> None:
+    """Compile a known-good design, and if asked simulate it. Raises one of `failure.FAILURES`."""
+    source = 'module good; wire [3:0] y = 2 + 3; initial #1 $display("y=%0d", y); endmodule'
+    with process.scratch() as folder:
+        compile(folder, {"good.sv": source}, "good")
+        if run and "y=5" not in simulate(folder, _COMPILE_LIMITS).output:
+            raise SimulatorCrashed("vvp ended without a result")
 
 
 def _find(program: str) -> str:

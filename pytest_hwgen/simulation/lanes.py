@@ -14,7 +14,6 @@ TOP = "hwgen_bench"
 PERIOD = 10
 REQUEST_FILE = "request.pickle"
 LANES_FILE = "lanes.pickle"
-WAVES_FILE = "waves.vcd"
 
 START_CPU_S = 5.0
 CYCLE_CPU_S = 0.025
@@ -30,7 +29,7 @@ class BatchRequest:
 
 @dataclass
 class Lane:
-    """One design's course through the script, with a list entry for each cycle."""
+    """One design's verdict, and its ports' values in each cycle if they are recorded."""
 
     verdict: Verdict | None = None
     read: list[int] = field(default_factory=list)

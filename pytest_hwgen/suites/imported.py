@@ -20,7 +20,7 @@ from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.netlist import elaborated
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.stubs import STUBS, stub
-from pytest_hwgen.simulation import icarus
+from pytest_hwgen.simulation import failure, icarus
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
@@ -195,6 +195,17 @@ class ImportedProblem(BaseProblem):
     def _run(self, design: Design, bench: _Bench, waves: Path | None = None) -> BenchResult:
         if bench.root is None:
             return BenchResult(Verdict(Status.COMPILE_ERROR, "The testbench holds no module."))
+        try:
+            return failure.confirmed(lambda: self._attempt(design, bench, waves), icarus.self_test)
+        except failure.EndedEarly as ended:
+            return BenchResult(ended.verdict)
+        except process.LimitExceeded as limit:
+            return BenchResult(Verdict(Status.TIMEOUT, f"The simulation ran into the {limit}."))
+        except failure.FAILURES as error:
+            return _refused(str(error))
+
+    def _attempt(self, design: Design, bench: _Bench, waves: Path | None) -> BenchResult:
+        assert bench.root is not None
         # The design comes last, so that nothing it declares can change how the testbench reads.
         sources = {**bench.sources, "design.sv": design.prefixed(PREFIX)}
         reference = bench.reference
@@ -205,16 +216,16 @@ class ImportedProblem(BaseProblem):
             try:
                 icarus.compile(folder, sources, bench.root, dump=_WAVES if waves else None)
                 finished = icarus.simulate(folder, process.Limits(cpu_s), waves=bool(waves))
-            except icarus.CompileError as error:
-                return _refused(str(error))
-            except process.LimitExceeded as limit:
-                return BenchResult(Verdict(Status.TIMEOUT, f"The simulation ran into the {limit}."))
             finally:
                 if waves and (folder / _WAVES).exists():
                     shutil.copyfile(folder / _WAVES, waves)
         if finished.code != 0:
-            return _refused(f"the simulator crashed with status {finished.code}")
-        return replace(self._report(finished.output, reference), cpu_s=finished.cpu_s)
+            raise failure.SimulatorCrashed(f"the simulator crashed with status {finished.code}")
+        result = self._report(finished.output, reference)
+        reached_end = reference and result.extent and result.extent == reference.extent
+        if not (reached_end or result.verdict.passed or result.verdict.checks_passed):
+            raise failure.EndedEarly(result.verdict)
+        return replace(result, cpu_s=finished.cpu_s)
 
 
 def incomplete(done: int, reference: Calibration | None, unit: str) -> Verdict | None:
