@@ -105,5 +105,7 @@ def test_weights_cannot_run_code(weights, tmp_path):
 @pytest.mark.parametrize("package", ["pyverilog", "torch", "torch_geometric"])
 def test_the_missing_extra_is_named(monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(InputError, match=rf"needs {package}\. Run `pip install '\.\[gnn4ip\]'`"):
+    with pytest.raises(
+        InputError, match=rf"needs {package}\. Install the gnn4ip extra, or run `pip"
+    ):
         similarity.load("gnn4ip:model.pth")

@@ -24,7 +24,7 @@ class Gnn4ip:
         if missing := [name for name in _PACKAGES if importlib.util.find_spec(name) is None]:
             raise InputError(
                 f"The gnn4ip scorer needs {', '.join(missing)}. "
-                "Run `pip install '.[gnn4ip]'` in a clone of pytest-hwgen."
+                "Install the gnn4ip extra, or run `pip install pyverilog torch torch-geometric`."
             )
         file = weights / "model.pth" if weights.is_dir() else weights
         self.name = f"gnn4ip {short_hash(file)}"
