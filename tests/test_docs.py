@@ -5,6 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+import pytest
+
 from pytest_hwgen.cli import main
 from pytest_hwgen.session import options
 
@@ -17,6 +19,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+@pytest.mark.slow
 def test_the_tutorial_works_as_written(pytester):
     new, check, score = map(shlex.split, "".join(blocks("problems.md", "console")).splitlines())
     folder = pytester.path / new[-1]
@@ -30,7 +33,8 @@ def test_the_tutorial_works_as_written(pytester):
     result.stdout.fnmatch_lines(["*eff@1*", "design-area*"])
 
 
-def test_the_clocked_example_is_fit_to_judge_by(tmp_path):
+@pytest.mark.slow
+def test_the_clocked_example_is_certified(tmp_path):
     (tmp_path / "test_counter.py").write_text(blocks("problems.md", "python")[1])
     (tmp_path / "baseline.sv").write_text("""\
 module counter (input logic clk, rst, up, output logic [3:0] count);
@@ -40,13 +44,15 @@ endmodule
     assert main(["check", str(tmp_path), "--mutants=4"]) == 0
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(pytester):
-    loop, fixture = blocks("python.md", "python")
+    loop, in_memory, fixture = blocks("python.md", "python")
     printed = pytester.runpython(pytester.makepyfile(loop=loop)).outlines
     assert [line.split()[:2] for line in printed] == [
         ["0.0", "no_code"],
         ["0.0", "wrong_interface"],
     ]
+    assert pytester.runpython(pytester.makepyfile(memory=in_memory)).outlines == ["pass"]
     pytester.runpytest_subprocess(pytester.makepyfile(test_it=fixture)).assert_outcomes(passed=1)
 
 

@@ -1,7 +1,10 @@
+import pytest
 from small_problems import ADDER, TRIPLE, edit, problem
 
 from pytest_hwgen import Combinational, Stream
 from pytest_hwgen.certify.certificate import certify
+
+pytestmark = pytest.mark.slow
 
 LARGER = """\
 module larger (input logic [15:0] a, input logic [15:0] b, output logic [15:0] y);

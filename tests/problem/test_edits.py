@@ -126,10 +126,11 @@ def test_stored_rows_are_not_resumed_after_a_data_file_is_edited(pytester):
     folder, path = write(pytester.path, COCOTB, "common/a.txt")
     pytester.makefile(".sv", answer=WRONG_FOR_7)
     run = [folder, "--hwgen-model=cmd:cat answer.sv", "--hwgen-samples=1", "--hwgen-scores=pass"]
-    run.append("--hwgen-tasks=generate")
+    run += ["--hwgen-tasks=generate", "--hwgen-out=run"]
     pytester.runpytest_subprocess(*run).stdout.re_match_lines([r"generate +1 +1\.000"])
     path.write_text("A = 7")
-    pytester.runpytest_subprocess(*run).stdout.re_match_lines([r"generate +1 +0\.000"])
+    result = pytester.runpytest_subprocess(*run)
+    assert "different run: the problem or prompt of adder" in f"{result.stdout}{result.stderr}"
 
 
 @pytest.mark.parametrize("metric", ["area", "delay", "power"])

@@ -14,6 +14,7 @@ def adder(tmp_path):
     return folder
 
 
+@pytest.mark.slow
 def test_each_stage_is_reported(adder):
     unsynthesisable = edit(
         ADDER, "assign y = a + b;", "real r; always @* begin r = a; y = r + b; end"
@@ -37,6 +38,7 @@ def test_each_stage_is_reported(adder):
     assert results[3].synthesis_note
 
 
+@pytest.mark.slow
 def test_threads_get_the_results_of_one_call(adder):
     groups = [[edit(ADDER, "a + b", f"a + b + {n} * {m}") for n in range(2)] for m in range(4)]
     with ThreadPoolExecutor(4) as pool:
@@ -44,6 +46,7 @@ def test_threads_get_the_results_of_one_call(adder):
     assert [[g.passed for g in group] for group in results] == [[True, True], *[[True, False]] * 3]
 
 
+@pytest.mark.slow
 def test_a_group_that_is_spread_over_cores_keeps_its_order(adder, monkeypatch):
     grade(adder, [], efficiency=False)
     started, run = [], cocotb_run.run
@@ -81,6 +84,7 @@ def test_a_cache_that_cannot_be_written_is_named(adder, monkeypatch):
         grade(adder, [ADDER], efficiency=False)
 
 
+@pytest.mark.slow
 def test_a_design_that_turns_up_again_is_not_simulated_or_measured_again(adder, monkeypatch):
     answer = edit(ADDER, "a + b", "b + a")
     [first] = grade(adder, [answer])
@@ -90,6 +94,7 @@ def test_a_design_that_turns_up_again_is_not_simulated_or_measured_again(adder, 
     assert (again.status, again.area) == (first.status, first.area)
 
 
+@pytest.mark.slow
 def test_a_broken_simulator_raises_and_is_not_remembered(adder, monkeypatch):
     answer = edit(ADDER, "a + b", "a + b + 0")
     with monkeypatch.context() as patch:

@@ -52,6 +52,7 @@ def test_parts_move_together_where_they_share_problems():
     assert together.high - together.low > 5 * (opposed.high - opposed.low)
 
 
+@pytest.mark.slow
 def test_intervals_hold_the_true_value_about_95_times_in_100():
     dice = random.Random(0)
     suites = ([round(dice.betavariate(0.5, 1.5), 1) for _ in range(120)] for _ in range(400))

@@ -27,6 +27,7 @@ def listed(capsys):
     return run
 
 
+@pytest.mark.slow
 def test_the_suite_has_its_size_and_mix(listed):
     entries = json.loads(listed("--json"))
     sizes = Counter(entry["difficulty"] for entry in entries)
@@ -37,6 +38,7 @@ def test_the_suite_has_its_size_and_mix(listed):
     assert sum(entry["latency_free"] for entry in plain) >= 40
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("metric", "least"), [("area", 0.20), ("delay", 0.22), ("power", 0.23)])
 def test_the_references_leave_room_to_gain(listed, metric, least):
     entries = json.loads(listed("--json"))
@@ -50,10 +52,12 @@ def test_at_most_a_third_of_the_problems_share_a_design_between_metrics():
     assert sum(len(set(problem.designs.values())) < 4 for problem in plain) <= len(plain) / 3
 
 
+@pytest.mark.slow
 def test_the_manual_has_the_present_table(listed):
     assert (ROOT / "docs" / "builtin.md").read_text(encoding="utf-8").endswith(listed("--markdown"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["trailing_zeros", "sequence_detector", "crc32_stream"])
 def test_the_recorded_figures_are_what_this_machine_measures(name):
     problem = builtin.find(name)

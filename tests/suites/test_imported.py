@@ -120,6 +120,7 @@ def test_an_output_may_have_several_tri_state_drivers(tmp_path):
     assert verdict(problem, answer).passed
 
 
+@pytest.mark.slow
 def test_what_icarus_cannot_compile_is_judged_by_its_netlist(tmp_path):
     reference = counter("RefModule").replace("<= reset", f"<= {WITH_INSIDE}")
     [problem] = suites.load(verilogeval(tmp_path, reference))
