@@ -76,17 +76,18 @@ class PrivateImports:
             sys.modules.update(self.modules)
             for folder in self.folders:  # Python caches listings, and a helper may be new
                 sys.path_importer_cache.pop(str(folder), None)
-            self._host_path = sys.path[:]
-            sys.path[:0] = map(str, self.folders)
-            sys.meta_path.insert(sys.meta_path.index(PathFinder), self)
+            # New lists, since another thread may be part of the way through the old ones.
+            self._host_path, sys.path = sys.path, [*map(str, self.folders), *sys.path]
+            last = sys.meta_path.index(PathFinder)
+            sys.meta_path = [*sys.meta_path[:last], self, *sys.meta_path[last:]]
             _active.append((threading.get_ident(), self))
             try:
                 yield
             finally:
                 _active.pop()
-                sys.meta_path.remove(self)
+                sys.meta_path = [finder for finder in sys.meta_path if finder is not self]
                 self.folders = self._own_folders()
-                sys.path[:] = self._host_path
+                sys.path = self._host_path
                 self.modules = _take(self._names)
                 sys.modules.update(hidden)
 

@@ -7,6 +7,7 @@ import pytest
 from small_problems import ADDER, edit
 
 from pytest_hwgen import grade
+from pytest_hwgen.problem.imports import PrivateImports
 from pytest_hwgen.suites import builtin
 
 OPERATORS = {"plus": "+", "either": "|"}
@@ -67,6 +68,15 @@ def test_the_callers_module_of_the_same_name_is_neither_used_nor_replaced(tmp_pa
 def test_pytest_gives_each_problem_its_own_model(pytester, style, mode):
     write_both(pytester.path, *IMPORTS[style])
     pytester.runpytest_subprocess(f"--import-mode={mode}").assert_outcomes(passed=2)
+
+
+def test_an_import_in_another_thread_loses_no_place_to_look(tmp_path):
+    with PrivateImports([tmp_path]).active():
+        expected = [sys.path[1:], sys.meta_path[1:]]
+        under_way = [iter(sys.path), iter(sys.meta_path)]
+        for search in under_way:
+            next(search)
+    assert [list(search) for search in under_way] == expected
 
 
 def test_a_shared_factory_takes_the_id_and_folder_of_each_test_file(tmp_path, monkeypatch):
