@@ -21,8 +21,10 @@ if TYPE_CHECKING:
 _USEFUL_WITHOUT_MODEL = ("liberty", "similarity")
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    options.declare(parser)
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    config = pluginmanager.get_plugin("pytestconfig")
+    arguments = config.invocation_params.args if config else ()
+    options.declare(parser, for_help="--help" in arguments or "-h" in arguments)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -34,8 +36,8 @@ def pytest_configure(config: pytest.Config) -> None:
         return
     if config.getoption("help"):
         return
-    # What is loaded here lives as long as the process. Collecting it again and again, up to the
-    # exit, would be a tenth of a run whose verdicts are all known.
+    # What is loaded here lives as long as the process. Garbage-collecting it repeatedly would
+    # take a tenth of a run whose verdicts are all cached.
     collecting = gc.isenabled()
     gc.disable()
     try:
@@ -100,7 +102,11 @@ def pytest_pycollect_makeitem(
 
 @pytest.fixture(scope="session")
 def hwgen_llm(pytestconfig: pytest.Config) -> Llm:
-    """`hwgen_llm(prompt, sample=0)`: the reply of the model that --hwgen-model names."""
+    """`hwgen_llm(prompt, sample=0)` returns the reply of the model that --hwgen-model names.
+
+    Each sample number has its own seed. A failed request raises `HarnessError`, and the test is
+    skipped if there is no live model. Example: `assert "module" in hwgen_llm("Write an adder.")`.
+    """
     from pytest_hwgen.session import fixtures
 
     return fixtures.Llm(pytestconfig)
@@ -108,7 +114,11 @@ def hwgen_llm(pytestconfig: pytest.Config) -> Llm:
 
 @pytest.fixture(scope="session")
 def hwgen_synth(pytestconfig: pytest.Config) -> Synth:
-    """`hwgen_synth(source, top=None)`: a design's area, delay and power."""
+    """`hwgen_synth(source, top=None)` returns a design's `area`, `delay` and `power`.
+
+    `source` is Verilog text or a `Path`, and `top` defaults to its outermost module. Illegal
+    source raises `InputError`. Example: `assert hwgen_synth(Path("adder.sv")).area < 300`.
+    """
     from pytest_hwgen.session import fixtures
 
     return fixtures.Synth(pytestconfig)
@@ -116,7 +126,11 @@ def hwgen_synth(pytestconfig: pytest.Config) -> Synth:
 
 @pytest.fixture(scope="session")
 def hwgen_similarity(pytestconfig: pytest.Config) -> Similarity:
-    """`hwgen_similarity(a, b)`: how alike two designs are, from -1 to 1."""
+    """`hwgen_similarity(a, b)` returns how alike two designs are, from -1 to 1.
+
+    Each is Verilog text or a `Path`. Illegal source raises `InputError`. Below 0 means another
+    architecture. Example: `assert hwgen_similarity(ripple_carry, kogge_stone) < 0`.
+    """
     from pytest_hwgen.session import fixtures
 
     return fixtures.Similarity(pytestconfig)

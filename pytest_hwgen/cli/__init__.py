@@ -16,7 +16,7 @@ _COMMANDS = {
     "replay": "run one sample of a run again, and keep its waveform",
     "synth": "measure the area, delay and power of a design",
     "similarity": "say how alike two designs are",
-    "check": "certify that problems are fit to judge by",
+    "check": "certify that problems pass right designs and fail wrong ones",
     "new": "make a working problem to edit",
     "report": "rebuild a run's reports from its folder",
     "compare": "rank runs, and say which differences are more than noise",

@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="RUN",
         type=Path,
         nargs="+",
-        help="runs' folders; the others are held against the first",
+        help="runs' folders; each is compared with the first",
     )
     views.add_options(parser, ["text", "markdown", "json"], "1")
     parser.add_argument(

@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 
 from pytest_hwgen.core.tasks import Metric
-from pytest_hwgen.reports.terminal import plain
+from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.run.grading import Grade, grade
 from pytest_hwgen.store.rows import sample_row
 from pytest_hwgen.suites.lookup import find

@@ -6,7 +6,7 @@ from pathlib import Path
 from pytest_hwgen import judge, verilog
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.verdict import Verdict
-from pytest_hwgen.reports.terminal import plain
+from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.records import Item, Run, Sample
 from pytest_hwgen.suites import builtin

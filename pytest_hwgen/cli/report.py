@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     view = views.chosen_view(arguments, arguments.folder)
     floors.check_possible(least, loaded.plan, view)
     most = max((item.samples for item in loaded.plan.items), default=0)
-    if arguments.k and view.ks[0] > most:  # the run's reports would give way to empty ones
+    if arguments.k and view.ks[0] > most:  # or empty reports would replace the run's
         raise InputError(f"--k {arguments.k}: this run has scores only for k up to {most}.")
     out = arguments.out or arguments.folder
     if (out / folder.PLAN_FILE).exists() and not out.samefile(arguments.folder):

@@ -12,12 +12,13 @@ from rich.console import Console
 from pytest_hwgen import reports
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.reports import floors, markdown, spreadsheet, terminal
+from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.store import rows
 from pytest_hwgen.store.records import Run
 
 
 @dataclass(frozen=True)
-class _Stored:
+class _StoredView:
     k: tuple[int, ...]
     threshold: str
 
@@ -47,13 +48,13 @@ def add_report_options(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_view(arguments: argparse.Namespace, folder: Path) -> reports.View:
-    """The options, and where they are silent, what the folder was last reported with."""
+    """The k and threshold from the options, or else from the folder's last report."""
     view, file = reports.View(), folder / "report.json"
     try:
-        stored = rows.decode(file.read_bytes(), _Stored, str(file))
+        stored = rows.decode(file.read_bytes(), _StoredView, str(file))
         view = reports.View(stored.k, reports.parse_threshold(stored.threshold))
     except (OSError, InputError):
-        pass  # a lost report is what `hwgen report` is for
+        pass  # a missing or damaged report is about to be rebuilt
     ks, threshold = arguments.k, arguments.threshold
     return reports.View(
         view.ks if ks is None else reports.parse_ks(ks),
@@ -85,7 +86,7 @@ def show(report: reports.Report, out: Path, style: str, least: Sequence[floors.F
             print(json.dumps(reports.as_json(report), indent=1))
         case _:
             print(terminal.render(report, *screen()))
-            print(f"\nReport: {terminal.plain(str(out / 'report.html'))}")
+            print(f"\nReport: {plain(str(out / 'report.html'))}")
     failures = floors.missed(least, report)
     if not report.complete:
         failures.append("The run is incomplete.")

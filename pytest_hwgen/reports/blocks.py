@@ -14,7 +14,7 @@ _UNPRINTABLE = re.compile(
 class TableCell:
     text: str
     aside: str = ""
-    """Shown after the text, and less strongly: an interval, for one."""
+    """Shown dimmed after the text, such as a confidence interval."""
     tone: str = ""
     """`good`, `bad` or `quiet`."""
     bar: tuple[float, float, float] | None = None
@@ -40,7 +40,7 @@ Element = Table | Note
 
 
 def plain(text: str) -> str:
-    """The text, with whatever could command a terminal spelled out. Lines and tabs are kept."""
+    """The text with its control characters escaped. Newlines and tabs are kept."""
     return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
 
 

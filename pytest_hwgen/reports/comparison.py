@@ -1,4 +1,4 @@
-"""Whether runs differ by more than noise. The first run is the one that the others are held to."""
+"""Whether runs differ by more than noise. Each run is compared with the first."""
 
 import math
 from collections import defaultdict
@@ -105,7 +105,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
         problems=len({item.task_id for item in shared[0].plan.items}),
         leaderboard=standings,
         pairs=[
-            _contest(
+            _compare_pair(
                 {first: runs[first], name: runs[name]}, view, only, intervals.RISK / len(others)
             )
             for name in others
@@ -113,7 +113,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
     )
 
 
-def _contest(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: float) -> Pair:
+def _compare_pair(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: float) -> Pair:
     """The second run against the first. `risk` is the chance of any false alarm."""
     against, name = runs
     before, after = shared = _shared(list(runs.values()))
@@ -143,7 +143,7 @@ def _contest(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: flo
 
 
 def _shared(runs: Sequence[Run]) -> list[Run]:
-    """Each run cut down to the items that all of them scored, in one order."""
+    """Each run reduced to the items that all of them scored, in one order."""
     usable = [
         {(r.item.name, r.item.version): r for r in series.scored(run) if series.judged(r)}
         for run in runs

@@ -30,7 +30,7 @@ class Floor:
 def parse(text: str) -> Floor:
     found = re.fullmatch(r"\s*([^.\s]+)\.([^=\s]+)\s*=\s*([0-9]+\.?[0-9]*|\.[0-9]+)\s*", text)
     if not found:
-        raise InputError(f"{text!r} is no floor. Write TASK.SCORE=X, as in generate.pass@1=0.6.")
+        raise InputError(f"{text!r} is not a floor. Write TASK.SCORE=X, as in generate.pass@1=0.6.")
     floor = Floor(found[1], found[2], float(found[3]))
     if floor.group == series.CREATIVITY:
         choices = [*series.CREATIVE_TASKS, "overall"]
@@ -51,7 +51,7 @@ def parse(text: str) -> Floor:
 def check_possible(floors: Iterable[Floor], plan: Plan, view: View) -> None:
     """Refuse, before anything is paid for, a floor that the run would miss whatever the answers."""
     for floor in floors:
-        if cause := _obstacle(floor, plan, view):
+        if cause := _why_impossible(floor, plan, view):
             raise InputError(f"The floor on {floor.name} can't be checked: {cause}.")
 
 
@@ -71,7 +71,7 @@ def missed(floors: Iterable[Floor], report: Report) -> list[str]:
     return lines
 
 
-def _obstacle(floor: Floor, plan: Plan, view: View) -> str:
+def _why_impossible(floor: Floor, plan: Plan, view: View) -> str:
     if plan.shard and plan.shard[1] > 1:
         return "a shard has only some of the problems. Give the floor to `hwgen merge --fail-under`"
     names = series.score_names(plan, view)
@@ -83,5 +83,5 @@ def _obstacle(floor: Floor, plan: Plan, view: View) -> str:
     if floor.score not in names.get(floor.group, ()):
         wanted = kind if k else series.CREATIVITY
         return f"the run does not score {wanted}. Add it to --hwgen-scores, or drop the floor"
-    cause = series.obstacle(plan, floor.group, floor.score)
+    cause = series.why_impossible(plan, floor.group, floor.score)
     return cause and f"{cause}. Change that, or drop the floor"

@@ -30,9 +30,9 @@ class Score:
     low: float | None = None
     high: float | None = None
     problems: int = 0
-    """How many the mean is over."""
+    """The number of problems in the mean."""
     left_out: Mapping[str, int] = field(default_factory=dict)
-    """How many it is not over, by cause."""
+    """The number of problems left out of the mean, by cause."""
     reason: str = ""
     """Why there is no value."""
 
@@ -50,7 +50,7 @@ class TaskSummary:
 
 @dataclass(frozen=True)
 class Remark:
-    """On an item, or with `index` on one of its samples."""
+    """A note on an item, or on one of its samples if `index` is set."""
 
     task_id: str
     task: Task
@@ -59,7 +59,7 @@ class Remark:
 
 
 @dataclass(frozen=True)
-class Record:
+class BetterSample:
     """A sample that is better than the best of its problem's own designs."""
 
     task_id: str
@@ -76,7 +76,7 @@ class Report:
     name: str
     model: str
     notice: str
-    """Says so if the model is no language model."""
+    """A warning for `demo` and `reference`, which are not language models."""
     settings: Mapping[str, Any]
     """As they were used: None for one that the server refused."""
     refused: Mapping[str, int]
@@ -100,7 +100,7 @@ class Report:
     unjudged: Sequence[Remark]
     broken: Mapping[str, str]
     no_graph: Sequence[Remark]
-    beat_reference: Sequence[Record]
+    beat_reference: Sequence[BetterSample]
 
     @property
     def title(self) -> str:
@@ -150,7 +150,7 @@ def build(run: Run, view: View) -> Report:
         unjudged=list(_unjudged(run)),
         broken={result.item.task_id: result.broken for result in run.results if result.broken},
         no_graph=list(_without_graph(run)),
-        beat_reference=[record for result in series.scored(run) for record in _records(result)],
+        beat_reference=[s for result in series.scored(run) for s in _better_samples(result)],
     )
 
 
@@ -224,11 +224,11 @@ def _without_graph(run: Run) -> Iterator[Remark]:
                 yield Remark(sample.task_id, sample.task, sample.similarity_note, sample.index)
 
 
-def _records(result: ItemResult) -> Iterator[Record]:
+def _better_samples(result: ItemResult) -> Iterator[BetterSample]:
     metric, reference = result.item.task.metric, series.best_reference(result)
     if metric is None or reference is None:
         return
     for sample in series.correct(result):
         measured = getattr(sample, metric)
         if measured is not None and measured < reference:
-            yield Record(sample.task_id, sample.task, sample.index, measured, reference)
+            yield BetterSample(sample.task_id, sample.task, sample.index, measured, reference)

@@ -30,16 +30,17 @@ ProblemValue = float | str
 
 @dataclass(frozen=True)
 class Series:
-    """One score, problem by problem. It has parts, or else the reason why not."""
+    """One score, problem by problem. `overall` has four parts, and other scores have one."""
 
     parts: tuple[ByProblem, ...] = ()
     left_out: dict[str, int] = field(default_factory=dict)
     reason: str = ""
+    """Why there are no parts."""
 
 
 @dataclass(frozen=True)
 class Scale:
-    """The values at which a problem's e is 1 and 0."""
+    """A problem's efficiency scale: e is 1 at the reference and 0 at the threshold."""
 
     metric: Metric
     reference: float
@@ -71,8 +72,8 @@ def score_names(plan: Plan, view: View) -> dict[str, list[str]]:
     return names
 
 
-def obstacle(plan: Plan, group: str, name: str) -> str:
-    """Why this plan can't give the score, however the model answers, or nothing."""
+def why_impossible(plan: Plan, group: str, name: str) -> str:
+    """Why this plan can't give the score, whatever the model answers. Empty if it can."""
     if group == CREATIVITY:
         needed = dict.fromkeys(CREATIVE_TASKS[part] for part in _creative_parts(name))
         planned = tasks_of(plan)
@@ -101,7 +102,7 @@ def scored(run: Run, task: Task | None = None) -> list[ItemResult]:
 
 
 def judged(result: ItemResult) -> list[Sample]:
-    """A sample that the harness could not judge is neither right nor wrong, and no part of n."""
+    """The samples that count towards n. An `error` is neither right nor wrong."""
     return [sample for sample in result.samples if sample.status is not Status.ERROR]
 
 
@@ -110,10 +111,9 @@ def correct(result: ItemResult) -> list[Sample]:
 
 
 def best_reference(result: ItemResult) -> float | None:
-    """R, for a task that has a metric."""
+    """The best reference R, or None for a task that has no metric."""
     metric = result.item.task.metric
-    figures = [design[metric] for design in result.references.values()] if metric else []
-    return min((figure for figure in figures if figure is not None), default=None)
+    return scores.best_reference(result.references, metric) if metric else None
 
 
 def scale(result: ItemResult, threshold: Threshold) -> Scale | str:
@@ -131,7 +131,7 @@ def scale(result: ItemResult, threshold: Threshold) -> Scale | str:
 
 
 def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
-    if reason := obstacle(run.plan, group, name):
+    if reason := why_impossible(run.plan, group, name):
         return Series(reason=reason)
     if group != CREATIVITY:
         kind, _, k = name.partition("@")
@@ -170,7 +170,7 @@ def _collect(run: Run, task: Task, rule: Callable[[ItemResult], ProblemValue]) -
     }
     for result in run.results:
         if result.item.task is task and result.broken and not run.plan.keep_broken:
-            outcomes[result.item.task_id] = "unfit to judge by"
+            outcomes[result.item.task_id] = "found to be broken"
     for result in scored(run, task):
         if judged(result):
             outcomes[result.item.task_id] = rule(result)
@@ -203,7 +203,7 @@ def _creative(name: str, result: ItemResult) -> ProblemValue:
     passes = correct(result)
     if name == "elaboration":
         return _elaboration(passes) if result.complete else _UNJUDGED
-    # Each of these moves with n, so a problem that lost samples would not be like the others.
+    # These scores depend on the number of samples, so a partly judged problem is not comparable.
     if not result.complete:
         return _UNJUDGED
     if not passes:

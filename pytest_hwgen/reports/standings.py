@@ -1,4 +1,4 @@
-"""A comparison of runs in tables and sentences."""
+"""Turns a comparison of runs into the tables and notes that every output format shows."""
 
 from collections.abc import Iterator
 
@@ -30,7 +30,7 @@ def notices(comparison: Comparison) -> list[Note]:
 
 def leaderboard(comparison: Comparison) -> Table:
     names = list(comparison.leaderboard[0].scores)
-    if any(name.startswith(f"{POOLED}.") for name in names):  # these stand for the rest
+    if any(name.startswith(f"{POOLED}.") for name in names):  # they summarise the others
         names = [n for n in names if n.startswith(f"{POOLED}.") or n == f"{CREATIVITY}.overall"]
     rows = [
         [TableCell(standing.run), *(score_cell(standing.scores[name]) for name in names)]

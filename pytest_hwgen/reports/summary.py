@@ -1,4 +1,4 @@
-"""A report in tables and sentences."""
+"""Turns a report into the tables and notes that every output format shows."""
 
 import math
 from collections import Counter, defaultdict
@@ -15,7 +15,7 @@ _DETAIL_CHARACTERS = 240
 
 
 def blocks(report: Report, limit: int) -> list[Element]:
-    """Everything, with at most `limit` entries in a list."""
+    """The whole report, with at most `limit` entries in a list."""
     heading = Note(f"{report.title} on {extent(report)}")
     return [heading, *warnings(report, limit), *tables(report), *remarks(report, limit)]
 
@@ -43,7 +43,7 @@ def score_cell(score: Score, tone: str = "") -> TableCell:
 
 
 def warnings(report: Report, limit: int) -> Iterator[Note]:
-    """What must be read before the scores."""
+    """The notes that go above the scores, because they change what the scores mean."""
     if report.notice:
         yield Note(report.notice, tone="warning")
     if report.refused:
@@ -92,7 +92,7 @@ def remarks(report: Report, limit: int) -> Iterator[Note]:
     if report.broken:
         fate = "kept in the scores, as asked" if report.keep_broken else "left out of the scores"
         yield Note(
-            f"Unfit to judge by, and {fate}: {count(len(report.broken), 'problem')}.",
+            f"Broken, and {fate}: {count(len(report.broken), 'problem')}.",
             _by_reason(report.broken.items(), limit),
         )
     if report.no_graph:
@@ -179,7 +179,7 @@ def _coverage(report: Report) -> Iterator[Note]:
     causes: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for group, scores in report.scores.items():
         for name, score in scores.items():
-            # Unfit and unjudged problems have notes of their own.
+            # Broken and unjudged problems have notes of their own.
             own = {why: n for why, n in score.left_out.items() if why.startswith(("with", "whose"))}
             if score.reason:
                 causes["No {}: {}.", score.reason][name].append(group)

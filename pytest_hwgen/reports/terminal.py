@@ -9,10 +9,8 @@ from rich.console import Console
 from rich.text import Text
 
 from pytest_hwgen.reports import summary
-from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line, plain
+from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
 from pytest_hwgen.reports.report import Report
-
-__all__ = ["plain", "render", "show"]
 
 _STYLES = {"": "", "good": "green", "bad": "red", "warning": "yellow", "quiet": "dim"}
 _GAP = 2

@@ -28,7 +28,7 @@ class View:
 def parse_ks(text: str) -> tuple[int, ...]:
     words = text.replace(",", " ").split()
     if not words or not all(re.fullmatch(r"0*[1-9][0-9]{0,8}", word) for word in words):
-        raise InputError(f"{text!r} is no list of k. Give whole numbers from 1, such as 1,5,10.")
+        raise InputError(f"{text!r} is not a list of k. Give whole numbers from 1, such as 1,5,10.")
     return tuple(sorted({int(word) for word in words}))
 
 
@@ -39,7 +39,7 @@ def parse_threshold(text: str) -> Threshold:
     multiple = re.fullmatch(r"([0-9]+(?:\.[0-9]+)?) ?r", word)
     if not multiple or not 1 < float(multiple[1]) < math.inf:
         raise InputError(
-            f"{text!r} is no threshold. Give baseline, or a multiple of the best reference "
+            f"{text!r} is not a threshold. Give baseline, or a multiple of the best reference "
             "above 1, such as 2R."
         )
     return Threshold(float(multiple[1]))

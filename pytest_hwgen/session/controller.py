@@ -15,6 +15,7 @@ from pytest_hwgen.core.errors import HwgenError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.reports import floors, terminal
+from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.run.requests import Requests
 from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.session import banner, link, options
@@ -27,7 +28,7 @@ _DEFAULT_ROOT = "hwgen-runs"
 
 
 class Controller:
-    """It is the `link.Link` of every worker."""
+    """The pytest plugin of the main process. Workers call it through `link.Link`."""
 
     def __init__(self, config: pytest.Config, settings: Settings) -> None:
         self._config = config
@@ -38,13 +39,13 @@ class Controller:
         }
         self._view = overridden(reports.View(), view)
         self._floors = tuple(map(floors.parse, options.texts(config, "fail-under")))
-        # Whatever can be found wrong before collection is found here, before any worker starts.
-        suite = suites.load(settings.suite or "builtin")
+        # Check the suite and the tools now, so that a mistake stops the run before workers start.
+        suite = suites.load(settings.suite)
         settings.tools(
             {task for problem in suite for task in problem.tasks if settings.wants(task)}
         )
         self._source = settings.source
-        # Only an imported problem is ever left out, and recorded answers cost nothing.
+        # An imported problem may be broken, so it is checked before its answers are paid for.
         all_asked = settings.keep_broken or isinstance(self._source, Recorded)
         self._doubtful = {p.id: p for p in suite} if settings.imported and not all_asked else {}
 
@@ -131,7 +132,7 @@ class Controller:
 
     def _make_plan(self, items: tuple[Item, ...]) -> Plan:
         settings = self._settings
-        kind, _, place = (settings.suite or "builtin").partition(":")
+        kind, _, place = settings.suite.partition(":")
         return Plan(
             model=models.label(settings.model),
             settings=self._source.identity,
@@ -150,17 +151,14 @@ class Controller:
         if payload is None:
             return
         outcome: link.ItemOutcome = link.decode(payload, link.ItemOutcome)
-        evaluation = outcome.evaluation
-        item = self._items[outcome.task_id, outcome.task]
+        item, judged = self._items[outcome.task_id, outcome.task], outcome.evaluation
         self._results.append(
-            ItemResult(
-                item, evaluation.samples, evaluation.references, outcome.broken, outcome.error
-            )
+            ItemResult(item, judged.samples, judged.references, outcome.broken, outcome.error)
         )
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
-        """Before the other plugins' turn, so that their reports have the scores and exit status."""
+        """Runs before other plugins do, so that their reports get the scores and exit status."""
         if self._folder and self._plan and self._requests:
             self._requests.close()
             self._run = self._folder.updated(self._results)
@@ -194,9 +192,9 @@ class Controller:
             writer.line(line)
         writer.line()
         for line in self._failures():
-            writer.line(terminal.plain(line), red=True)
+            writer.line(plain(line), red=True)
         if not self._save_error:
-            writer.line(terminal.plain(f"Report: {self._shown(self._folder.path / 'report.html')}"))
+            writer.line(plain(f"Report: {self._shown(self._folder.path / 'report.html')}"))
 
     def _failures(self) -> list[str]:
         missed = floors.missed(self._floors, self._report) if self._report else []
@@ -211,7 +209,7 @@ class Controller:
         if reporter:
             reporter.write_line("")
             for line in [*lines, ""]:
-                reporter.write_line(terminal.plain(line))
+                reporter.write_line(plain(line))
 
 
 def _check_agreement(collection: link.Collection, plan: Plan) -> None:
@@ -224,4 +222,4 @@ def _check_agreement(collection: link.Collection, plan: Plan) -> None:
             )
     if differing := set(collection.items) ^ set(plan.items):
         name = min(item.task_id for item in differing)
-        raise InputError(f"The workers' copies of the problem {name} differ. Give all the same.")
+        raise InputError(f"The workers' copies of the problem {name} differ. Use one copy on all.")

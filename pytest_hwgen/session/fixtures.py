@@ -1,4 +1,4 @@
-"""What the three fixtures give to a test."""
+"""The callables that the fixtures in plugin.py return."""
 
 from pathlib import Path
 
@@ -23,7 +23,6 @@ class Llm:
         config.add_cleanup(self._model.close)
 
     def __call__(self, prompt: str, sample: int = 0) -> str:
-        """Each sample number has a seed of its own. A failed request raises `HarnessError`."""
         answer = self._model.answer(Question("", Task.GENERATE, Prompt(prompt, prompt)), sample)
         if answer.delivery is Delivery.FAILED:
             raise HarnessError(answer.message)
@@ -44,7 +43,6 @@ class Similarity:
         self._scorer = settings.of(config).scorer
 
     def __call__(self, a: str | Path, b: str | Path) -> float:
-        """Below 0 means another architecture."""
         return self._scorer.compare(self._scorer.graph(_design(a)), self._scorer.graph(_design(b)))
 
 

@@ -31,7 +31,7 @@ class ProblemItem(pytest.Item):
 
 
 class DesignsItem(ProblemItem):
-    """What a problem is without a model: a test that its own designs pass its bench."""
+    """Collected when no model is named: checks that the problem's designs pass its testbench."""
 
     def runtest(self) -> None:
         try:
@@ -67,7 +67,7 @@ class TaskItem(ProblemItem):
         self.user_properties[:] = [*others, *counts.items()]
         error = error or next((s.message for s in samples if s.status is Status.ERROR), "")
         if error:
-            from pytest_hwgen.reports.blocks import plain  # loads NumPy, which workers can spare
+            from pytest_hwgen.reports.blocks import plain  # slow to import, and rarely needed
 
             lines = map(plain, f"Not judged, through no fault of the model: {error}".splitlines())
             pytest.fail("\n".join(lines), pytrace=False)

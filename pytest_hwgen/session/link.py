@@ -32,9 +32,9 @@ REPORT_KEY = "hwgen_outcome"
 @dataclass(frozen=True)
 class Collection:
     items: tuple[Item, ...] = ()
-    """Of the whole run, before sharding."""
+    """The items of the whole run, before sharding."""
     questions: tuple[Question, ...] = ()
-    """Of this shard, in the order in which they run."""
+    """This shard's questions, in the order in which they run."""
     tools: Mapping[str, str] = field(default_factory=dict)
     refusal: str = ""
     """Why the run can't start."""
@@ -71,6 +71,7 @@ def decode(text: str, kind: type[T] | Any) -> T:
 
 
 def settled(compute: Callable[[], T]) -> "Future[T]":
+    """A finished future that holds the function's result or error."""
     future: Future[T] = Future()
     try:
         future.set_result(compute())

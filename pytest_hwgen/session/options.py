@@ -1,5 +1,6 @@
-"""The options, each also an ini setting. Every pytest run imports this, so it imports nothing."""
+"""The options, each also an ini setting. Every pytest run imports this, so it stays light."""
 
+from importlib import metadata
 from typing import Any
 
 import pytest
@@ -36,15 +37,21 @@ VALUES = {
 LISTS = {"fail-under": ("TASK.SCORE=X", "exit non-zero below this floor; repeatable")}
 FLAGS = {
     "base-model": "ask for plain completions, not chat replies",
-    "keep-broken": "score imported problems that are unfit to judge by, as published figures do",
+    "keep-broken": "score imported problems that are broken, as published figures do",
 }
 # In TOML a number needs no quotes, where pytest can be told so.
 _SCALAR: Any = str | int | float if pytest.version_tuple >= (9, 2) else "string"
 
 
-def declare(parser: pytest.Parser) -> None:
+_ENTRY_POINTS = {"model": "pytest_hwgen.models", "suite": "pytest_hwgen.suites"}
+
+
+def declare(parser: pytest.Parser, *, for_help: bool) -> None:
     group = parser.getgroup("hwgen", "scoring a model's Verilog (pytest-hwgen)")
     for name, (metavar, text) in VALUES.items():
+        if for_help and name in _ENTRY_POINTS:  # the search would slow every other pytest run
+            added = sorted(metadata.entry_points(group=_ENTRY_POINTS[name]).names)
+            text += f"; from other packages: {', '.join(added)}" if added else ""
         group.addoption(f"--hwgen-{name}", metavar=metavar, help=text)
         parser.addini(_key(name), f"as --hwgen-{name}", type=_SCALAR, default="")
     for name, (metavar, text) in LISTS.items():

@@ -1,4 +1,4 @@
-"""The options of a run, checked. Those of its report are the controller's alone."""
+"""The parsed options of a run. The controller parses those that only affect the report."""
 
 import difflib
 import math
@@ -35,7 +35,7 @@ class Settings:
     base_model: bool
     sampling: Sampling
     concurrency: int
-    suite: str | None
+    suite: str
     keep_broken: bool
     tasks: tuple[Task, ...] | None
     scores: tuple[ScoreKind, ...]
@@ -65,7 +65,7 @@ class Settings:
             base_model=options.flag(config, "base-model"),
             sampling=overridden(models.PRESETS[preset], sampling),
             concurrency=get("concurrency", _whole(1, MAX_CONCURRENCY)) or 8,
-            suite=get("suite", str),
+            suite=get("suite", str) or "builtin",
             keep_broken=options.flag(config, "keep-broken"),
             tasks=get("tasks", lambda text: _choices(text, Task)),
             scores=get("scores", lambda text: _choices(text, ScoreKind)) or tuple(ScoreKind),
@@ -78,7 +78,7 @@ class Settings:
 
     @property
     def imported(self) -> bool:
-        return self.suite not in (None, "builtin")
+        return self.suite != "builtin"
 
     def measures(self, task: Task) -> bool:
         return ScoreKind.EFF in self.scores and task.metric is not None
@@ -93,7 +93,7 @@ class Settings:
 
     def tools(self, tasks: Collection[Task]) -> dict[str, str]:
         """The version of each tool that these tasks need. Raises for one that is missing."""
-        provider = suites.provider(self.suite or "builtin")
+        provider = suites.provider(self.suite)
         used = tools.versions(cocotb=bool(provider) or not self.imported)
         if provider:
             used["suite"] = provider

@@ -42,7 +42,7 @@ class Worker:
     def pytest_collection_modifyitems(
         self, session: pytest.Session, items: list[pytest.Item]
     ) -> Generator[None, None, None]:
-        """The suite goes in before -k and -m select, and the shard is cut after."""
+        """Adds the suite before -k and -m select items, and picks the shard after that."""
         refusal, counts = "", {}
         try:
             counts = self._add_suite(session, items)
@@ -50,9 +50,9 @@ class Worker:
             refusal = str(error)
         yield
         if session.testsfailed and not session.config.getoption("continue_on_collection_errors"):
-            refusal = refusal or "A test file could not be collected. Mend it, and run again."
+            refusal = refusal or "A test file could not be collected. Fix it, and run again."
         try:
-            collection = link.Collection(refusal=refusal) if refusal else self._cut(items, counts)
+            collection = link.Collection(refusal=refusal) if refusal else self._shard(items, counts)
         except HwgenError as error:
             collection = link.Collection(refusal=str(error))
         if collection.refusal:
@@ -61,12 +61,13 @@ class Worker:
 
     def _add_suite(self, session: pytest.Session, items: list[pytest.Item]) -> dict[TaskItem, int]:
         settings = self._settings
-        suite = suites.load(settings.suite or "builtin")
-        kind = (settings.suite or "builtin").partition(":")[0]
-        # An imported suite's scores are for comparison with others', so nothing is mixed in.
+        suite = suites.load(settings.suite)
+        kind = settings.suite.partition(":")[0]
+        # An imported suite is scored alone, so that its scores compare with published ones.
         own = [item for item in items if isinstance(item, TaskItem) and not settings.imported]
         problems = _by_id(own)
-        if settings.suite or session.config.args_source is not pytest.Config.ArgsSource.ARGS:
+        paths_named = session.config.args_source is pytest.Config.ArgsSource.ARGS
+        if options.text(session.config, "suite") or not paths_named:
             for problem in suite:
                 if problem.id not in problems:
                     name = f"{kind}/{problem.id}"
@@ -98,8 +99,8 @@ class Worker:
         _keep_tasks(items, counts)
         return counts
 
-    def _cut(self, items: list[pytest.Item], counts: Mapping[TaskItem, int]) -> link.Collection:
-        # In an order of its own, so that shards agree even where a plugin shuffles the tests.
+    def _shard(self, items: list[pytest.Item], counts: Mapping[TaskItem, int]) -> link.Collection:
+        # Sorted, so that shards agree even where a plugin shuffles the tests.
         chosen = sorted((item for item in items if isinstance(item, TaskItem)), key=_rank)
         questions = {item: _question(item) for item in chosen}
         number, count = self._settings.shard or (1, 1)

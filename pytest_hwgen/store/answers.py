@@ -43,7 +43,7 @@ class AnswerLog:
         self._answers: dict[tuple[str, Task, int], Answer] = {}
         self._closed = False
         self._obsolete: set[int] = set()
-        """The lines of failed requests and of a torn row. They stay until there is a new one."""
+        """Line numbers of failed requests and of a cut-off row. The next write removes them."""
         self._ends_mid_line = False
         self._unwritten: list[bytes] = []
         """Rows that did not fit on the disk. Each later write tries them again."""
@@ -70,7 +70,7 @@ class AnswerLog:
                 self._answers.setdefault((task_id, task, index), answer)
 
     def whole_rows(self) -> bytes:
-        """The file without failed requests or a torn row, and so fit for `file:`."""
+        """The file's content without failed requests or a cut-off row."""
         if not self._path.exists():
             return b""
         with self._path.open("rb") as file:
@@ -110,7 +110,7 @@ class AnswerLog:
                     key = msgspec.json.decode(row, type=_SampleId)
                     answer = msgspec.json.decode(row, type=Answer)
                 except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                    if not self._ends_mid_line:  # so it wasn't torn by a kill
+                    if not self._ends_mid_line:  # only the last row can be cut off by a kill
                         raise InputError(
                             f"{self._path} line {number} is damaged ({error}). "
                             "Delete that line, and its sample will be asked for again."

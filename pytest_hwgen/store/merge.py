@@ -13,7 +13,7 @@ from pytest_hwgen.system.files import write_atomically
 
 
 def whole_plan(paths: Sequence[Path]) -> Plan:
-    """The plan of the run that these folders are the shards of, each of them once."""
+    """The whole run's plan. Raises unless these folders hold each of its shards exactly once."""
     plans = [folder.load_plan(path) for path in paths]
     whole = replace(plans[0], shard=None)
     count = plans[0].shard[1] if plans[0].shard else 0

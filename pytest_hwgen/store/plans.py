@@ -8,7 +8,7 @@ from pytest_hwgen.store.records import Item, Plan
 
 
 def differences(first: Plan, second: Plan) -> list[str]:
-    """Nothing if the plans are equal."""
+    """One phrase for each difference. Empty if the plans are equal."""
     return [
         *contrast({"model": first.model}, {"model": second.model}),
         *contrast(first.settings, second.settings),
@@ -27,6 +27,7 @@ def contrast(first: Mapping[str, Any], second: Mapping[str, Any]) -> Iterator[st
 
 
 def some(names: Sequence[str], limit: int = 3) -> str:
+    """The first few names, as in "a, b, c and 4 more"."""
     rest = f" and {len(names) - limit} more" if len(names) > limit else ""
     return ", ".join(names[:limit]) + rest
 

@@ -66,7 +66,7 @@ class ItemResult:
     references: Mapping[str, Measurement] = field(default_factory=dict)
     """The problem's own designs by name, `baseline` among them, where efficiency is scored."""
     broken: str = ""
-    """Why the problem is unfit to judge by. It has samples only if the run keeps such problems."""
+    """Why the problem is broken. It then has samples only with --hwgen-keep-broken."""
     error: str = ""
     """Why the harness could not judge the item."""
 
@@ -89,7 +89,7 @@ class Plan:
     tools: Mapping[str, str]
     """Versions by name, with the cell library and the similarity scorer where they are used."""
     items: tuple[Item, ...]
-    """Of the whole run, also in a shard's folder."""
+    """The items of the whole run, even in a shard's folder."""
     shard: tuple[int, int] | None = None
     """(I, N): this folder holds items I, I + N, I + 2N and so on, counted from 1."""
     keep_broken: bool = False

@@ -22,7 +22,7 @@ _SAMPLE_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Sa
 
 
 def sample_row(sample: Sample) -> dict[str, Any]:
-    """A row of samples.jsonl, without the keys that have nothing to say."""
+    """A row of samples.jsonl, without the keys that hold their default."""
     return {
         key: value
         for key, value in msgspec.to_builtins(sample).items()
@@ -74,4 +74,4 @@ def decode(data: bytes, kind: type[T], place: str, fix: str = "Restore it from a
 
 
 def _refuse(constant: str) -> NoReturn:
-    raise ValueError(f"{constant} is no figure")
+    raise ValueError(f"{constant} is not a finite number")

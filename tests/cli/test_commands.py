@@ -18,6 +18,7 @@ def as_json(capsys, *words):
     return status, json.loads(capsys.readouterr().out)
 
 
+@pytest.mark.slow
 def test_grade_prints_rows_that_are_valid_recorded_answers(tmp_path, capsys):
     folder = write_adder(tmp_path / "my adder")
     right, wrong = tmp_path / "right.sv", tmp_path / "wrong.md"
@@ -39,6 +40,7 @@ def test_a_missing_file_is_one_line_and_status_2(capsys):
     )
 
 
+@pytest.mark.slow
 def test_doctor_tries_every_tool(capsys):
     status, findings = as_json(capsys, "doctor")
     assert (status, [finding for finding in findings if not finding["ok"]]) == (0, [])
@@ -66,6 +68,7 @@ def test_a_file_in_utf_16_is_refused_and_not_judged(tmp_path, capsys):
     assert "answer.sv is UTF-16 text. Save it as UTF-8." in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_check_takes_a_folder_of_problems(tmp_path, capsys):
     write_adder(tmp_path / "mine/easy/adder")
     main(["new", str(tmp_path / "mine/distance")])
@@ -77,6 +80,7 @@ def test_check_takes_a_folder_of_problems(tmp_path, capsys):
     )
 
 
+@pytest.mark.slow
 def test_replay_asks_for_the_folder_of_a_problem_that_is_not_built_in(tmp_path, capsys):
     run = saved(run_of(result("adder", [{"completion": ADDER}])), tmp_path / "run")
     command = ["replay", str(run), "adder", "generate", "0"]
@@ -86,6 +90,7 @@ def test_replay_asks_for_the_folder_of_a_problem_that_is_not_built_in(tmp_path, 
     assert "Now: pass" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_the_cache_is_measured_and_emptied_of_its_own_files_alone(tmp_path, monkeypatch, capsys):
     folder, cache = write_adder(tmp_path / "adder"), tmp_path / "cache"
     monkeypatch.setenv("HWGEN_CACHE", str(cache))
@@ -104,9 +109,10 @@ def test_the_cache_is_measured_and_emptied_of_its_own_files_alone(tmp_path, monk
 def test_without_a_command_the_commands_are_listed(capsys):
     with pytest.raises(SystemExit):
         main([])
-    assert "certify that problems are fit" in capsys.readouterr().out
+    assert "certify that problems pass" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_a_locale_without_an_en_dash_still_gets_the_scores(tmp_path):
     command = [HWGEN, "report", saved(run_of(result("a", "Pm")), tmp_path)]
     printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})

@@ -45,6 +45,7 @@ def test_pairing_finds_a_small_loss_that_the_two_intervals_hide():
     assert pair(new, old).differences[0].verdict == "better"
 
 
+@pytest.mark.slow
 def test_two_draws_of_one_model_are_rarely_called_different():
     dice = random.Random(0)
 

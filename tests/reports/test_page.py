@@ -13,6 +13,8 @@ from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import View, page
 from pytest_hwgen.reports.comparison import compare
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "</script><!--<script><img src=x onerror=alert(1)><a href='x'>&amp; {{7*7}} \"%{x}"
 
 

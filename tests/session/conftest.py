@@ -3,7 +3,14 @@ from small_problems import ADDER, write_adder
 
 
 @pytest.fixture
-def project(pytester):
+def few_plugins(pytester, monkeypatch):
+    """The other installed plugins would slow each of these many starts of pytest."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p hwgen -p xdist")
+
+
+@pytest.fixture
+def project(pytester, few_plugins):
     """A user's project with two problems of its own, under `mine`."""
     adder = write_adder(pytester.path / "mine" / "easy" / "adder")
     for metric in ("area", "delay", "power"):

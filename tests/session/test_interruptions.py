@@ -45,7 +45,7 @@ def server(pytester):
 
 
 @pytest.fixture
-def run(pytester, server):
+def run(pytester, server, few_plugins):
     """Runs six samples into the default folder, whose choice is part of what is tested."""
     model = ["--hwgen-model=openai:m", f"--hwgen-base-url={server.url}", "--hwgen-samples=2"]
     scope = ["mine", "--hwgen-tasks=generate", "--hwgen-scores=pass", "--hwgen-k=1"]
@@ -94,7 +94,7 @@ def test_a_rerun_after_a_timeout_gets_its_own_answers(pytester, server, run, wor
         return right(request)
 
     server.respond = late
-    result = run(workers, "--timeout=500", "--reruns=2")
+    result = run(workers, "-ptimeout", "-prerunfailures", "--timeout=500", "--reruns=2")
     assert (result.ret, result.parseoutcomes()["rerun"]) == (0, 1)
     assert_all_correct(pytester)
     assert len(server.requests) == 6
@@ -105,7 +105,7 @@ def test_a_rerun_counts_each_sample_once(pytester, run):
         def pytest_runtest_call(item):
             assert item.execution_count > 1
     """)
-    assert run("--reruns=1", "--junitxml=junit.xml").ret == 0
+    assert run("-prerunfailures", "--reruns=1", "--junitxml=junit.xml").ret == 0
     assert_all_correct(pytester)
     last = list(ElementTree.parse(pytester.path / "junit.xml").iter("testcase"))[-1]
     properties = [(entry.get("name"), entry.get("value")) for entry in last.iter("property")]

@@ -41,6 +41,7 @@ def test_a_mistyped_value_is_named_with_its_fix(pytester, option, cause):
     assert cause in str(raised.value)
 
 
+@pytest.mark.slow
 def test_a_mistyped_value_stops_the_run(project):
     assert "Did you mean generate?" in refusal(project, *ASKING, "--hwgen-tasks=generat")
     line = refusal(project, *ASKING, "--hwgen-k=1;5")
@@ -48,41 +49,49 @@ def test_a_mistyped_value_stops_the_run(project):
     assert "such as 1,5,10" in line
 
 
+@pytest.mark.slow
 def test_a_missing_simulator_is_named_with_its_fix(project, monkeypatch):
     monkeypatch.setenv("PATH", str(project.mkdir("nothing")))
     assert "apt install iverilog" in refusal(project, *ASKING)
 
 
+@pytest.mark.slow
 def test_a_bad_line_in_an_answers_file_is_named(project):
     (project.path / "answers.jsonl").write_text('{"task_id": "adder"}\n')
     line = refusal(project, "--hwgen-model=file:answers.jsonl")
     assert 'answers.jsonl line 1: no "completion" key' in line
 
 
+@pytest.mark.slow
 def test_a_floor_without_a_model_is_not_ignored(project):
     assert "needs a model" in refusal(project, "--hwgen-fail-under=generate.pass@1=0.6")
 
 
+@pytest.mark.slow
 def test_a_floor_that_the_run_cannot_give_is_refused(project):
     line = refusal(project, "mine", *ASKING, "--hwgen-fail-under=design-area.eff@1=0.5")
     assert "does not score eff" in line
 
 
+@pytest.mark.slow
 def test_a_task_that_no_chosen_problem_has_is_refused(project):
     assert "--hwgen-tasks" in refusal(project, "mine/easy", *ASKING, "--hwgen-tasks=elaborate")
 
 
+@pytest.mark.slow
 def test_a_problem_that_does_not_compile_is_named(project):
     (project.path / "mine/easy/adder/baseline.sv").write_text("module adder(;\nendmodule")
     assert "adder/baseline.sv line 1" in refusal(project, "mine", *ASKING)
 
 
+@pytest.mark.slow
 def test_two_problems_of_one_name_are_refused(project):
     write_adder(project.path / "mine" / "other")
     line = refusal(project, "mine", *ASKING, "--import-mode=importlib")
     assert "are both the problem adder" in line
 
 
+@pytest.mark.slow
 def test_a_problem_may_not_hide_a_built_in_one(project):
     folder = write_adder(project.path / "divider")
     shutil.move(folder / "test_adder.py", folder / "test_divider.py")

@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("few_plugins")]
+
 ARGUMENTS = [
     "--hwgen-model=demo",
     "--hwgen-samples=3",

@@ -10,6 +10,8 @@ import pytest
 from imported_suites import verilogeval
 from small_problems import ADDER, edit
 
+pytestmark = pytest.mark.slow
+
 HWGEN = Path(sys.executable).with_name("hwgen")
 DEMO = ["mine", "--hwgen-model=demo", "--hwgen-samples=4", "--hwgen-k=1,4"]
 QUICK = [*DEMO, "--hwgen-scores=pass,eff"]
@@ -72,6 +74,7 @@ def test_merged_shards_give_the_scores_of_one_run(project):
 def test_a_weak_model_exits_0_unless_it_misses_a_floor(project):
     model = record(project, {"completion": WRONG}, {"completion": ADDER, "task": "rewrite"})
     arguments = ["mine", model, "--hwgen-scores=pass", "--junitxml=junit.xml", "--json-report"]
+    arguments += ["-p", "pytest_jsonreport"]
     result = project.runpytest_subprocess(*arguments, "--hwgen-fail-under=rewrite.pass@1=1")
     result.assert_outcomes(passed=1, xfailed=1)
     assert result.ret == 0
@@ -147,6 +150,31 @@ def test_nothing_is_asked_for_a_problem_that_is_left_out(pytester, workers):
     )
     result.assert_outcomes(xfailed=1, skipped=1)
     assert (pytester.path / "asked").read_text().count("once") == 3
+
+
+def test_what_another_package_adds_is_in_the_help_and_in_the_runs_identity(project):
+    package = project.mkdir("extra-1.0.dist-info")
+    (package / "METADATA").write_text("Name: extra\nVersion: 1.0\n")
+    (package / "entry_points.txt").write_text(
+        "[pytest_hwgen.suites]\nsums = extra:suite\n[pytest_hwgen.models]\necho = extra:model\n"
+    )
+    project.makepyfile(
+        extra="""
+        from pytest_hwgen.suites.lookup import find
+
+        def suite(argument):
+            return [find("mine/easy/adder")]
+    """
+    )
+    text = " ".join(project.runpytest_subprocess("--help").stdout.str().split())
+    assert "from other packages: echo" in text
+    assert "from other packages: sums" in text
+    command = ["--hwgen-suite=sums", "--hwgen-scores=pass", "--hwgen-out=run", "--ignore=mine"]
+    command.append(record(project, {"completion": ADDER}))
+    assert project.runpytest_subprocess(*command).ret == 0
+    (package / "METADATA").write_text("Name: extra\nVersion: 2.0\n")
+    result = project.runpytest_subprocess(*command)
+    result.stderr.fnmatch_lines(['*a different run: suite "extra 1.0" against "extra 2.0"*'])
 
 
 def test_an_empty_folder_collects_and_counts_the_built_in_suite(pytester):

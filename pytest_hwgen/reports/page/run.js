@@ -148,7 +148,7 @@ function heatCell(problem, task) {
   const value = byCorrect ? cell.correct / cell.judged : cell.eff;
   if (cell.leftOut || !cell.judged || value === null) {
     link.className = "unscored";
-    link.append(cell.leftOut ? "unfit" : cell.complete ? "n/a" : "error");
+    link.append(cell.leftOut ? "broken" : cell.complete ? "n/a" : "error");
   } else {
     link.style.background = heatColour(value);
     link.append(byCorrect ? `${cell.correct}/${cell.judged}` : value.toFixed(2), cell.complete ? "" : "*");
