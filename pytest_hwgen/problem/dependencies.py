@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pytest_hwgen import netlist
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.problem.imports import installed
@@ -53,7 +54,9 @@ def of(tests: Path, baseline: Design, cpu_s: int) -> Dependencies:
     with process.scratch() as folder:
         watcher, log = folder / tests.name, folder / "reads.txt"
         watcher.write_text(_WATCHER.format(__name__, str(tests), str(log)), encoding="utf-8")
-        authored.simulate(watcher, baseline, cpu_s, None)
+        passed = authored.simulate(watcher, baseline, cpu_s, None).passed
+        if not passed and (gates := netlist.elaborated(baseline)):  # Icarus refuses some legal code
+            authored.simulate(watcher, gates, cpu_s, None)
         names = log.read_bytes().split(b"\0")[:-1] if log.exists() else []
     paths = {tests.resolve(), *(_source(Path(os.fsdecode(name))).resolve() for name in names)}
     read = [path for path in paths if path.exists() and not any(map(path.is_relative_to, _SYSTEM))]

@@ -95,6 +95,17 @@ def test_an_edited_helper_or_data_file_leaves_no_stale_pass(tmp_path, template, 
     assert builtin.find(folder).version != version
 
 
+def test_data_files_are_found_where_icarus_cannot_compile_the_baseline(tmp_path):
+    folder, path = write(tmp_path, COCOTB, "common/a.txt")
+    nested = "module inner(input [7:0] p, q, output [8:0] s); assign s = p + q; endmodule"
+    (folder / "baseline.sv").write_text(
+        edit(ADDER, "assign y = a + b;", f"{nested} inner u(a, b, y);")
+    )
+    version = builtin.find(folder).version
+    path.write_text("A = 7")
+    assert builtin.find(folder).version != version
+
+
 def test_a_problem_that_is_held_sees_a_new_vector_file(tmp_path):
     folder, _ = write(tmp_path, COCOTB, "adder/a.txt")
     last = 'A = int(max(HERE.glob("*.txt")).read_text()[-1])'

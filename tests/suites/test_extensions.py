@@ -64,7 +64,7 @@ def install(tmp_path, monkeypatch):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("model", "wide"), [("fourbits", "mismatch")])
+@pytest.mark.parametrize(("model", "wide"), [("fourbits", "mismatch"), ("reference", "pass")])
 def test_its_suite_and_model_run_and_a_new_version_is_a_new_run(pytester, install, model, wide):
     options = f"model={model} suite=adders:4,8 tasks=generate samples=1 scores=pass out=run"
     command = [f"--hwgen-{option}" for option in options.split()]
