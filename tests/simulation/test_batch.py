@@ -5,6 +5,8 @@ from pytest_hwgen import Combinational, Status, verilog
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.simulation import batch, cocotb_run
 
+pytestmark = pytest.mark.slow
+
 PORTS = "input logic [7:0] a, input logic [7:0] b, output logic [8:0] y"
 
 

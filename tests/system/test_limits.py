@@ -33,6 +33,7 @@ def test_a_call_that_raises_or_dies_is_a_fault_of_the_harness():
         process.call(os.abort, limits=LIMITS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "limit"),
     [
@@ -60,14 +61,18 @@ def test_a_program_runs_under_exactly_its_limits():
     assert run(sys.executable, "-c", program).output == "1 524288000 1048576 0\n"
 
 
+@pytest.mark.slow
 def test_waiting_uses_no_budget():
     assert run("sleep", "1.5").code == 0
 
 
-def test_a_kill_from_outside_is_not_taken_for_a_runaway():
-    with pytest.raises(HarnessError, match="killed by SIGKILL") as raised:
-        run("sh", "-c", "kill -9 $$")
-    assert not isinstance(raised.value, process.LimitExceeded)
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+@pytest.mark.parametrize(
+    "script", ["kill -9 $$", "kill -XCPU $$", "sh -c 'kill -9 $$'; exit 1", "sh -c 'kill $$'; exit 1"]
+)
+def test_a_kill_from_outside_is_not_taken_for_a_runaway(shell, script):
+    with pytest.raises(process.Killed):
+        run(shell, "-c", script)
 
 
 @pytest.mark.skipif(not process.sandboxed(), reason="bubblewrap does not work here")
@@ -76,6 +81,7 @@ def test_the_sandbox_allows_no_write_outside_the_folder(tmp_path):
     assert run("touch", "inside").code == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
 def test_children_have_no_secret_and_leave_nothing_behind(tmp_path, ending):
     program = """
@@ -102,4 +108,4 @@ with process.scratch() as folder:
     client.wait()
     _, alive = psutil.wait_procs(children, timeout=30)
     assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
-    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
+    assert list(tmp_path.iterdir()) == []

@@ -32,7 +32,7 @@ _OUT_OF_MEMORY = re.compile(r"bad_alloc|out of memory|Cannot allocate memory|Mem
 _DISK_FULL = re.compile(r"No space left on device|Disk quota exceeded")
 _SIGNALS_FROM_OUTSIDE = (signal.SIGKILL, signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
 # How a shell, make and g++ report that a child of theirs got one of those.
-_CHILD_KILLED = re.compile(r"(?:^|\d +|\] |: )(Killed|Terminated|Hangup)(?:$|:| signal|  )", re.M)
+_CHILD_KILLED = re.compile(r"(^|: +\d+ |\] |fatal error: )(Killed|Terminated|Hangup)\b", re.M)
 
 _log = logging.getLogger(__name__)
 
