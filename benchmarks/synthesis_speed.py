@@ -12,7 +12,7 @@ import shutil
 import statistics
 from pathlib import Path
 
-from pytest_hwgen.netlist.yosys import Yosys
+from pytest_hwgen.netlist import read
 from pytest_hwgen.synthesis import load_library, measure
 from pytest_hwgen.system import process
 from pytest_hwgen.verilog import read_design
@@ -20,9 +20,9 @@ from pytest_hwgen.verilog import read_design
 LIMITS = process.Limits(cpu_s=600)
 
 
-def synthesise(design, liberty):
-    Yosys(design).run(
-        f"synth -flatten -top {design.top}; dfflibmap -liberty {liberty}; abc -liberty {liberty};"
+def synthesise(yosys, top, liberty):
+    yosys.run(
+        f"synth -flatten -top {top}; dfflibmap -liberty {liberty}; abc -liberty {liberty};"
         " opt_clean -purge; write_verilog -noattr -noexpr netlist.v"
     )
     return Path("netlist.v").read_text()
@@ -32,8 +32,9 @@ def plain(design, liberty):
     from synthesis_speed import synthesise  # a child can't import it from __main__
 
     clock = "[get_ports clk]" if any(port.name == "clk" for port in design.ports) else ""
+    netlist = read(synthesise, design, design.top, liberty, limits=LIMITS)
     with process.scratch() as folder:
-        (folder / "netlist.v").write_text(process.call(synthesise, design, liberty, limits=LIMITS))
+        (folder / "netlist.v").write_text(netlist)
         (folder / "run.tcl").write_text(f"""
             read_liberty {liberty}; read_verilog netlist.v; link_design {design.top}
             create_clock -name clk -period 10 {clock}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.similarity.graph import Graph
-from pytest_hwgen.similarity.reading import in_child
+from pytest_hwgen.similarity.reading import in_yosys
 from pytest_hwgen.simulation import icarus
 from pytest_hwgen.system import process
 from training.baseline import Histogram
@@ -66,7 +66,7 @@ def examples(family: Family, seed: int) -> Iterator[Example]:
         written = designs(family, size, seed)
         check_equivalent(family.name, [design for _, design in written])
         for architecture, design in written:
-            yield Example(family.name, size, architecture, *in_child(read, design))
+            yield Example(family.name, size, architecture, *in_yosys(read, design, design.ports))
 
 
 def check_equivalent(name: str, group: Sequence[Design]) -> None:

@@ -2,11 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from pytest_hwgen import netlist
 from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist import abc
 from pytest_hwgen.system import process
+
+if TYPE_CHECKING:
+    from pytest_hwgen.netlist.yosys import Yosys
 
 _LIMITS = process.Limits(cpu_s=20)
 
@@ -18,11 +23,11 @@ def equivalent(baseline: Design, mutant: Design, watched: Mapping[str, str]) -> 
     the baseline's ports, and `hwgen_age`, the cycles since reset.
     """
     try:
-        graph = process.call(_and_inverter_graph, _miter(baseline, mutant, watched), limits=_LIMITS)
+        graph = netlist.read(_and_inverter_graph, _miter(baseline, mutant, watched), limits=_LIMITS)
         with process.scratch() as folder:
             (folder / "miter.aig").write_bytes(graph)
             finished = abc.run("read miter.aig; dprove", folder, _LIMITS)
-    except (process.Crashed, process.LimitExceeded):
+    except (netlist.Refused, process.Crashed, process.LimitExceeded):
         return False
     # ABC words its proof one way with registers, and another without.
     return "Networks are equivalent" in finished.output or "UNSATISFIABLE" in finished.output
@@ -61,10 +66,8 @@ end""")
     )
 
 
-def _and_inverter_graph(miter: Design) -> bytes:
-    from pytest_hwgen.netlist.yosys import Yosys
-
-    Yosys(miter).run(
+def _and_inverter_graph(yosys: "Yosys") -> bytes:
+    yosys.run(
         "proc; flatten; memory -nordff; opt_expr; opt_merge; opt_clean; techmap; dffunmap; "
         "setundef -zero -undriven -init; aigmap; opt_clean; write_aiger miter.aig"
     )

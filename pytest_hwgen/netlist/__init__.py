@@ -1,5 +1,7 @@
-"""Yosys's reading of a design, and the and-inverter graph that is made from it."""
+"""Yosys's one reading of a design, and the netlists that are made from it."""
 
-from pytest_hwgen.netlist.reading import elaborated, for_yosys
+from pytest_hwgen.netlist.aig import Refused
+from pytest_hwgen.netlist.fallback import elaborated
+from pytest_hwgen.netlist.reading import read
 
-__all__ = ["elaborated", "for_yosys"]
+__all__ = ["Refused", "elaborated", "read"]

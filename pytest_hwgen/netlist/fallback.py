@@ -1,12 +1,20 @@
-"""Writes the netlist that Yosys elaborates. It runs inside `process.call`."""
+"""A design's netlist as plain Verilog, to simulate where Icarus can't run the source."""
 
-import importlib
 import re
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from pytest_hwgen.core.design import Design
+from pytest_hwgen.netlist.aig import Refused
+from pytest_hwgen.netlist.reading import read
+from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
+
+if TYPE_CHECKING:
+    from pytest_hwgen.netlist.yosys import Yosys
+
+_LIMITS = process.Limits(cpu_s=15)
+_netlists = Cache[str]("netlists", str, ("netlist",))
 
 # A simulator takes `else` or `default` on an unknown condition, which is how many a state machine
 # leaves X. `proc` would drop a default that no known value reaches, and merge the branches of an
@@ -29,22 +37,25 @@ endmodule
 _LATCH = re.compile(r"always @\*\n\s*(if \(.*;)")
 
 
-class YosysModule:
-    """Unpickles as that module, so the fork server imports Yosys once and the caller never does."""
+def elaborated(design: Design) -> Design | None:
+    """The netlist that Yosys elaborates, or None if the design is one that Yosys can't read."""
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return importlib.import_module, ("pytest_hwgen.netlist.yosys",)
+    def compute() -> str:
+        try:
+            return read(_as_verilog, design, limits=_LIMITS)
+        except (Refused, process.Crashed, process.LimitExceeded):
+            return ""
+
+    source = _netlists.fetch(design.key, compute)
+    if not source:
+        return None
+    return Design(design.top, source, design.ports, (len("module ") + (source[7] == "\\"),))
 
 
-def elaborate(design: Design, yosys: Any) -> Design:
+def _as_verilog(yosys: "Yosys") -> str:
     Path("branch.v").write_text(_BRANCH, encoding="utf-8")
-    # Where an always_comb leaves a variable unset, it keeps its value in simulation too.
-    design = replace(design, source=re.sub(r"(?<!\S)always_comb\b", "always @*", design.source))
-    yosys.Yosys(design, keep_processes=True).run(
-        f"{_LOWER}; write_verilog -noattr netlist.v; {_NO_DRIVEN_INPUT}"
-    )
+    yosys.run(f"{_LOWER}; write_verilog -noattr netlist.v; {_NO_DRIVEN_INPUT}")
     text = Path("netlist.v").read_text(encoding="utf-8")
     source = re.sub(r" *// synopsys .*", "", text[text.index("\nmodule ") + 1 :])
     # A latch's data and enable arrive through different gates, so it waits for both to settle.
-    source = _LATCH.sub(r"always @* #0 \1", source)
-    return Design(design.top, source, design.ports, (len("module ") + (source[7] == "\\"),))
+    return _LATCH.sub(r"always @* #0 \1", source)

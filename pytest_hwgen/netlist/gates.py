@@ -19,10 +19,6 @@ _LOGIC = {
 }
 
 
-class Loop(Refused):
-    """A signal depends on itself, with no flop or latch on the way."""
-
-
 def read_gates(module: Json, labels: dict[str, str]) -> Aig:
     """`labels` gives each port's name in the design."""
     builder = _Builder()
@@ -91,7 +87,7 @@ class _Builder:
             operands = [cell["connections"][pin][0] for pin in _LOGIC[cell["type"]]]
             if missing := [operand for operand in operands if operand not in literals]:
                 if bit in opened:
-                    raise Loop("it has a combinational loop")
+                    raise Refused("it has a combinational loop")
                 opened.add(bit)
                 pending += missing
             else:

@@ -1,35 +1,73 @@
-"""Has Yosys read a design in a limited child."""
+"""The one way from a checked design into Yosys.
 
+Synthesis, similarity, proofs and the netlist fallback each give `read` a recipe: a module-level
+function that takes a `Yosys` and runs its own passes, in a limited child process.
+"""
+
+import re
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.netlist import fallback
+from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.system import process
-from pytest_hwgen.system.cache import Cache
 
-_CHECK_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
-_NETLIST_LIMITS = process.Limits(cpu_s=15)
-_netlists = Cache[list[Design]]("netlists", list[Design], ("netlist",))
+T = TypeVar("T")
 
-
-def for_yosys(design: Design) -> Design:
-    """The same circuit, without what Yosys refuses in an `initial` block."""
-    if "initial" not in design.source:
-        return design
-    from pytest_hwgen.netlist.initials import blocking  # imports pyslang
-
-    source = process.call(blocking, design.source, limits=_CHECK_LIMITS)
-    return replace(design, source=source)
+_REWRITING_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
+_ALWAYS_COMB = re.compile(r"(?<!\S)always_comb\b")
+_BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
 
 
-def elaborated(design: Design) -> Design | None:
-    """The netlist that Yosys elaborates, as plain Verilog, or None if Yosys can't."""
+def read(
+    recipe: Callable[..., T],
+    design: Design,
+    *arguments: Any,
+    limits: process.Limits,
+    keep_hierarchy: bool = False,
+    keep_feedback: bool = False,
+) -> T:
+    """Has Yosys read the design, and returns `recipe(yosys, *arguments)`.
 
-    def compute() -> list[Design]:
-        try:
-            readable, yosys = for_yosys(design), fallback.YosysModule()
-            return [process.call(fallback.elaborate, readable, yosys, limits=_NETLIST_LIMITS)]
-        except (process.Crashed, process.LimitExceeded):
-            return []
+    The recipe gets one flat module, unless `keep_hierarchy` is set, and has yet to run `proc`. A
+    variable that an `always_comb` can leave unset holds its value, as in simulation: in a latch or,
+    with `keep_feedback`, through a multiplexer that feeds it back.
 
-    return next(iter(_netlists.fetch(design.key, compute)), None)
+    Raises `Refused` or `LimitExceeded`.
+    """
+    # Yosys takes the second edge for a reset, unless both are written as `edge clk`.
+    source = _BOTH_EDGES.sub(r"(edge \2)", design.source)
+    if not keep_feedback:
+        source = _ALWAYS_COMB.sub("always @*", source)
+    design = replace(design, source=source)
+    if "initial" in source:
+        from pytest_hwgen.netlist.rewriting import rewritten  # imports pyslang
+
+        design = process.call(rewritten, design, limits=_REWRITING_LIMITS)
+    options = "--unroll-limit 100000" + " --keep-hierarchy" * keep_hierarchy
+    return _run(recipe, design, options, arguments, limits)
+
+
+def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: process.Limits) -> T:
+    """As `read`, for a recipe that loads a netlist itself."""
+    return _run(recipe, None, "", arguments, limits)
+
+
+def _run(
+    recipe: Callable[..., T],
+    design: Design | None,
+    options: str,
+    arguments: tuple[Any, ...],
+    limits: process.Limits,
+) -> T:
+    from pytest_hwgen.netlist.yosys import apply  # imports pyosys
+
+    try:
+        result: T = process.call(apply, recipe, design, options, *arguments, limits=limits)
+        return result
+    except process.Crashed as error:
+        complaint = re.search(r"(?:error|ERROR): (.*)", str(error))
+        if complaint is None:
+            raise
+        raise Refused(f"Yosys says: {complaint[1].rstrip('.')}") from error

@@ -1,28 +1,52 @@
 """Yosys, for use inside `process.call` only: an error in a pass kills the process."""
 
+import gc
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, TypeVar
 
+import msgspec
 from pyosys import libyosys
 
 from pytest_hwgen.core.design import Design
 
+T = TypeVar("T")
+
+_READ = (
+    "read_slang design.sv --threads 1 --no-proc --allow-dual-edge-ff"
+    " --allow-use-before-declare --relax-enum-conversions"
+    # What a simulator lets through is no error here either.
+    " --allow-dup-initial-drivers -Wno-index-oob -Wno-range-oob -Wno-range-width-oob"
+)
+
 
 class Yosys:
-    """One design, read through the front end that every step shares."""
+    """The modules that Yosys holds, and the passes that can be run on them."""
 
-    def __init__(
-        self, design: Design, *, keep_hierarchy: bool = False, keep_processes: bool = False
-    ) -> None:
+    def __init__(self) -> None:
         self._design = libyosys.Design()
-        Path("design.sv").write_text(design.source, encoding="utf-8")
-        self.run(
-            f"read_slang design.sv --top {design.top} --threads 1 --unroll-limit 100000"
-            " --allow-use-before-declare --relax-enum-conversions"
-            # What a simulator lets through is no error here either.
-            " --allow-dup-initial-drivers -Wno-index-oob -Wno-range-oob -Wno-range-width-oob"
-            + (" --keep-hierarchy" if keep_hierarchy else "")
-            + (" --no-proc --allow-dual-edge-ff" if keep_processes else "")
-        )
 
     def run(self, script: str) -> None:
-        libyosys.run_pass(script, self._design)
+        for line in script.strip().splitlines():
+            libyosys.run_pass(line, self._design)
+
+    def modules(self) -> dict[str, Any]:
+        """The modules by name, in Yosys's JSON format."""
+        self.run("write_json out.json")
+        modules: dict[str, Any] = msgspec.json.decode(Path("out.json").read_bytes())["modules"]
+        return modules
+
+    def load(self, modules: dict[str, Any]) -> None:
+        """Adds modules that are in Yosys's JSON format."""
+        Path("in.json").write_bytes(msgspec.json.encode({"modules": modules}))
+        self.run("read_json in.json")
+
+
+def apply(recipe: Callable[..., T], design: Design | None, options: str, *arguments: Any) -> T:
+    """Calls `recipe(yosys, *arguments)`. All recipes start here, so one fork server runs them."""
+    gc.disable()  # a netlist is many small objects, and this process is about to end
+    yosys = Yosys()
+    if design:
+        Path("design.sv").write_text(design.source, encoding="utf-8")
+        yosys.run(f"{_READ} --top {design.top} {options}")
+    return recipe(yosys, *arguments)

@@ -2,9 +2,9 @@
 
 import re
 
-from pytest_hwgen import netlist, verilog
+from pytest_hwgen import verilog
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.similarity.reading import in_child, remembered, structure
+from pytest_hwgen.similarity.reading import in_child, in_yosys, remembered, structure
 from pytest_hwgen.system.cache import Cache
 
 _VERDICTS: Cache[bool | str] = Cache("uses-given", bool | str, ("netlist", "similarity"))
@@ -22,7 +22,7 @@ def _uses(design: Design, given: str) -> bool:
     from pytest_hwgen.similarity.canonical import extract
 
     names = sorted(in_child(extract.module_names, given))
-    if in_child(extract.modules_with_effect, netlist.for_yosys(design), names) != names:
+    if in_yosys(extract.modules_with_effect, design, names, keep_hierarchy=True) != names:
         return False
     return all(_unchanged(design.source, given, name) for name in names)
 

@@ -1,6 +1,5 @@
-"""Makes graphs in limited children, and keeps them."""
+"""Makes graphs in limited child processes, and caches them."""
 
-import re
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -24,7 +23,7 @@ def structure(design: Design) -> Graph:
 def _read(design: Design) -> Graph:
     from pytest_hwgen.similarity.canonical import extract
 
-    return in_child(extract.graph, netlist.for_yosys(design))
+    return in_yosys(extract.graph, design, design.ports)
 
 
 def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:
@@ -42,12 +41,32 @@ def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> 
     return result
 
 
+def in_yosys(
+    recipe: Callable[..., T], design: Design, *arguments: Any, keep_hierarchy: bool = False
+) -> T:
+    """`recipe(yosys, top, *arguments)` on Yosys's reading of the design. Raises `NoGraph`."""
+    try:
+        return netlist.read(
+            recipe,
+            design,
+            design.top,
+            *arguments,
+            limits=_LIMITS,
+            keep_hierarchy=keep_hierarchy,
+            keep_feedback=True,
+        )
+    except process.LimitExceeded as error:
+        raise NoGraph(f"Making the graph ran into the {error}.") from error
+    except (netlist.Refused, process.Crashed) as error:
+        reason = str(error).removeprefix("Yosys says: ")
+        raise NoGraph(f"Yosys can't read the design: {reason}") from error
+
+
 def in_child(function: Callable[..., T], *arguments: Any) -> T:
+    """For a function that runs slang. Raises `NoGraph`."""
     try:
         return process.call(function, *arguments, limits=_LIMITS)
     except process.LimitExceeded as error:
         raise NoGraph(f"Making the graph ran into the {error}.") from error
     except process.Crashed as error:
-        complaint = re.search(r"(?:error|ERROR): (.+)", str(error))
-        reason = complaint[1] if complaint else "it crashed, as on a loop with no fixed bound"
-        raise NoGraph(f"Yosys can't read the design: {reason}") from error
+        raise NoGraph("The SystemVerilog parser crashes on the design.") from error

@@ -4,6 +4,7 @@ from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.measurement import CLOCK_MHZ, Measurement
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Refused
+from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.library import Library, load_library
 from pytest_hwgen.system.process import LimitExceeded
 
@@ -16,9 +17,7 @@ def measure(design: Design, trace: Trace | None, library: Library) -> Measuremen
     Without a trace, power is that under random inputs. Where the design is the reason that a figure
     is missing, the measurement says why. Only a fault of the tools raises.
     """
-    # These load Yosys and NumPy.
-    from pytest_hwgen.netlist.lowering import lower
-    from pytest_hwgen.synthesis.flow import measure_circuit
+    from pytest_hwgen.synthesis.flow import measure_circuit  # imports NumPy
 
     try:
         # With a trace, the replay shows whether an undriven signal matters.

@@ -3,7 +3,7 @@
 import pytest
 from two_bytes import INPUTS, design, outputs
 
-from pytest_hwgen.verilog import elaborated
+from pytest_hwgen.netlist import elaborated
 
 
 def signed(nibble):

@@ -10,7 +10,7 @@ from pytest_hwgen import verilog
 from pytest_hwgen.similarity.canonical import arithmetic, extract
 from pytest_hwgen.similarity.canonical.circuit import Op
 from pytest_hwgen.similarity.diagram.redraw import redraw
-from pytest_hwgen.similarity.reading import in_child
+from pytest_hwgen.similarity.reading import in_yosys
 from pytest_hwgen.simulation import icarus
 from pytest_hwgen.system import process
 
@@ -95,7 +95,7 @@ def test_random_expressions(seed):
         icarus.compile(folder, {"all.sv": f"{source}\n{bench}"}, "bench")
         lines = icarus.simulate(folder, process.Limits(cpu_s=10)).output.splitlines()
 
-    circuit = in_child(extract.canonical, verilog.read_design(source))
+    circuit = in_yosys(extract.canonical, verilog.read_design(source))
     steps = zip(vectors, lines, strict=True)
     for form, (inputs, line) in itertools.product((circuit, redraw(circuit)), steps):
         results = zip(expressions, run(form, inputs), line.split(), strict=True)

@@ -1,16 +1,11 @@
-"""From a design to its graph. For `process.call` only, since it runs Yosys."""
+"""From Yosys's reading of a design to its graph. These run in a child process."""
 
-import dataclasses
-import json
-import re
 import sys
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any, TypeVar
 
-from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.ports import Port
 from pytest_hwgen.netlist.yosys import Yosys
@@ -28,16 +23,16 @@ _FLATTEN = """
 proc -norom; flatten; opt_clean -purge; opt_merge; memory_collect
 memory_map t:$mem_v2 r:SIZE<=256 %i; opt_clean -purge
 """
-# Yosys takes the second edge for a reset, unless both are written as `edge clk`.
-_BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
 
 
-def canonical(design: Design) -> Circuit:
-    return _circuit(_read(design), design.top)
+def canonical(yosys: Yosys, top: str) -> Circuit:
+    yosys.run(_FLATTEN)
+    module = yosys.modules()[top]
+    return _deeply(lambda: normalise(cells.read(module)))
 
 
-def graph(design: Design) -> Graph:
-    return graph_of(canonical(design), design.ports)
+def graph(yosys: Yosys, top: str, ports: Sequence[Port]) -> Graph:
+    return graph_of(canonical(yosys, top), ports)
 
 
 def graph_of(circuit: Circuit, ports: Sequence[Port]) -> Graph:
@@ -62,26 +57,20 @@ def module_names(source: str) -> list[str]:
     return [module.header.name.valueText for module in modules]
 
 
-def modules_with_effect(design: Design, names: list[str]) -> list[str]:
+def modules_with_effect(yosys: Yosys, top: str, names: list[str]) -> list[str]:
     """Those of the modules that have an instance on which some output depends."""
-    yosys = _read(design, keep_hierarchy=True)
     yosys.run("proc -norom")
-    netlist = _netlist(yosys)
-    for instance, module in netlist["modules"].items():
+    modules = yosys.modules()
+    for instance, module in modules.items():
         # Each instance has a module of its own, named `module$path.to.instance`.
         for name in names:
-            if instance.startswith(f"{name}${design.top}."):
+            if instance.startswith(f"{name}${top}."):
                 _mark_outputs(module, name)
-    Path("marked.json").write_text(json.dumps(netlist), encoding="utf-8")
-    yosys.run("design -reset; read_json marked.json")
-    circuit = _circuit(yosys, design.top)
+    yosys.run("design -reset")
+    yosys.load(modules)
+    circuit = canonical(yosys, top)
     live = (circuit.nodes[number] for number in Usage(circuit).readers)
     return sorted({node.detail for node in live if node.op is Op.MARK})
-
-
-def _read(design: Design, *, keep_hierarchy: bool = False) -> Yosys:
-    respelt = dataclasses.replace(design, source=_BOTH_EDGES.sub(r"(edge \2)", design.source))
-    return Yosys(respelt, keep_hierarchy=keep_hierarchy, keep_processes=True)
 
 
 def _mark_outputs(module: cells.Json, name: str) -> None:
@@ -97,19 +86,6 @@ def _mark_outputs(module: cells.Json, name: str) -> None:
                 "connections": {"A": port["bits"], "Y": marked},
             }
             port["bits"] = module["netnames"][pin]["bits"] = marked
-
-
-def _netlist(yosys: Yosys) -> cells.Json:
-    yosys.run("write_json netlist.json")
-    netlist: cells.Json = json.loads(Path("netlist.json").read_bytes())
-    return netlist
-
-
-def _circuit(yosys: Yosys, top: str) -> Circuit:
-    for line in _FLATTEN.strip().splitlines():
-        yosys.run(line)
-    module = _netlist(yosys)["modules"][top]
-    return _deeply(lambda: normalise(cells.read(module)))
 
 
 def _deeply(passes: Callable[[], T]) -> T:
