@@ -43,7 +43,7 @@ def elaborated(design: Design) -> Design | None:
     def compute() -> str:
         try:
             return read(_as_verilog, design, limits=_LIMITS)
-        except (Refused, process.Crashed, process.LimitExceeded):
+        except (Refused, process.LimitExceeded):
             return ""
 
     source = _netlists.fetch(design.key, compute)

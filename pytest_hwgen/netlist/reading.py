@@ -15,6 +15,9 @@ from pytest_hwgen.system import process
 
 T = TypeVar("T")
 
+_FAILURES = (process.Crashed, process.LimitExceeded)
+KNOWN_GOOD = Design("m", "module m(input a, output y); assign y = !a; endmodule", ())
+_SELF_TEST = "proc; techmap; write_json out.json"  # `techmap` reads files that come with Yosys
 _REWRITING_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
 _ALWAYS_COMB = re.compile(r"(?<!\S)always_comb\b")
 _BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
@@ -34,7 +37,8 @@ def read(
     variable that an `always_comb` can leave unset holds its value, as in simulation: in a latch or,
     with `keep_feedback`, through a multiplexer that feeds it back.
 
-    Raises `Refused` or `LimitExceeded`.
+    Raises `Refused` or `LimitExceeded` if the design is the cause, and another `HarnessError` if a
+    tool or the machine is.
     """
     # Yosys takes the second edge for a reset, unless both are written as `edge clk`.
     source = _BOTH_EDGES.sub(r"(edge \2)", design.source)
@@ -42,9 +46,7 @@ def read(
         source = _ALWAYS_COMB.sub("always @*", source)
     design = replace(design, source=source)
     if "initial" in source:
-        from pytest_hwgen.netlist.rewriting import rewritten  # imports pyslang
-
-        design = process.call(rewritten, design, limits=_REWRITING_LIMITS)
+        design = _rewritten(design)
     options = "--unroll-limit 100000" + " --keep-hierarchy" * keep_hierarchy
     return _run(recipe, design, options, arguments, limits)
 
@@ -54,6 +56,18 @@ def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: process.Li
     return _run(recipe, None, "", arguments, limits)
 
 
+def _rewritten(design: Design) -> Design:
+    from pytest_hwgen.netlist.rewriting import rewritten  # imports pyslang
+
+    def attempt(subject: Design) -> Design:
+        return process.call(rewritten, subject, limits=_REWRITING_LIMITS)
+
+    try:
+        return process.confirmed(lambda: attempt(design), lambda: attempt(KNOWN_GOOD), _FAILURES)
+    except process.Crashed as error:
+        raise Refused("slang crashes on it") from error
+
+
 def _run(
     recipe: Callable[..., T],
     design: Design | None,
@@ -61,13 +75,16 @@ def _run(
     arguments: tuple[Any, ...],
     limits: process.Limits,
 ) -> T:
-    from pytest_hwgen.netlist.yosys import apply  # imports pyosys
+    from pytest_hwgen.netlist.yosys import Yosys, apply  # imports pyosys
 
     try:
-        result: T = process.call(apply, recipe, design, options, *arguments, limits=limits)
-        return result
+        result: T = process.confirmed(
+            lambda: process.call(apply, recipe, design, options, *arguments, limits=limits),
+            lambda: process.call(apply, Yosys.run, KNOWN_GOOD, "", _SELF_TEST, limits=limits),
+            _FAILURES,
+        )
     except process.Crashed as error:
         complaint = re.search(r"(?:error|ERROR): (.*)", str(error))
-        if complaint is None:
-            raise
-        raise Refused(f"Yosys says: {complaint[1].rstrip('.')}") from error
+        reason = f"Yosys says: {complaint[1].rstrip('.')}" if complaint else "Yosys crashes on it"
+        raise Refused(reason) from error
+    return result

@@ -1,6 +1,7 @@
 """Yosys, for use inside `process.call` only: an error in a pass kills the process."""
 
 import gc
+import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -28,7 +29,12 @@ class Yosys:
 
     def run(self, script: str) -> None:
         for line in script.strip().splitlines():
-            libyosys.run_pass(line, self._design)
+            try:
+                libyosys.run_pass(line, self._design)
+            except (RuntimeError, LookupError, ValueError, OverflowError) as error:
+                # A C++ exception, which ends a stand-alone Yosys just as any other error does.
+                os.write(2, f"ERROR: {error}\n".encode())
+                os._exit(1)
 
     def modules(self) -> dict[str, Any]:
         """The modules by name, in Yosys's JSON format."""

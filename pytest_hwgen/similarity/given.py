@@ -4,9 +4,11 @@ import re
 
 from pytest_hwgen import verilog
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.similarity.reading import in_child, in_yosys, remembered, structure
+from pytest_hwgen.similarity.reading import in_yosys, remembered, structure
+from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
 
+_LIMITS = process.Limits(cpu_s=60)
 _VERDICTS: Cache[bool | str] = Cache("uses-given", bool | str, ("netlist", "similarity"))
 
 
@@ -21,7 +23,7 @@ def uses_given(design: Design, given: str) -> bool:
 def _uses(design: Design, given: str) -> bool:
     from pytest_hwgen.similarity.canonical import extract
 
-    names = sorted(in_child(extract.module_names, given))
+    names = sorted(process.call(extract.module_names, given, limits=_LIMITS))
     if in_yosys(extract.modules_with_effect, design, names, keep_hierarchy=True) != names:
         return False
     return all(_unchanged(design.source, given, name) for name in names)

@@ -57,16 +57,20 @@ def in_yosys(
         )
     except process.LimitExceeded as error:
         raise NoGraph(f"Making the graph ran into the {error}.") from error
-    except (netlist.Refused, process.Crashed) as error:
+    except netlist.Refused as error:
         reason = str(error).removeprefix("Yosys says: ")
         raise NoGraph(f"Yosys can't read the design: {reason}") from error
 
 
-def in_child(function: Callable[..., T], *arguments: Any) -> T:
-    """For a function that runs slang. Raises `NoGraph`."""
+def in_child(function: Callable[[Design], T], design: Design) -> T:
+    """For a function that runs slang on the design. Raises `NoGraph`."""
     try:
-        return process.call(function, *arguments, limits=_LIMITS)
+        return process.confirmed(
+            lambda: process.call(function, design, limits=_LIMITS),
+            lambda: process.call(function, netlist.KNOWN_GOOD, limits=_LIMITS),
+            (process.Crashed, process.LimitExceeded),
+        )
     except process.LimitExceeded as error:
         raise NoGraph(f"Making the graph ran into the {error}.") from error
     except process.Crashed as error:
-        raise NoGraph("The SystemVerilog parser crashes on the design.") from error
+        raise NoGraph("slang crashes on the design.") from error

@@ -6,7 +6,6 @@ from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.library import Library, load_library
-from pytest_hwgen.system.process import LimitExceeded
 
 __all__ = ["CLOCK_MHZ", "Library", "Measurement", "load_library", "measure"]
 
@@ -24,5 +23,3 @@ def measure(design: Design, trace: Trace | None, library: Library) -> Measuremen
         return measure_circuit(lower(design, undriven_is_free=trace is not None), trace, library)
     except Refused as refusal:
         return Measurement(reason=f"Not measured: {refusal}.")
-    except LimitExceeded as limit:
-        return Measurement(reason=f"Not measured: it ran into the {limit}.")

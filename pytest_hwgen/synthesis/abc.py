@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.netlist import abc
 from pytest_hwgen.synthesis.abc_formats import genlib, liberty
 from pytest_hwgen.synthesis.cells import Cell, unit_load
@@ -56,4 +55,4 @@ def _produce(script: str, folder: Path, results: list[str]) -> None:
     finished = abc.run(script, folder, _LIMITS)
     # ABC exits 0 after a failed command, so only the files are evidence.
     if finished.code != 0 or not all((folder / name).exists() for name in results):
-        raise HarnessError(f"ABC failed: {finished.output[-1000:].strip()}")
+        raise process.Crashed(f"ABC failed: {finished.output[-1000:].strip()}")

@@ -19,6 +19,7 @@ from pytest_hwgen.system import process
 ORDERS = 3
 
 _LIMITS = process.Limits(cpu_s=600)
+_AND_GATE = Aig({"a": [1, 2]}, {"y": [6]}, {}, {3: (2, 4)})
 
 
 @dataclass(frozen=True)
@@ -35,14 +36,27 @@ class Mapped:
 
 
 def map_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
-    """Raises `Refused` or `LimitExceeded`."""
+    """Replays the trace on the circuit, and has ABC map its logic in each order."""
     unmapped = process.call(_prepare, circuit, trace, library.only([]), limits=_LIMITS)
     logic = unmapped.logic and abc.map_logic(unmapped.logic, library.compiled)
     return Mapped(unmapped.clocks, unmapped.activity, unmapped.frame, logic)
 
 
 def measure_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Measurement:
-    """Raises `Refused` or `LimitExceeded`."""
+    """Raises `Refused` if the circuit is the cause, and `HarnessError` for a fault of the tools."""
+    try:
+        return process.confirmed(
+            lambda: _measure(circuit, trace, library),
+            lambda: _measure(_AND_GATE, None, library),
+            (process.Crashed, process.LimitExceeded),
+        )
+    except process.Crashed as error:
+        raise Refused("mapping it to cells crashes") from error
+    except process.LimitExceeded as limit:
+        raise Refused(f"it ran into the {limit}") from limit
+
+
+def _measure(circuit: Aig, trace: Trace | None, library: Library) -> Measurement:
     mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
     return process.call(_average, mapped, used, limits=_LIMITS)
