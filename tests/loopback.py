@@ -27,10 +27,47 @@ class Request:
 @dataclass(frozen=True)
 class Reply:
     body: Any
+    """Text, JSON data, or a function that gives the chunks of a stream."""
     status: int = 200
     headers: dict = field(default_factory=dict)
     cut_short: bool = False
     """Hang up halfway through the body."""
+
+
+def events(*items, done=True, **options):
+    """A stream of server-sent events. A string is sent as it is."""
+    lines = [
+        i if isinstance(i, str) else f"data: {json.dumps(i, ensure_ascii=False)}" for i in items
+    ]
+    lines += ["data: [DONE]"] * done
+    chunks = [f"{line}\n\n".encode(errors="backslashreplace") for line in lines]
+    return Reply(lambda: chunks, **options)
+
+
+def delta(finish_reason=None, **fields):
+    return {"choices": [{"index": 0, "delta": fields, "finish_reason": finish_reason}]}
+
+
+def _as_stream(reply, request):
+    """What a server that streams would send in place of a whole reply."""
+    if not (isinstance(reply.body, dict) and reply.body.get("choices")):
+        return reply
+    (choice,) = reply.body["choices"]
+    fields = {"text": choice["text"]} if "text" in choice else choice["message"] or {}
+    pieces = [
+        {name: piece}
+        for name, value in fields.items()
+        for piece in ((value[:5], value[5:]) if isinstance(value, str) else [value])
+    ]
+    items = [{"choices": [piece]} if "text" in choice else delta(**piece) for piece in pieces]
+    if reply.cut_short:
+        return events(*items, done=False, cut_short=True)
+    items.append(
+        {"id": reply.body.get("id"), "choices": [choice | {"message": None, "text": None}]}
+    )
+    if request.body.get("stream_options", {}).get("include_usage"):
+        items.append({"choices": [], "usage": reply.body.get("usage")})
+    return events(*items)
 
 
 def chat(content, finish_reason="stop", *, usage=(11, 7), **message):
@@ -52,6 +89,12 @@ def error(status, message, *, retry_after=None, **fields):
     return Reply({"error": {"message": message, **fields}}, status, headers)
 
 
+def from_provider(status, message):
+    """An error as OpenRouter passes it on."""
+    raw = json.dumps({"error": {"message": message}})
+    return error(status, "Provider returned error", code=status, metadata={"raw": raw})
+
+
 HTML_PAGE = Reply("<html><head><title>Sign in</title></head></html>")
 NO_QUOTA = error(429, "You exceeded your current quota.", type="insufficient_quota")
 
@@ -66,11 +109,21 @@ PASSING_FAULTS = {
     "no choices": Reply({"choices": []}),
     "null message": Reply({"choices": [{"message": None, "finish_reason": "stop"}]}),
     "null content": chat(None),
+    "empty without a finish reason": chat("", None, usage=(11, 0)),
+    "throttle with status 402": error(402, "Insufficient credits in flight.", retry_after=0),
+    "error cut short": Reply({"error": "The engine crashed."}, 500, cut_short=True),
+    "stream that ends early": events(delta(content="module half"), done=False),
+    "error in a stream": events(delta(content="module"), {"error": {"message": "Gone."}}),
     "error with status 200": Reply({"error": {"message": "Provider failed.", "code": 502}}),
     "aborted": chat("module half", "abort"),
     "dropped connection": Reply(chat("module m; endmodule").body, cut_short=True),
 }
 """Each may be gone by the next attempt."""
+
+
+def in_turn(*replies):
+    remaining = iter(replies)
+    return lambda request: next(remaining)
 
 
 def bad_key(request):
@@ -96,6 +149,8 @@ class Loopback:
     def __init__(self, respond, *, delay_s=0.0):
         self.respond = respond
         self.delay_s = delay_s
+        self.streams = True
+        """Whether it honours `stream`, or ignores it."""
         self.requests = []
         self.most_at_once = 0
         self.closing = threading.Event()
@@ -132,7 +187,8 @@ class Loopback:
         finally:
             with self._changed:
                 self._at_once -= 1
-        return chat(reply) if isinstance(reply, str) else reply
+        reply = chat(reply) if isinstance(reply, str) else reply
+        return _as_stream(reply, request) if self.streams and request.body.get("stream") else reply
 
 
 class _Server(ThreadingHTTPServer):
@@ -155,6 +211,9 @@ class _Handler(BaseHTTPRequestHandler):
         headers = (self.headers.get(name, "") for name in ("Authorization", "X-Request-Id"))
         request = Request(self.path, json.loads(body), *headers)
         reply = self.server.loopback._serve(request)
+        if callable(reply.body):
+            self._stream(reply)
+            return
         is_text = isinstance(reply.body, str)
         content = (reply.body if is_text else json.dumps(reply.body)).encode()
         self.send_response(reply.status)
@@ -165,6 +224,17 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(content[: len(content) // 2] if reply.cut_short else content)
         self.close_connection |= reply.cut_short
+
+    def _stream(self, reply):
+        self.send_response(reply.status)
+        self.send_header("Content-Type", "text/event-stream")
+        self.send_header("Transfer-Encoding", "chunked")
+        self.end_headers()
+        for chunk in reply.body():
+            self.wfile.write(b"%x\r\n%s\r\n" % (len(chunk), chunk))
+        if reply.cut_short:
+            raise ConnectionError
+        self.wfile.write(b"0\r\n\r\n")
 
     def log_message(self, *_):
         pass

@@ -18,7 +18,7 @@ class Prompt:
 
 @dataclass(frozen=True)
 class Question:
-    """One problem under one task."""
+    """One problem under one task, as `Model.answer` receives it."""
 
     task_id: str
     task: Task
@@ -30,15 +30,24 @@ class Question:
 
 
 class Delivery(StrEnum):
+    """How a request ended. Only a whole reply is simulated."""
+
     WHOLE = "whole"
-    TRUNCATED = "truncated"  # cut off by the token limit
+    TRUNCATED = "truncated"  # cut off by a limit on its length, which counts against the model
     FAILED = "failed"  # the request failed, which is no fault of the model
 
 
 @dataclass(frozen=True)
 class Answer:
+    """One reply of a model.
+
+    Example:
+        Answer("module inv(input a, output y); assign y = ~a; endmodule")
+        Answer("", Delivery.FAILED, "The server timed out.")
+    """
+
     completion: str
-    """As it came."""
+    """The reply's whole text, with any prose and code fences."""
     delivery: Delivery = Delivery.WHOLE
     message: str = ""
     """Why the request failed."""

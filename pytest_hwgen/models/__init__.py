@@ -1,6 +1,5 @@
 """Where answers come from."""
 
-from pytest_hwgen.models.redaction import redact
 from pytest_hwgen.models.sources import PRESETS, label, load
 
-__all__ = ["PRESETS", "label", "load", "redact"]
+__all__ = ["PRESETS", "label", "load"]

@@ -100,10 +100,10 @@ def through_end_of_module(text: str) -> str:
 
 
 def encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which no UTF-8 file can hold."""
+    """Replace unpaired surrogates, which JSON allows but no UTF-8 file can hold."""
     return text.encode(errors="replace").decode()
 
 
 def as_count(value: object) -> int | None:
-    """A count from a server or a file, if it is one."""
+    """A token count or index from a server or a file, or None if it is not a valid one."""
     return value if type(value) is int and 0 <= value < 2**32 else None

@@ -6,6 +6,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
 from pytest_hwgen.models.base import Model, ModelOptions, Source, encodable
 from pytest_hwgen.models.redaction import excerpt, redact_answer
@@ -25,13 +26,13 @@ class Extension(Model):
             raise
         except Exception as error:
             raise InputError(
-                f"{self._name} failed to start ({excerpt(repr(error))}). "
+                f"{self._name} failed to start ({excerpt(repr(error), [argument])}). "
                 "Check --hwgen-model, or mend that package."
             ) from error
         self._identity = {
             "kind": kind,
             "provider": provider,
-            "argument": argument,
+            "arguments_hash": digest(ascii((argument, options.base_url))),
             "base_model": options.base_model,
             **asdict(options.sampling),
             "model": own,

@@ -1,5 +1,6 @@
 """Sampling with transformers. Importing this module takes seconds."""
 
+import re
 import threading
 from dataclasses import asdict
 from typing import Any
@@ -12,6 +13,13 @@ from pytest_hwgen.models.base import END_OF_MODULE, Sampling, through_end_of_mod
 
 DEFAULT_TOKENS = 8192
 """A small model can repeat itself to the end of a very long context."""
+
+# Special tokens that frame a turn or pad it. All others are kept, since they may mark reasoning.
+_FRAMING = re.compile(
+    r"pad|eo[stm]|turn|im_(?:start|end)|end.?of.?(?:text|sentence)|(?-i:(?:START|END)_(?:RESP|TEXT))",
+    re.IGNORECASE,
+)
+_OPENS_REASONING = re.compile(r"(?:<[\w:]*think>|<\|channel>thought)\s*\Z")
 
 # Untyped, so that checking this package does not depend on the extra being installed.
 _library: Any = transformers
@@ -30,6 +38,10 @@ class Generator:
         own = self._model.generation_config.eos_token_id
         ends = [*(own if isinstance(own, list) else [own]), self._tokenizer.eos_token_id]
         self._ends = [token for token in dict.fromkeys(ends) if token is not None]
+        self._dropped = {*self._ends, self._tokenizer.pad_token_id, self._tokenizer.bos_token_id}
+        for number, token in self._tokenizer.added_tokens_decoder.items():
+            if token.special and (not self._chat or _FRAMING.search(token.content)):
+                self._dropped.add(number)
         # A model's own top-k or repetition penalty would apply without appearing in any record.
         self._model.generation_config = _library.GenerationConfig(
             eos_token_id=self._ends or None, pad_token_id=next(iter(self._ends), None)
@@ -68,10 +80,13 @@ class Generator:
         except torch.OutOfMemoryError:
             return Answer("", Delivery.FAILED, "The device ran out of memory.", sent=sent)
         new = output[0, given:].tolist()
-        text = self._decode(new)
-        if not self._chat:
+        before, text = self._decode(tokens[0].tolist()), self._decode(new)
+        if self._chat:
+            # If the template opened the reasoning, a reply that never closes it holds only drafts.
+            text = "".join(_OPENS_REASONING.findall(before)) + text
+        else:
             # Alone, the first token can lose its leading space, and so join the prefix's last word.
-            before, joined = self._decode(tokens[0].tolist()), self._decode(output[0].tolist())
+            joined = self._decode(output[0].tolist())
             text = joined[len(before) :] if joined.startswith(before) else text
         whole = new[-1] in self._ends or (not self._chat and END_OF_MODULE in text)
         return Answer(
@@ -83,8 +98,9 @@ class Generator:
         )
 
     def _decode(self, tokens: list[int]) -> str:
+        kept = [token for token in tokens if token not in self._dropped]
         text: str = self._tokenizer.decode(
-            tokens, skip_special_tokens=True, clean_up_tokenization_spaces=False
+            kept, skip_special_tokens=False, clean_up_tokenization_spaces=False
         )
         return text
 

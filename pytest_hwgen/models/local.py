@@ -27,9 +27,10 @@ _PROBE_BYTES = 4096
 
 class Local(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        if importlib.util.find_spec("transformers") is None:
+        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
             raise InputError(
-                "An hf: model needs transformers. Install it with `pip install transformers`."
+                "An hf: model needs torch and transformers. "
+                "Install them with `pip install 'pytest-hwgen[hf]'`."
             )
         folder = Path(name).expanduser()
         if folder.is_dir():
@@ -56,7 +57,7 @@ class Local(Model):
         return {"kind": "hf", **source, "base_model": self._base_model, **asdict(self._sampling)}
 
     def answer(self, question: Question, index: int) -> Answer:
-        # One at a time, and never in a batch, where an answer would depend on its neighbours.
+        # One at a time, and never in a batch, where an answer would depend on the others.
         with self._turn:
             if not self._closed.is_set():
                 seed = self._sampling.seed_for(question, index)
@@ -95,7 +96,7 @@ class Local(Model):
 
 
 def _fingerprint(folder: Path) -> str:
-    """Tells a checkpoint from the next one saved in its place, without reading gigabytes."""
+    """A hash of blocks from across a checkpoint's files, which avoids reading gigabytes."""
     content = hashlib.sha256()
     for path in sorted({path for pattern in _MODEL_FILES for path in folder.glob(pattern)}):
         size = path.stat().st_size

@@ -25,7 +25,7 @@ class Recorded(Model):
         self._is_folder = path.is_dir()
         self._rows = read(path)
         self.renamed: dict[str, str] = {}
-        """The file names that `align` took for other ids."""
+        """Each misspelt file name, and the id that `align` matched it to."""
         self._group()
 
     @property
@@ -41,7 +41,7 @@ class Recorded(Model):
         return self._first[task_id]
 
     def align(self, known_ids: Iterable[str]) -> None:
-        """Hold the recorded ids against those of the whole suite."""
+        """Match the recorded ids to the suite's. Raises `InputError` for one that it lacks."""
         known = set(known_ids)
         folders: defaultdict[str, set[Path]] = defaultdict(set)
         for row in self._rows if self._is_folder else ():
@@ -85,7 +85,7 @@ class Recorded(Model):
 def _spelt_like(name: str, known: Collection[str]) -> list[str]:
     """Ids that differ in case and punctuation or else, in a long name, by one vowel.
 
-    No looser: `adder_16bit` and `adder_64bit`, or `syn_fifo` and `asyn_fifo`, are other designs.
+    A looser match would be wrong: `syn_fifo` and `asyn_fifo` are different designs.
     """
 
     def plain(text: str) -> str:

@@ -1,150 +1,159 @@
-"""Reads what an OpenAI-compatible server sends back, which is seldom quite what the API says."""
+"""Reads a reply with status 200, whether it is one JSON document or a stream of events."""
 
+import codecs
+import itertools
 import json
 import re
-from dataclasses import dataclass
-from enum import Enum, auto
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery
 from pytest_hwgen.models.base import END_OF_MODULE, as_count, encodable, through_end_of_module
+from pytest_hwgen.models.failures import Cause, RequestFailed, error_message, failure
 
+REQUEST_ID_PREFIX = "hwgen-"
 
-class Trouble(Enum):
-    KEY = auto()
-    QUOTA = auto()
-    NOT_FOUND = auto()
-    NOT_CHAT = auto()
-    REJECTED = auto()  # this request will never be taken as it is
-    RATE_LIMIT = auto()
-    PASSING = auto()  # the same request may work next time
-    NOT_JSON = auto()
-    UNREACHABLE = auto()
-    TIMEOUT = auto()
+# Finish reasons, in lower case. Gemini sends "content_filter: RECITATION", or its own names.
+_FILTERED = re.compile(r"content_filter|recitation|safety|blocklist|prohibited_content|spii")
+_ABORTED = re.compile(r"(?:\w+_)?error|abort(?:ed)?|cancell?ed|insufficient_system_resource")
+_CUT_OFF = re.compile(r"(?:model_)?length|max_tokens|model_context_window_exceeded|repetition")
+_REPEATS = 20
 
 
 @dataclass
-class RequestFailed(Exception):
-    trouble: Trouble
-    detail: str
-    """In the server's own words, which may echo the key."""
-    retry_after_s: float | None = None
+class ServerReply:
+    """The fields of a reply, summed over its events. A JSON document is a single event."""
+
+    id: str = ""
+    pieces: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    finish: str = ""
+    usage: dict[str, Any] = field(default_factory=dict)
+    ended: bool = False
+    """The whole document arrived, or the stream's last event."""
+
+    def add(self, event: dict[str, Any]) -> None:
+        choices = event.get("choices")
+        choice = _mapping(choices[0] if isinstance(choices, list) and choices else None)
+        message = _mapping(choice.get("delta") or choice.get("message"))
+        texts = {
+            "content": message.get("content", choice.get("text")),
+            "reasoning": message.get("reasoning_content") or message.get("reasoning"),
+            "refusal": message.get("refusal"),
+        }
+        for name, value in texts.items():
+            if (text := _text(value)) is not None:
+                self.pieces[name].append(text)
+        self.id = self.id or str(event.get("id") or "")
+        self.usage = _mapping(event.get("usage")) or self.usage
+        # OpenRouter can report a provider's filter as an ordinary stop.
+        native = str(choice.get("native_finish_reason")).lower()
+        finish = native if _FILTERED.match(native) else choice.get("finish_reason")
+        self.finish = str(finish or self.finish).lower()
+        # A gateway sends its status before it has heard from the model, and any error in the body.
+        if error := event.get("error") or choice.get("error"):
+            code = str(_mapping(error).get("code"))
+            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+            failed = failure(status, json.dumps({"error": error}))
+            if failed.cause is not Cause.OUTPUT_LIMIT:
+                raise failed
+            self.finish = "length"
+
+    def text(self, name: str) -> str:
+        return encodable("".join(self.pieces[name]))
 
 
-_NO_QUOTA = re.compile(
-    r"insufficient[_ ](?:quota|credits?|balance|funds)|credit balance|out of credits"
-    r"|billing_(?:hard_limit|not_active)|budget has been exceeded",
-    re.IGNORECASE,
-)
-_BAD_KEY = re.compile(r"(?:invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid", re.IGNORECASE)
-_NO_MODEL = re.compile(
-    r"model_not_found|(?:invalid|unknown|not a valid) model|is pinned to"
-    r"|model\b.{0,120}(?:not found|not exist)",
-    re.IGNORECASE,
-)
-_FILTERED = re.compile(r"flagged|moderation|content[_ ](?:filter|policy)", re.IGNORECASE)
-_NOT_CHAT = re.compile(r"chat[_ ]template|not a chat model", re.IGNORECASE)
-
-
-def failure(status: int, body: str, retry_after: str | None = None) -> RequestFailed:
-    """What an error status and its body mean for the run."""
-    complaint = _complaint(body)
-    if status == 402 or _NO_QUOTA.search(complaint):
-        trouble = Trouble.QUOTA
-    elif status == 429:
-        trouble = Trouble.RATE_LIMIT
-    elif status < 500 and _FILTERED.search(complaint):
-        trouble = Trouble.REJECTED
-    elif status in (401, 403, 407) or _BAD_KEY.search(complaint):
-        trouble = Trouble.KEY
-    elif _NOT_CHAT.search(complaint):
-        trouble = Trouble.NOT_CHAT
-    elif status in (408, 409) or status >= 500:
-        trouble = Trouble.PASSING
-    elif status in (404, 405) or _NO_MODEL.search(complaint):
-        trouble = Trouble.NOT_FOUND
-    else:
-        trouble = Trouble.REJECTED
-    wait = re.fullmatch(r"\d+(?:\.\d+)?", (retry_after or "").strip())
-    return RequestFailed(trouble, f"HTTP {status}: {complaint}", float(wait[0]) if wait else None)
-
-
-def read_answer(body: bytes, *, base_model: bool) -> Answer:
-    """The answer in a reply with status 200. Raises `RequestFailed` if it holds none."""
-    text = body.decode("utf-8-sig", "replace")
+def read_reply(chunks: Iterable[bytes]) -> ServerReply:
+    """Raises `RequestFailed` if the body reports an error, or is not JSON."""
+    reply, lines = ServerReply(), _lines(chunks)
+    first = next((line for line in lines if line.strip()), b"").removeprefix(codecs.BOM_UTF8)
+    body = itertools.chain([first], lines)
+    # Some servers ignore `stream`, and some give a stream the wrong content type.
+    if not re.match(rb"(?:data|event|id|retry)?:", first):
+        reply.add(_event(b"\n".join(body), Cause.NOT_JSON))
+        reply.ended = True
+        return reply
     try:
-        reply = _mapping(json.loads(text))
-    except ValueError:
-        raise RequestFailed(Trouble.NOT_JSON, f"not JSON: {_complaint(text)}") from None
-    choices = reply.get("choices")
-    choice = _mapping(choices[0] if isinstance(choices, list) and choices else None)
-    # A gateway sends its status before it has heard from the model, and any error in the body.
-    if error := reply.get("error") or choice.get("error"):
-        code = str(_mapping(error).get("code"))
-        status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
-        raise failure(status, json.dumps({"error": error}))
-    if not choice:
-        raise RequestFailed(Trouble.PASSING, "the reply has no choices")
+        for line in body:
+            name, _, data = line.partition(b":")
+            if data.strip() == b"[DONE]":
+                reply.ended = True
+                break
+            if name == b"data" and data.strip():
+                reply.add(_event(data, Cause.TRANSIENT))
+            elif name == b"error":  # llama.cpp
+                reply.add({"error": _event(data, Cause.TRANSIENT)})
+            elif line.startswith(b"{"):  # an error that is not wrapped as an event
+                reply.add(_event(line, Cause.TRANSIENT))
+    except RequestFailed:
+        # After the finish reason only the token counts are missing, which is not worth a retry.
+        if reply.finish != "stop" and not _CUT_OFF.fullmatch(reply.finish):
+            raise
+    return reply
 
-    finish = choice.get("finish_reason")
-    if finish == "content_filter":
-        raise RequestFailed(Trouble.REJECTED, "the server's content filter withheld the answer")
-    if finish in ("error", "abort", "insufficient_system_resource"):
-        raise RequestFailed(Trouble.PASSING, f"the server gave up on the answer ({finish})")
-    truncated = finish in ("length", "max_tokens", "model_length")
 
-    message = _mapping(choice.get("message"))
-    content = _text(choice.get("text") if base_model else message.get("content"))
-    reasoning = _text(message.get("reasoning_content") or message.get("reasoning")) or ""
-    if content is None:
-        content = _text(message.get("refusal"))
-    if content is None and not (truncated or reasoning):
-        # Nothing shows that the model ran, so this can't be held against it.
-        raise RequestFailed(Trouble.PASSING, "the reply has no content")
-    content = content or ""
+def read_answer(reply: ServerReply, *, base_model: bool) -> Answer:
+    """The answer in a reply. Raises `RequestFailed` if it holds none."""
+    finish = reply.finish
+    if _FILTERED.match(finish):
+        raise RequestFailed(Cause.FILTERED, f"a content filter withheld the answer ({finish})")
+    if _ABORTED.fullmatch(finish):
+        raise RequestFailed(Cause.TRANSIENT, f"the server gave up on the answer ({finish})")
+    content, reasoning = reply.text("content") or reply.text("refusal"), reply.text("reasoning")
+    tokens = as_count(reply.usage.get("completion_tokens"))
+    truncated = bool(_CUT_OFF.fullmatch(finish))
+    if not finish:
+        # When Ollama cuts off a model that repeats itself, it gives no reason and counts no tokens.
+        uncounted = bool(content.strip()) and tokens == 0 and END_OF_MODULE not in content
+        truncated = _ends_in_repeats(content or reasoning) or (reply.ended and uncounted)
+        if not (truncated or reply.ended):
+            raise RequestFailed(Cause.TRANSIENT, "the reply broke off")
+    model_stopped = finish and (reasoning or reply.pieces["content"])
+    if not (content.strip() or truncated or model_stopped):
+        # Nothing shows that the model chose to say nothing, so this can't be held against it.
+        raise RequestFailed(Cause.TRANSIENT, "the reply has no content")
     if base_model:
         if END_OF_MODULE in content:
             content, truncated = through_end_of_module(content), False
         # Most servers leave the stop word out, and don't say whether it was why they stopped.
         elif content.strip() and not truncated:
             content += END_OF_MODULE
-
-    usage = _mapping(reply.get("usage"))
     return Answer(
         content,
         Delivery.TRUNCATED if truncated else Delivery.WHOLE,
         reasoning=reasoning,
-        prompt_tokens=as_count(usage.get("prompt_tokens")),
-        completion_tokens=as_count(usage.get("completion_tokens")),
+        prompt_tokens=as_count(reply.usage.get("prompt_tokens")),
+        completion_tokens=tokens,
     )
 
 
-def _complaint(body: str) -> str:
+def _ends_in_repeats(text: str) -> bool:
+    tail = re.sub(r"\s", " ", text[-100 * _REPEATS :])
+    return bool(tail) and any(tail.endswith(tail[-size:] * _REPEATS) for size in range(1, 100))
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    rest = b""
+    for chunk in chunks:
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield from lines
+    yield rest
+
+
+def _event(data: bytes, otherwise: Cause) -> dict[str, Any]:
+    text = data.decode(errors="replace")
     try:
-        return _words(json.loads(body))
+        return _mapping(json.loads(text))
     except ValueError:
-        title = re.search(r"<title>([^<]*)", body[:10_000], re.IGNORECASE)
-        return title[1] if title else body[:10_000] or "no message"
-
-
-def _words(error: object) -> str:
-    """The telling parts of an error. Others may echo the request, and so name every setting."""
-    if isinstance(error, list):
-        return " ".join(_words(part) for part in error)
-    if isinstance(error, dict):
-        keys = ("error", "detail", "message", "msg", "loc", "param", "code")
-        parts = [error[key] for key in keys if not isinstance(error.get(key), int | None)]
-        if error.get("type") == "insufficient_quota" and error["type"] not in parts:
-            parts.append(error["type"])
-        return " ".join(_words(part) for part in parts) or json.dumps(error)
-    return str(error)
+        raise RequestFailed(otherwise, f"not JSON: {error_message(text)}") from None
 
 
 def _text(content: object) -> str | None:
     if isinstance(content, list):
         parts = [part for part in map(_mapping, content) if part.get("type") == "text"]
         return "".join(_text(part.get("text")) or "" for part in parts)
-    return encodable(content) if isinstance(content, str) else None
+    return content if isinstance(content, str) else None
 
 
 def _mapping(value: object) -> dict[str, Any]:

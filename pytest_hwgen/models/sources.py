@@ -2,12 +2,13 @@
 
 import difflib
 import os
+import re
 from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.models.base import Model, ModelOptions, Sampling, Source
+from pytest_hwgen.models.command_line import program_name
 from pytest_hwgen.models.extension import Extension
-from pytest_hwgen.models.redaction import redact
 from pytest_hwgen.system.registry import Registry
 
 PRESETS: dict[str, Sampling] = {
@@ -41,19 +42,23 @@ def load(
 
 
 def label(spec: str) -> str:
-    """The value of --hwgen-model as it may be shown and stored: no key, and no local path.
+    """The value of --hwgen-model as it may be shown and stored: no arguments, and no local path.
 
-    What a path holds is in the model's identity, so shards in different checkouts still agree.
+    Two models can share a label. Their identities tell them apart.
     """
     kind, _, name = (part.strip() for part in spec.partition(":"))
     if name and (kind == "file" or (kind == "hf" and Path(name).expanduser().is_dir())):
         return f"{kind}:{Path(os.path.normpath(Path(name).expanduser().absolute())).name}"
-    return redact(spec)
+    if kind == "cmd":
+        return f"cmd:{program_name(name)}"
+    # An extension's argument is shown only if it is a plain name, with no room for a login.
+    return spec if kind in _FORMS or re.fullmatch(r"[\w./:+-]*", name) else kind
 
 
 def _parse(spec: str) -> tuple[str, str]:
     kind, _, name = (part.strip() for part in spec.partition(":"))
-    option = f"--hwgen-model={' '.join(label(spec).split())}"
+    # Only the first word is shown, since the rest may be a mistyped command with a key in it.
+    option = "--hwgen-model=" + re.split(r"[^\w./-]", kind)[0]
     if kind not in _SOURCES.names:
         forms = {known: _FORMS.get(known, known) for known in _SOURCES.names}
         close = difflib.get_close_matches(kind.lower(), forms, n=1)

@@ -51,23 +51,115 @@ def test_any_shell_line_will_do(question, line):
     assert load(line).answer(question, 0).completion == "Write an inverter."
 
 
-def test_a_command_that_fails_is_no_wrong_answer(question):
-    answer = load("echo module half; echo out of memory >&2; exit 3").answer(question, 0)
+def test_a_command_that_fails_is_no_wrong_answer(question, tmp_path):
+    (tmp_path / "ask.sh").write_text("echo module half; echo out of memory >&2; exit 3")
+    answer = load("sh ask.sh").answer(question, 0)
     assert (answer.completion, answer.delivery) == ("", Delivery.FAILED)
     assert answer.message == "The command exited with status 3: out of memory"
 
 
 def test_a_program_that_is_missing_later_in_the_line_stops_the_run(question):
-    with pytest.raises(InputError, match=r"can't be run.*no-such-program"):
+    with pytest.raises(InputError, match=r"can't be run.*not found"):
         load("cat | no-such-program").answer(question, 0)
 
 
-def test_a_key_in_the_line_is_in_no_record(question):
-    key = "opensesame-opensesame"
-    model = load(f"echo --api-key {key} | tee /dev/stderr; exit $HWGEN_INDEX")
-    records = [model.identity, *(vars(model.answer(question, index)) for index in (0, 1))]
-    assert json.dumps(records).count("--api-key ***") == 3
-    assert key not in json.dumps(records)
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("false | cat", "exited with status 1"),
+        ("(echo Loading...; exit 3) | tee log", "exited with status 3"),
+        ("true", "printed no answer"),
+        ("echo ' '", "printed no answer"),
+        ("echo null", "printed no answer"),
+    ],
+)
+def test_a_failure_that_a_shell_hides_is_no_wrong_answer(question, line, words):
+    answer = load(line).answer(question, 0)
+    assert (answer.completion, answer.delivery) == ("", Delivery.FAILED)
+    assert words in answer.message
+
+
+@pytest.mark.parametrize(
+    "line", ["yes 1 | head -1", f"{sys.executable} -c 'while 1: print(1)' | head -1"]
+)
+def test_a_pipeline_may_stop_reading_early(question, line):
+    assert load(line).answer(question, 0).completion == "1\n"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "PGPASSWORD=zebra ./ask",
+        "A='x zebra' B=y#zebra ./ask",
+        "./ask --authToken zebra",
+        "./ask -p zebra ssh",
+        "./ask -pzebra",
+        "./ask 'ze''bra'",
+        "./ask -H 'Authorization: Bearer zebra'",
+        "./ask 'db://me:zebra@host/?a=b'",
+        "./ask $ANIMAL",
+    ],
+)
+def test_only_the_program_is_shown_even_if_it_repeats_its_arguments(
+    question, tmp_path, monkeypatch, line
+):
+    monkeypatch.setenv("ANIMAL", "zebra")
+    (tmp_path / "ask").write_text('#!/bin/sh\necho "refused: $* $PGPASSWORD $A $B" >&2; exit 1')
+    (tmp_path / "ask").chmod(0o755)
+    model = load(line)
+    answer = model.answer(question, 0)
+    assert models.label(f"cmd:{line}") == "cmd:ask"
+    assert "refused:" in answer.message
+    assert "zebra" not in json.dumps([model.identity, vars(answer)])
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "export A=zebra; cat",
+        "A=`echo x zebra y` cat",
+        "A=$(echo zebra) cat",
+        "(A=zebra cat)",
+        "A=${B:-x zebra y} cat",
+        "2>zebra cat",
+    ],
+)
+def test_a_line_without_a_plain_program_is_shown_as_the_shell(question, line):
+    assert models.label(f"cmd:{line}") == "cmd:sh"
+    assert load(line).answer(question, 0).completion == "Write an inverter."
+
+
+@pytest.mark.parametrize(
+    "spec",
+    [
+        "cmd:A=zebra missing -p zebra",
+        "cmd:'missing -p x/zebra'",
+        "cmd:'zebra",
+        "cdm:cat -p zebra",
+        "cat -p zebra",
+        "A=zebra cat",
+    ],
+)
+def test_a_mistyped_command_is_not_repeated(spec):
+    with pytest.raises(InputError) as raised:
+        models.load(spec, Sampling())
+    assert "zebra" not in str(raised.value)
+
+
+def test_commands_that_differ_anywhere_are_different_models():
+    lines = [
+        "cat --model-key ckpt-1000",
+        "cat --model-key ckpt-2000",
+        "KEY=aaaa cat",
+        "KEY=bbbb cat",
+    ]
+    assert len({json.dumps(load(line).identity) for line in lines * 2}) == 4
+
+
+def test_an_argument_is_masked_in_the_output_unless_that_could_change_a_design(question):
+    assert load("echo bad opensesame-opensesame").answer(question, 0).completion == "bad ***\n"
+    design = "module montgomery_multiplier; endmodule"
+    assert load(f"echo '{design}'").answer(question, 0).completion == f"{design}\n"
 
 
 def test_endless_output_is_cut_off(question):

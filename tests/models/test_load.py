@@ -33,9 +33,10 @@ def test_a_mistake_in_the_model_is_one_line(spec, words, tmp_path, monkeypatch):
     assert "\n" not in str(raised.value)
 
 
-def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setitem(sys.modules, "transformers", None)
-    with pytest.raises(InputError, match="pip install transformers"):
+@pytest.mark.parametrize("package", ["torch", "transformers"])
+def test_a_missing_extra_is_named(monkeypatch, package):
+    monkeypatch.setitem(sys.modules, package, None)
+    with pytest.raises(InputError, match=r"pip install 'pytest-hwgen\[hf\]'"):
         models.load("hf:some/model", Sampling())
 
 

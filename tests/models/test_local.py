@@ -1,6 +1,7 @@
 """Through transformers itself, on a tiny model whose next token is known by construction."""
 
 import json
+import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -22,6 +23,8 @@ FOLLOWS = {
     **{word: ["heads", "tails"] for word in ("coin", "heads", "tails")},
 }
 CONTEXT = 64
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +85,50 @@ def test_a_base_model_stops_at_endmodule(folder, question, has_template):
     answer = load(folder, base_model=has_template).answer(asked, 0)
     assert (answer.completion, answer.delivery) == (" assign endmodule", Delivery.WHOLE)
     assert answer.completion_tokens == 2
+
+
+@pytest.mark.parametrize(
+    ("opening", "reply", "expected"),
+    [
+        (
+            "<|start|>assistant",
+            "<|channel|> analysis <|message|> draft <|end|> <|start|> assistant "
+            "<|channel|> final <|message|> answer <|return|>",
+            "<|channel|> analysis <|message|> draft <|end|> <|start|> assistant "
+            "<|channel|> final <|message|> answer",
+        ),
+        (
+            "<|turn>model",
+            "<|channel> thought draft <channel|> answer <pad> <turn|>",
+            "<|channel> thought draft <channel|> answer",
+        ),
+        ("<think>", "draft <|im_end|>", "<think>draft"),
+    ],
+    ids=["gpt-oss", "Gemma", "opened by the template"],
+)
+def test_reasoning_markers_are_kept_and_end_tokens_dropped(
+    folder, question, monkeypatch, opening, reply, expected
+):
+    import tokenizers
+    import torch
+    import transformers
+
+    vocabulary = {
+        word: i for i, word in enumerate(dict.fromkeys(["?", "<eos>", *reply.split(), opening]))
+    }
+    words = tokenizers.Tokenizer(tokenizers.models.WordLevel(vocabulary, unk_token="?"))
+    words.pre_tokenizer = tokenizers.pre_tokenizers.WhitespaceSplit()
+    words.add_special_tokens([word for word in vocabulary if re.fullmatch("<.*>", word)])
+    tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=words, eos_token="<eos>")
+    tokenizer.chat_template = "{{ messages[0].content }} " + opening
+    tokenizer.save_pretrained(folder)
+    written = torch.tensor([[vocabulary[word] for word in [*reply.split(), "<eos>"]]])
+    monkeypatch.setattr(
+        transformers.LlamaForCausalLM,
+        "generate",
+        lambda _, given, **__: torch.cat([given, written], 1),
+    )
+    assert load(folder).answer(question, 0).completion == expected
 
 
 def test_a_sample_depends_on_its_seed_alone(folder, question):

@@ -4,49 +4,31 @@ from pytest_hwgen import models
 from pytest_hwgen.models.redaction import excerpt, redact_answer
 
 
-@pytest.mark.parametrize(
-    "line",
-    [
-        "cmd:OPENAI_API_KEY={} ask",
-        "cmd:ask --api-key {} -v",
-        "cmd:ask --hf_token='{}'",
-        'cmd:ask -H "Authorization: Bearer {}" -d @-',
-        "cmd:ask -H 'Authorization: {}'",
-        "cmd:ask -H 'x-api-key: {}'",
-        "cmd:ask -u me:{} -d @-",
-        """cmd:ask -d '{{"api_key": "{}"}}'""",
-        "cmd:ask 'http://127.0.0.1/v1?key={}&alt=json'",
-    ],
-)
-def test_a_key_is_masked_wherever_a_command_gives_it(line):
-    assert models.label(line.format("open.Sesame-1")) == line.format("***")
-
-
-def test_a_key_is_known_by_its_shape_or_from_the_environment(monkeypatch):
+def test_a_secret_in_the_environment_is_masked(monkeypatch):
     monkeypatch.setenv("LAB_TOKEN", "opensesame")
-    line = "ask opensesame sk-proj-abcdefghijkl http://me:pw@127.0.0.1/"
-    assert models.redact(line) == "ask *** *** http://***@127.0.0.1/"
+    monkeypatch.setenv("PGPASSWORD", "letmein-now")
+    assert excerpt("bad opensesame, letmein-now") == "bad ***, ***"
 
 
-def test_long_random_words_are_masked_and_stay_distinct():
-    first, second = (models.redact(f"ask {word * 16}") for word in ("a1", "b2"))
-    assert "a1a1" not in first
-    assert first != second
+def test_a_short_secret_is_masked_only_as_a_whole_word():
+    assert excerpt("the cat concatenates", ["cat"]) == "the *** concatenates"
 
 
 @pytest.mark.parametrize(
     "spec",
     [
-        "cmd:ask --max-tokens 4096 --tokenizer gpt2 max_tokens=4096 --monkey business",
-        'cmd:ask -H "Authorization: Bearer $OPENAI_API_KEY" --key "$KEY"',
-        "cmd:python -u task-runner/ask-the-model.py",
         "openai:ft:gpt-4o:acme::AbC123",
-        "openai:meta-llama/Llama-3.1-8B-Instruct",
+        f"openai:{'a1' * 16}",
         "hf:HuggingFaceTB/SmolLM2-360M-Instruct",
     ],
 )
-def test_what_is_no_key_is_left_alone(spec):
+def test_a_models_name_is_shown_whole(spec):
     assert models.label(spec) == spec
+
+
+def test_an_extensions_argument_is_shown_only_if_it_is_a_plain_name():
+    specs = ["mine:org/model-7b", "mine:db://me:pw@host", "mine:ask -p pw"]
+    assert list(map(models.label, specs)) == ["mine:org/model-7b", "mine", "mine"]
 
 
 def test_a_local_path_is_shown_by_its_last_name(tmp_path, monkeypatch):

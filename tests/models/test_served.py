@@ -1,65 +1,30 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from loopback import (
-    HTML_PAGE,
-    NO_QUOTA,
     PASSING_FAULTS,
-    Loopback,
     Reply,
-    bad_key,
     chat,
     completion,
+    delta,
     error,
+    events,
+    from_provider,
+    in_turn,
     only_new_settings,
 )
 
-from pytest_hwgen import models
 from pytest_hwgen.core.answers import Delivery
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.models import endpoint
-from pytest_hwgen.models.base import Sampling
 
 CODE = "module inv(input a, output y); assign y = ~a; endmodule"
-KEY = "opensesame-opensesame"
-
-
-@pytest.fixture(autouse=True)
-def _short_pauses(monkeypatch):
-    monkeypatch.setattr(endpoint, "FIRST_PAUSE_S", 0.0001)
-
-
-@pytest.fixture
-def server():
-    with Loopback(lambda request: CODE) as server:
-        yield server
-
-
-@pytest.fixture
-def connect(server):
-    opened = []
-
-    def connect(respond=None, *, url=None, base_model=False, **settings):
-        server.respond = respond or server.respond
-        sampling = Sampling(**settings)
-        opened.append(
-            models.load("openai:m", sampling, base_url=url or server.url, base_model=base_model)
-        )
-        return opened[-1]
-
-    yield connect
-    for model in opened:
-        model.close()
-
-
-def in_turn(*replies):
-    remaining = iter(replies)
-    return lambda request: next(remaining)
+REPEATS = CODE + " wait," * 31
+OUTPUT_LIMIT = "Could not finish the message because max_tokens or model output limit was reached."
+OLLAMA_LIMIT = "prediction aborted, token repeat limit reached"
 
 
 def test_each_sample_is_one_request_with_its_own_seed(server, connect, question):
-    model = connect(top_k=10, max_tokens=99)
+    model = connect(lambda request: CODE, top_k=10, max_tokens=99)
     assert server.requests == []
     answers = [model.answer(question, index) for index in (0, 1, 0)]
     first, second, again = server.requests
@@ -67,14 +32,19 @@ def test_each_sample_is_one_request_with_its_own_seed(server, connect, question)
     sent = {"model": "m", "temperature": 0.3, "top_p": 0.95, "top_k": 10, "max_tokens": 99}
     assert answers[0].sent == sent | {"seed": first.seed}
     messages = [{"role": "user", "content": "Write an inverter."}]
-    assert first.body == answers[0].sent | {"messages": messages}
+    streaming = {"stream": True, "stream_options": {"include_usage": True}}
+    assert first.body == answers[0].sent | streaming | {"messages": messages}
     assert again.seed == first.seed != second.seed
     assert (answers[0].completion, answers[0].delivery) == (CODE, Delivery.WHOLE)
     assert (answers[0].prompt_tokens, answers[0].completion_tokens) == (11, 7)
 
 
+@pytest.mark.parametrize("streams", [True, False])
 @pytest.mark.parametrize("fault", PASSING_FAULTS)
-def test_a_passing_fault_is_retried_with_the_same_request(server, connect, question, fault):
+def test_a_passing_fault_is_retried_with_the_same_request(
+    server, connect, question, fault, streams
+):
+    server.streams = streams
     answer = connect(in_turn(PASSING_FAULTS[fault], CODE)).answer(question, 0)
     assert (answer.completion, answer.delivery) == (CODE, Delivery.WHOLE)
     first, second = server.requests
@@ -96,12 +66,26 @@ def test_a_passing_fault_is_retried_with_the_same_request(server, connect, quest
         (chat(None, refusal="I won't."), "I won't.", Delivery.WHOLE, ""),
         (chat([{"type": "thinking"}, {"type": "text", "text": CODE}]), CODE, Delivery.WHOLE, ""),
         (chat("half an emoji \ud83d"), "half an emoji ?", Delivery.WHOLE, ""),
+        (error(400, OUTPUT_LIMIT), "", Delivery.TRUNCATED, ""),
+        (from_provider(400, OUTPUT_LIMIT), "", Delivery.TRUNCATED, ""),
+        (chat("module inv(", "MAX_TOKENS"), "module inv(", Delivery.TRUNCATED, ""),
+        # Ollama cuts a model that repeats itself. Newer versions report that as an error.
+        (chat(REPEATS, None, usage=(0, 0)), REPEATS, Delivery.TRUNCATED, ""),
+        (chat("module inv(", None, usage=(0, 0)), "module inv(", Delivery.TRUNCATED, ""),
+        (chat("", None, reasoning=REPEATS), "", Delivery.TRUNCATED, REPEATS),
+        (events(delta(content=REPEATS), done=False), REPEATS, Delivery.TRUNCATED, ""),
+        (error(500, OLLAMA_LIMIT), "", Delivery.TRUNCATED, ""),
+        (events(delta(content="00"), {"error": OLLAMA_LIMIT}), "00", Delivery.TRUNCATED, ""),
+        (chat(CODE, None, usage=(0, 0)), CODE, Delivery.WHOLE, ""),
+        (chat(REPEATS), REPEATS, Delivery.WHOLE, ""),
     ],
 )
+@pytest.mark.parametrize("streams", [True, False])
 def test_an_odd_reply_is_read_as_it_is_meant(
-    server, connect, question, reply, text, delivery, reasoning
+    server, connect, question, reply, text, delivery, reasoning, streams
 ):
-    answer = connect(in_turn(reply)).answer(question, 0)
+    server.streams = streams
+    answer = connect(in_turn(reply), max_tokens=99).answer(question, 0)
     assert (answer.completion, answer.delivery, answer.reasoning) == (text, delivery, reasoning)
     assert len(server.requests) == 1
 
@@ -120,6 +104,7 @@ def test_rejected_settings_are_dropped_once_and_recorded(server, connect, questi
     ("name", "complaint"),
     [
         ("top_k", Reply({"detail": "Unexpected fields in the request: {'top_k'}"}, 422)),
+        ("temperature", from_provider(400, "Unsupported parameter: 'temperature'")),
         ("top_p", error(400, "`temperature` and `top_p` cannot both be specified.")),
         ("seed", Reply([{"error": {"code": 400, "message": 'Unknown name "seed"'}}], 400)),
         (
@@ -155,7 +140,7 @@ def test_transformers_serve_is_told_to_sample(server, connect, question, top_k):
 
 def test_a_complaint_that_only_mentions_a_setting_changes_no_later_request(connect, question):
     complaint = error(400, "Bad prompt near 'the seed of the LFSR'.")
-    model = connect(in_turn(complaint, complaint, CODE))
+    model = connect(in_turn(complaint, complaint, complaint, CODE))
     assert model.answer(question, 0).delivery is Delivery.FAILED
     assert "seed" in model.answer(question, 1).sent
 
@@ -164,99 +149,6 @@ def test_a_value_out_of_range_is_not_replaced_by_the_servers_default(connect, qu
     model = connect(in_turn(error(400, "'temperature': decimal above maximum")), temperature=3)
     with pytest.raises(InputError, match=r"does not take this temperature.*--hwgen-temperature"):
         model.answer(question, 0)
-
-
-@pytest.mark.parametrize(
-    "reply",
-    [
-        error(400, "'max_tokens' or 'max_completion_tokens' is too large: 99."),
-        error(400, "This model's maximum context length is 64 tokens."),
-        error(403, "Your input was flagged by moderation."),
-        chat("module", "content_filter"),
-    ],
-)
-def test_a_fault_of_one_prompt_fails_that_sample_without_a_retry(server, connect, question, reply):
-    model = connect(in_turn(reply, CODE), max_tokens=99)
-    failed, next_one = model.answer(question, 0), model.answer(question, 1)
-    assert (failed.delivery, failed.completion) == (Delivery.FAILED, "")
-    assert (next_one.completion, next_one.sent["max_tokens"]) == (CODE, 99)
-
-
-@pytest.mark.parametrize(
-    ("reply", "words"),
-    [
-        (error(401, "No."), "refused the key.*OPENAI_API_KEY"),
-        (error(400, "API key not valid. Please pass a valid API key."), "refused the key"),
-        (NO_QUOTA, "quota is used up"),
-        (error(402, "Pay."), "quota is used up"),
-        (Reply({"error": {"message": "Insufficient credits", "code": 402}}), "quota is used up"),
-        (error(404, "The model `m` does not exist."), "does not have this model"),
-        (error(400, "m is not a valid model ID"), "does not have this model"),
-        (error(400, "You must provide a chat template."), "--hwgen-base-model"),
-        (error(429, "Daily limit.", retry_after=40000), "keeps refusing requests"),
-    ],
-)
-def test_a_fault_of_every_request_stops_the_run_at_once(server, connect, question, reply, words):
-    model = connect(lambda request: reply)
-    for index in range(3):
-        with pytest.raises(InputError, match=words) as raised:
-            model.answer(question, index)
-    assert len(server.requests) == 1
-    assert "\n" not in str(raised.value)
-
-
-@pytest.mark.parametrize(
-    ("reply", "attempts", "words"),
-    [
-        (HTML_PAGE, 6, r"not answer as an OpenAI-compatible API \(not JSON: Sign in\)"),
-        (PASSING_FAULTS["rate limit"], 9, "keeps refusing requests.*--hwgen-concurrency"),
-    ],
-)
-def test_a_fault_that_lasts_stops_the_run(server, connect, question, reply, attempts, words):
-    with pytest.raises(InputError, match=words):
-        connect(lambda request: reply).answer(question, 0)
-    assert len(server.requests) == attempts
-
-
-def test_a_failing_server_costs_only_one_sample_its_retries(server, connect, question):
-    model = connect(lambda request: error(503, "Down."))
-    answers = [model.answer(question, index) for index in range(10)]
-    assert {(a.delivery, a.message) for a in answers} == {
-        (Delivery.FAILED, "The request failed: HTTP 503: Down.")
-    }
-    assert len(server.requests) == 6 + 9
-    server.respond = in_turn(CODE, error(503, "Down."), CODE)
-    assert [model.answer(question, index).completion for index in range(2)] == [CODE, CODE]
-
-
-def test_a_server_that_has_gone_stops_the_run(connect, question):
-    with Loopback(lambda request: CODE) as gone:
-        model = connect(url=gone.url)
-        assert model.answer(question, 0).completion == CODE
-    with pytest.raises(InputError, match=f"{gone.url} can't be reached.*same command"):
-        model.answer(question, 1)
-
-
-def test_a_server_that_hangs_stops_the_run(server, connect, question, monkeypatch):
-    monkeypatch.setattr(endpoint, "TIMEOUT_S", 0.05)
-    server.delay_s = 600
-    model = connect()
-    for index in range(2):
-        assert model.answer(question, index).message == "The request failed: no reply in 0.05 s"
-    with pytest.raises(InputError, match="has stopped answering"):
-        model.answer(question, 2)
-
-
-def test_a_fatal_fault_ends_the_retries_of_other_requests(server, connect, question):
-    model = connect(in_turn(error(429, "Slow down.", retry_after=100), NO_QUOTA))
-    with ThreadPoolExecutor() as pool:
-        waiting = pool.submit(model.answer, question, 0)
-        server.wait_for(1)
-        with pytest.raises(InputError):
-            model.answer(question, 1)
-        with pytest.raises(InputError, match="quota"):
-            waiting.result(timeout=60)
-    assert len(server.requests) == 2
 
 
 @pytest.mark.parametrize(
@@ -277,37 +169,3 @@ def test_a_base_model_continues_the_header_to_endmodule(
     (request,) = server.requests
     assert (request.path, request.prompt) == ("/v1/completions", question.prompt.prefix)
     assert (request.body["stop"], request.body["max_tokens"]) == (["endmodule"], 2048)
-
-
-def test_a_key_that_the_server_echoes_is_masked(server, connect, question, monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", f"{KEY}\r\n")
-    model = connect(in_turn(error(400, f"Bad {KEY}"), chat(f"// {KEY}", reasoning=KEY)))
-    assert model.answer(question, 0).message == "The request failed: HTTP 400: Bad ***"
-    answer = model.answer(question, 1)
-    assert (answer.completion, answer.reasoning) == ("// ***", "***")
-    server.respond = bad_key
-    with pytest.raises(InputError, match=r"provided: \*\*\*\."):
-        model.answer(question, 2)
-    assert server.requests[0].authorization == f"Bearer {KEY}"
-
-
-def test_a_key_in_the_address_is_sent_and_never_shown(server, connect, question):
-    url = server.url.replace("//", "//me:letmein@") + f"?api-key={KEY}"
-    model = connect(
-        lambda request: error(404, f"No {request.path} {request.authorization}"), url=url
-    )
-    with pytest.raises(InputError) as raised:
-        model.answer(question, 0)
-    assert server.requests[0].path == f"/v1/chat/completions?api-key={KEY}"
-    assert server.requests[0].authorization == "Basic bWU6bGV0bWVpbg=="
-    shown = f"{raised.value} {json.dumps(model.identity)}"
-    assert not [secret for secret in (KEY, "letmein", "bWU6bGV0") if secret in shown]
-    assert model.identity["base_url"] == server.url
-
-
-@pytest.mark.parametrize("ending", ["/", "/chat/completions", " "])
-def test_an_address_is_taken_as_people_paste_it(server, connect, question, ending):
-    model = connect(url=server.url + ending)
-    model.answer(question, 0)
-    assert server.requests[0].path == "/v1/chat/completions"
-    assert model.identity == connect().identity

@@ -1,14 +1,16 @@
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from loopback import Loopback, bad_key, error
+from loopback import NO_QUOTA, Loopback, bad_key, error
 
 from pytest_hwgen import models
 from pytest_hwgen.core.answers import Delivery, Prompt, Question
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.base import Sampling
+from pytest_hwgen.run import sampler as sampler_module
 from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.store.answers import AnswerLog
 
@@ -103,7 +105,60 @@ def test_a_bad_key_ends_all_requests_and_spares_finished_items(server, sample):
     assert len(server.requests) == 6
 
 
-def test_closing_does_not_wait_for_requests_in_flight(server, sample, tmp_path):
+def test_a_fatal_fault_lets_open_requests_finish(server, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(sampler_module, "GRACE_S", 0)
+    go = threading.Event()
+
+    def respond(request):
+        server.wait_for(3)
+        return NO_QUOTA if request.prompt == "b" else (go.wait(WAIT_S), "paid for")[1]
+
+    server.respond = respond
+    sampler = sample(wanted("ab", 1) + wanted("c", 5), concurrency=3)
+    for name in "bc":
+        with pytest.raises(InputError, match="quota"):
+            completions(sampler, name)
+    threading.Timer(0.3, go.set).start()
+    sampler.close()
+    assert completions(sampler, "a") == ["paid for"]
+    assert AnswerLog(tmp_path).get("c", Task.GENERATE, 0).completion == "paid for"
+    assert len(server.requests) == 3
+
+
+def test_closing_stores_the_answers_that_are_about_to_arrive(server, sample, tmp_path):
+    server.delay_s = 0.1
+    sampler = sample(wanted("a", 500), concurrency=3)
+    server.wait_for(3)
+    sampler.close()
+    assert len((tmp_path / "answers.jsonl").read_text().splitlines()) == len(server.requests) < 500
+
+
+@pytest.mark.parametrize("names", ["a", "abcdefgh"])
+def test_a_command_that_always_fails_stops_the_run_early(tmp_path, names):
+    model = models.load(f"cmd:echo >> {tmp_path}/calls; false | cat", Sampling())
+    with closing(Sampler(model, AnswerLog(tmp_path), 1)) as sampler:
+        sampler.start(wanted(names, 100))
+        with pytest.raises(InputError, match=r"12 requests in a row failed.*status 1"):
+            completions(sampler, "a")
+    assert (tmp_path / "calls").read_text() == "\n" * 12
+
+
+def test_problems_that_always_fail_do_not_stop_the_others(server, sample):
+    server.respond = lambda request: error(400, "Too long.") if request.prompt in "ab" else "fine"
+    sampler = sample(wanted("ab", 13) + wanted("cd", 10))
+    assert [completions(sampler, name) for name in "abcd"] == [[""] * 13] * 2 + [["fine"] * 10] * 2
+
+
+def test_recorded_failures_never_stop_a_run(tmp_path):
+    row = '{"task_id": "a", "completion": null, "delivery": "failed"}\n'
+    (tmp_path / "rows").write_text(row * 20)
+    sampler = Sampler(models.load(f"file:{tmp_path}/rows", Sampling()), AnswerLog(tmp_path), 1)
+    sampler.start(wanted("a", 20))
+    assert completions(sampler, "a") == [""] * 20
+
+
+def test_closing_does_not_wait_long_for_a_request_that_hangs(server, sample, tmp_path, monkeypatch):
+    monkeypatch.setattr(sampler_module, "GRACE_S", 0)
     server.delay_s = 3600
     sampler = sample(wanted("ab", 5), concurrency=3)
     server.wait_for(3)

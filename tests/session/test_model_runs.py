@@ -2,6 +2,7 @@
 
 import collections
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -24,6 +25,8 @@ from loopback import (
     only_new_settings,
 )
 from processes import ended, eventually, pid_in
+
+pytestmark = pytest.mark.slow
 
 KEY = "opensesame-opensesame"
 GATES = {"both": "&", "either": "|", "differ": "^"}
@@ -210,7 +213,7 @@ def test_a_kill_at_any_moment_costs_no_stored_answer(project, victim):
 
 
 @pytest.mark.parametrize("workers", [0, 1])
-def test_ctrl_c_waits_for_no_request_and_no_tool_has_seen_the_key(
+def test_ctrl_c_ends_a_hanging_run_and_no_tool_has_seen_the_key(
     project, workers, monkeypatch, tmp_path
 ):
     monkeypatch.setenv("HWGEN_CACHE", str(tmp_path))  # from a full one, no tool would start
@@ -250,7 +253,29 @@ def test_a_command_ends_with_the_run_and_its_key_is_in_no_file(project, ending):
     assert sleeper in started
     assert ended(started)
     assert project.files_that_hold("letmein") == []
-    assert "run.json" in project.files_that_hold("MY_TOKEN=***")
+    assert "run.json" in project.files_that_hold("cmd:sleep")
+
+
+def test_a_broken_pipeline_gives_no_score(project):
+    project.model = ["--hwgen-model=cmd:false | cat"]
+    result = project.run("--hwgen-concurrency=1")
+    assert result.ret != 0
+    assert "12 requests in a row failed" in result.stdout.str()
+    assert [row["delivery"] for row in project.rows("answers")] == ["failed"] * 12
+
+
+def test_a_used_up_quota_loses_no_open_request(project):
+    turns = itertools.count()
+
+    def respond(request):
+        turn = next(turns)
+        project.server.wait_for(4)
+        project.server.closing.wait(2 if turn else 0)
+        return steady(request) if turn else NO_QUOTA
+
+    project.server.respond = respond
+    assert "quota is used up" in project.run("--hwgen-concurrency=4").stdout.str()
+    assert (len(project.server.requests), len(project.rows("answers"))) == (4, 3)
 
 
 def test_an_answers_file_as_windows_saves_it_scores_like_a_clean_one(project):
