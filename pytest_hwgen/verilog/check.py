@@ -54,13 +54,13 @@ def unroll_all(designs: list[Design]) -> list[Design | None]:
 def _check(text: str, top: str | None, given: str, interface: Interface | None) -> Design | Verdict:
     """With an interface, the text is a model's reply. Without, it is a Verilog file."""
     try:
-        source = extract(text, interface) if interface else slang.plain(text)
-        return _design(source, top, given, interface)
+        return _design(text, top, given, interface)
     except Rejected as rejection:
         return rejection.verdict
 
 
-def _design(source: str, top: str | None, given: str, interface: Interface | None) -> Design:
+def _design(text: str, top: str | None, given: str, interface: Interface | None) -> Design:
+    source = extract(text, interface) if interface else slang.plain(text)
     # Nodes and tokens point into their trees, so these names must outlive them.
     tree, given_tree = slang.parse(source), slang.parse(slang.plain(given))
     if faults := slang.errors(given_tree.diagnostics):
@@ -71,6 +71,9 @@ def _design(source: str, top: str | None, given: str, interface: Interface | Non
             raise Rejected(
                 Status.FORBIDDEN, "`include reads a file.", slang.line_at(fault.location)
             )
+    for fault in faults:
+        if fault.code == Diags.NonPrintableChar:
+            raise slang.stray_character(text, fault)
     if faults:
         raise _rejection(faults[0], slang.line_at(faults[0].location))
     slang.check_size(tree, source)

@@ -10,6 +10,7 @@ from pyslang import Diags
 
 from pytest_hwgen.core.design import Interface
 from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.verilog.reasoning import without_reasoning
 from pytest_hwgen.verilog.sections import FENCE, Section, Snippet, sections_of, starts_line
 from pytest_hwgen.verilog.slang import Lexeme, Rejected, errors, parse, plain
 
@@ -29,9 +30,11 @@ _CORRECTION = re.compile(
 
 
 def extract(reply: str, interface: Interface) -> str:
-    text = plain(reply)
+    """The answer's code. Raises `Rejected` if the reply has none."""
+    visible, has_drafts = without_reasoning(reply)
+    text = plain(visible)
     sections = list(sections_of(text))
-    top = _top(text, sections, interface)
+    top = _top(text, sections, interface, has_drafts)
     supplied = {
         unit.name: unit for section in sections_of(plain(interface.given)) for unit in section.units
     }
@@ -63,7 +66,8 @@ def _completed(body: str, closed: bool, interface: Interface) -> str:
     return f"{opening} {rest}"
 
 
-def _top(text: str, sections: list[Section], interface: Interface) -> Snippet:
+def _top(text: str, sections: list[Section], interface: Interface, has_drafts: bool) -> Snippet:
+    """The top module. With `has_drafts`, the text begins with reasoning whose end is unmarked."""
     units = [unit for section in sections for unit in section.units]
     bodies = [unit for unit in units if not unit.name]
     named = [
@@ -72,11 +76,11 @@ def _top(text: str, sections: list[Section], interface: Interface) -> Snippet:
         if unit.name == interface.top and (unit.closed or starts_line(text, unit.tokens[0]))
     ]
     # A base model finishes the prompt's module, and then rambles on into other modules.
-    if bodies and sections[0].units and bodies[0] is sections[0].units[0]:
+    if not has_drafts and bodies and sections[0].units and bodies[0] is sections[0].units[0]:
         return bodies[0]
     for candidates in (named, bodies):
         if complete := [unit for unit in candidates if not unit.sketch]:
-            return _final(text, complete)
+            return complete[-1] if has_drafts else _final(text, complete)
     for section in reversed(sections):
         if not section.units and _is_bare_body(text, section.tokens):
             section.directives.clear()

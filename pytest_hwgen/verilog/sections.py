@@ -4,18 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pytest_hwgen.core.verdict import Status
-from pytest_hwgen.verilog.slang import Lexeme, Rejected, lex
+from pytest_hwgen.verilog.slang import Lexeme, lex
 
-_REASONING = r"(?:think|thinking|thought|reasoning|scratchpad|seed:think)"
-_REASONING_ENDS = re.compile(
-    rf"</{_REASONING}>|\[/THINK\]|<\|end_of_thought\|>|<\|channel\|>final<\|message\|>", re.I
-)
-_REASONING_STARTS = re.compile(rf"^\s*(?:<{_REASONING}>|\[THINK\])", re.I)
 FENCE = re.compile(
     r"(?:```+|^[ \t]*~~~+)(?:[ \t]*(?!(?:end)?module\b)[\w+#.:/-]+[ \t]*$|(?:system)?verilog\b)?"
-    r"|\[(?:BEGIN|DONE)\](?=[ \t]*$|\s*module\b)|</?(?:answer|code|pre|verilog|solution)>"
-    r"|<\|\w+\|>|</s>|`(?=module\s)|(?<=endmodule)`",
+    r"|\[(?:BEGIN|DONE)\](?=[ \t]*$|\s*module\b)|\[END FINAL RESPONSE\]"
+    r"|</?(?:answer|response|code|pre|verilog|solution)>|<\|?\w+\|>|</s>|<eos>|<end_of_turn>"
+    r"|`(?=module\s)|(?<=endmodule)`",
     re.M | re.I,
 )
 _LEADING_PROSE = re.compile(
@@ -82,10 +77,8 @@ class Section:
 
 
 def sections_of(text: str) -> Iterator[Section]:
-    start = max((end.end() for end in _REASONING_ENDS.finditer(text)), default=0)
-    if _REASONING_STARTS.match(text[start:]):
-        raise Rejected(Status.NO_CODE, "The reply ends inside its reasoning.")
-    for fence in FENCE.finditer(text, start):
+    start = 0
+    for fence in FENCE.finditer(text):
         line = text[max(text.rfind("\n", 0, fence.start()), start) : fence.start()]
         if "//" not in line or "endmodule" in line:
             yield _scan(text, start, fence.start())

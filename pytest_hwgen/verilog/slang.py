@@ -2,6 +2,7 @@
 
 import re
 import resource
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -33,6 +34,16 @@ _WIDE_SPACE = re.compile(r"[^\S\n\t ]")
 # slang would take the `?` of `4'd9?a:b` for a digit, which it can't be in a decimal number.
 _DECIMAL_BEFORE_QUESTION_MARK = re.compile(r"'[sS]?[dD] *\d[\d_]*(?=\?)")
 _NOT_ASCII = re.compile(r"[^\n\t -~]")
+_LOOKALIKES = {
+    **dict.fromkeys("\u2018\u2019\u2032\u00b4\u02bc", "'"),
+    **dict.fromkeys("\u201c\u201d", '"'),
+    **dict.fromkeys("\u2010\u2011\u2013\u2014\u2212", "-"),
+    "\u2264": "<=",
+    "\u2265": ">=",
+    "\u2260": "!=",
+    "\u00d7": "*",
+    "\u2295": "^",
+}
 # slang only warns of these, and each version of Icarus lets a different share of them through.
 _ILLEGAL = (pyslang.Diags.Redefinition, pyslang.Diags.RedefinitionDifferentType)
 _TOOL_MACROS = ["__slang__", "__slang_major__", "__slang_minor__"]
@@ -62,9 +73,32 @@ class Lexeme(NamedTuple):
 
 def plain(text: str) -> str:
     """ASCII with the same lines, so that slang's byte offsets are also offsets in the string."""
+    return _NOT_ASCII.sub("\x7f", _DECIMAL_BEFORE_QUESTION_MARK.sub(r"\g<0> ", _tidied(text)))
+
+
+def _tidied(text: str) -> str:
     text = _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
-    text = _DECIMAL_BEFORE_QUESTION_MARK.sub(r"\g<0> ", text)
-    return _NOT_ASCII.sub("\x7f", _WIDE_SPACE.sub(" ", text))
+    return _WIDE_SPACE.sub(" ", text)
+
+
+def stray_character(text: str, fault: pyslang.Diagnostic) -> Rejected:
+    """Names the character in the original text that `plain` replaced and slang then refused."""
+    at = sources.getFullyOriginalLoc(fault.location)
+    number = sources.getLineNumber(at)
+    # The parsed line is a part of the original one, which may have prose before and after it.
+    parsed = sources.getSourceText(at.buffer)[at.offset :].partition("\n")[0].rstrip(" \0")
+    line = "".join(_tidied(text).split("\n")[number - 1 : number])
+    before = plain(line).rpartition(parsed)[0].count("\x7f")
+    found = _NOT_ASCII.findall(line)
+    if before >= len(found):  # it is in the prompt's header
+        return Rejected(Status.COMPILE_ERROR, describe(fault), number)
+    character = found[before]
+    name = unicodedata.name(character, "control character").lower()
+    shown = f"{character} " if character.isprintable() else ""
+    meant = _LOOKALIKES.get(character) or unicodedata.normalize("NFKC", character)
+    fix = "Remove it" if _NOT_ASCII.search(meant) else f"Write {meant} instead"
+    cause = f"{shown}(U+{ord(character):04X}, {name}) is not allowed in Verilog code. {fix}."
+    return Rejected(Status.COMPILE_ERROR, cause, number)
 
 
 def lex(text: str, start: int) -> list[Lexeme]:

@@ -174,3 +174,22 @@ def test_a_runaway_costs_the_others_in_its_batch_nothing():
     runaway = f"`define M0 1+\n{macros}{ANSWER.replace('a +', '`M40')}"
     first, middle, last = check_replies([f"{ANSWER}//1", runaway, f"{DRAFT}//2"], INTERFACE)
     assert (first, middle.status, last) == (read_design(ANSWER), Status.TIMEOUT, read_design(DRAFT))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "named", "fix"),
+    [
+        ("'", "\u2019", "(U+2019, right single quotation mark)", "Write ' instead."),
+        ("+", "\u2013", "(U+2013, en dash)", "Write - instead."),
+        ("1;", "1\uff1b", "(U+FF1B, fullwidth semicolon)", "Write ; instead."),
+        ("+", "/* \u52a0 */ \u2192", "(U+2192, rightwards arrow)", "Remove it."),
+        ("+", "+\a", "(U+0007, control character)", "Remove it."),
+    ],
+)
+def test_a_typographic_character_in_the_code_is_named(old, new, named, fix):
+    code = ANSWER.replace(old, new)
+    inline = f"It\u2019s\nthis \u2014 `{' '.join(code.split())}` \u2713"
+    for verdict in check_replies([code, inline], INTERFACE):
+        assert verdict.status is Status.COMPILE_ERROR
+        assert verdict.message.startswith("line 2: ")
+        assert verdict.message.endswith(f"{named} is not allowed in Verilog code. {fix}")
