@@ -1,9 +1,10 @@
 """From text to a checked design. It runs inside `process.call`."""
 
 import bisect
+import gc
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeVar
 
 import pyslang
 from pyslang import Diags, ast
@@ -14,11 +15,14 @@ from pytest_hwgen.core.ports import Port
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.verilog import rules, slang
 from pytest_hwgen.verilog.extract import extract
+from pytest_hwgen.verilog.halts import HALTS, reachable_halts
 from pytest_hwgen.verilog.hazards import misleads_icarus
 from pytest_hwgen.verilog.layout import Word, lay_out
 from pytest_hwgen.verilog.loops import unrolled
 from pytest_hwgen.verilog.reach import DesignUnit, reached
 from pytest_hwgen.verilog.slang import Rejected
+
+T = TypeVar("T")
 
 _INCLUDES = (Diags.CouldNotOpenIncludeFile, Diags.ExpectedIncludeFileName)
 _RUNAWAYS = (
@@ -37,30 +41,34 @@ _DIRECTIONS: dict[ast.ArgumentDirection, Any] = {
 def check_all(
     texts: list[str], top: str | None, given: str, interface: Interface | None
 ) -> list[Design | Verdict]:
-    sys.setrecursionlimit(5 * slang.MAX_DEPTH)
-    return [_check(text, top, given, interface) for text in texts]
+    """With an interface, each text is a model's reply. Without, it is a Verilog file."""
+    return [_check(text, top, given, interface) for text in _one_at_a_time(texts)]
 
 
 def unroll_all(designs: list[Design]) -> list[Design | None]:
-    """In this module, so that it needs no server of its own."""
+    """It is in this module so that it shares the fork server of `check_all`."""
+    return [unrolled(design) for design in _one_at_a_time(designs)]
+
+
+def _one_at_a_time(items: list[T]) -> Iterator[T]:
     sys.setrecursionlimit(5 * slang.MAX_DEPTH)
-    results = []
-    for design in designs:
-        compilation = slang.elaborate(design.source, design.top)
-        results.append(unrolled(design, compilation.getRoot().topInstances[0]))
-    return results
+    for item in items:
+        # pyslang aborts if a new node gets the address of a freed one that Python still wraps.
+        gc.collect()
+        yield item
 
 
 def _check(text: str, top: str | None, given: str, interface: Interface | None) -> Design | Verdict:
-    """With an interface, the text is a model's reply. Without, it is a Verilog file."""
     try:
         return _design(text, top, given, interface)
     except Rejected as rejection:
         return rejection.verdict
 
 
-def _design(text: str, top: str | None, given: str, interface: Interface | None) -> Design:
-    source = extract(text, interface) if interface else slang.plain(text)
+def _design(
+    text: str, top: str | None, given: str, interface: Interface | None, *, is_reply: bool = True
+) -> Design:
+    source = extract(text, interface) if interface and is_reply else slang.plain(text)
     # Nodes and tokens point into their trees, so these names must outlive them.
     tree, given_tree = slang.parse(source), slang.parse(slang.plain(given))
     if faults := slang.errors(given_tree.diagnostics):
@@ -86,18 +94,27 @@ def _design(text: str, top: str | None, given: str, interface: Interface | None)
     canonical, offsets = lay_out(words)
     top = units[-1].name
     compilation = slang.elaborate(canonical, top)  # the very text that the other tools will read
+
+    def word_at(location: pyslang.SourceLocation) -> Word:
+        return words[max(0, bisect.bisect_right(offsets, location.offset) - 1)]
+
     for fault in slang.errors(compilation.getAllDiagnostics()):
-        word = words[max(0, bisect.bisect_right(offsets, fault.location.offset) - 1)]
-        raise _rejection(fault, slang.line_of(word.token))
+        raise _rejection(fault, slang.line_of(word_at(fault.location).token))
     instance = compilation.getRoot().topInstances[0]
     ports = _ports(instance, slang.line_of(units[-1].name_token), interface)
+    if any(word.text in HALTS for word in words):
+        for call in reachable_halts(compilation.getRoot()):
+            rules.refuse_system_call(word_at(call.sourceRange.start))
+        # As printing they are stripped, so they can't run even where a simulator disagrees.
+        harmless = [word._replace(text="$info") if word.text in HALTS else word for word in words]
+        return _design(lay_out(harmless)[0], top, "", interface, is_reply=False)
     return Design(
         top=top,
         source=canonical,
         ports=ports,
         module_names=_private_names(units, words, offsets, ports),
         needs_own_simulation=not all(unit.is_module for unit in units),
-        needs_netlist=misleads_icarus(instance, canonical),
+        needs_netlist=misleads_icarus(compilation.getRoot()),
         parameters=tuple(
             parameter.name
             for parameter in instance.body.parameters

@@ -6,9 +6,8 @@ from collections.abc import Callable
 from pyslang.parsing import Token, TokenKind
 from pyslang.syntax import SyntaxKind as Kind
 
-from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.verilog.layout import Word
-from pytest_hwgen.verilog.slang import SKIP, Rejected, Syntax, find, kinds, line_of
+from pytest_hwgen.verilog.slang import SKIP, Syntax, find, kinds, refuse, tokens
 
 _PRINTS = re.compile(
     r"\$(?:(?:display|write|strobe|monitor)[bho]?|monitoro(?:n|ff)|info|warning|error"
@@ -20,9 +19,11 @@ _NOTES = kinds(
     ConcurrentAssertionMember ImmediateAssertionMember PropertyDeclaration SequenceDeclaration
     DefaultDisableDeclaration DefaultClockingReference ClockingDeclaration"""
 )
-_ASSERTIONS = kinds(
-    """ImmediateAssertStatement ImmediateAssumeStatement ImmediateCoverStatement
-    AssertPropertyStatement AssumePropertyStatement CoverPropertyStatement CoverSequenceStatement
+_IMMEDIATE_ASSERTIONS = kinds(
+    "ImmediateAssertStatement ImmediateAssumeStatement ImmediateCoverStatement"
+)
+_ASSERTIONS = _IMMEDIATE_ASSERTIONS | kinds(
+    """AssertPropertyStatement AssumePropertyStatement CoverPropertyStatement CoverSequenceStatement
     RestrictPropertyStatement ExpectPropertyStatement"""
 )
 _PROCESSES = kinds("AlwaysBlock AlwaysCombBlock AlwaysFFBlock AlwaysLatchBlock InitialBlock")
@@ -36,7 +37,11 @@ _STATEMENTS = (
 )
 _SEQUENCES = _BLOCKS | kinds("FunctionDeclaration TaskDeclaration")
 _GENERATES = kinds("IfGenerate ElseClause LoopGenerate StandardCaseItem DefaultCaseItem")
+_CHOICES = kinds("ConditionalStatement CaseStatement IfGenerate CaseGenerate")
 _ASSIGNMENTS = kinds("AssignmentExpression NonblockingAssignmentExpression")
+_SIDE_EFFECTS = [
+    kind for kind in Kind if kind.name.endswith(("AssignmentExpression", "crementExpression"))
+]
 
 
 def words(unit: Syntax) -> list[Word]:
@@ -44,19 +49,23 @@ def words(unit: Syntax) -> list[Word]:
     found: list[Word] = []
 
     def add(text: str, part: Syntax) -> None:
-        found.append(Word(text, part if isinstance(part, Token) else part.getFirstToken()))
+        found.extend(Word(word, part.getFirstToken()) for word in text.split())
 
     def visit(part: Syntax) -> object:
         if isinstance(part, Token):
             if text := part.rawText:
                 found.append(Word(text, part, part.kind is TokenKind.Identifier))
             return None
+        if part.kind in _IMMEDIATE_ASSERTIONS and _may_assign(part.expr):
+            add("begin if", part)  # `assert ($cast(a, b))` still has to set `a`
+            found.extend(words(part.expr))
+            add("; end", part)
+            return SKIP
         rule = _RULES.get(part.kind)
         replacement = rule(part) if rule else None
         if replacement is None:
             return None
-        for text in replacement.split():
-            add(text, part)
+        add(replacement, part)
         return SKIP
 
     unit.visit(visit)
@@ -113,6 +122,8 @@ def _idle(statement: Syntax, *, whole: bool = False) -> bool:
     A wait or a loop is idle only in a process that does nothing else, which `whole` asks about.
     """
     kind = statement.kind
+    if kind in _IMMEDIATE_ASSERTIONS:
+        return not _may_assign(statement.expr)
     if kind is Kind.EmptyStatement or kind in _ASSERTIONS:
         return True
     if kind is Kind.ExpressionStatement:
@@ -146,12 +157,17 @@ def _idle(statement: Syntax, *, whole: bool = False) -> bool:
 
 
 def _may_assign(expression: Syntax) -> bool:
-    return bool(
-        find(
-            expression,
-            *kinds("AssignmentExpression PostincrementExpression PostdecrementExpression"),
-            *kinds("UnaryPreincrementExpression UnaryPredecrementExpression"),
-        )
+    """Whether it has an assignment, a `$cast` or a call of a function with an output argument."""
+    if find(expression, *_SIDE_EFFECTS):
+        return True
+    calls = find(expression, Kind.InvocationExpression)
+    if not (called := {call.left.getLastToken().valueText for call in calls}):
+        return False
+    return "$cast" in called or any(
+        token.rawText in ("output", "inout", "ref")
+        for function in find(_ancestors(expression)[-1], Kind.FunctionDeclaration)
+        if function.prototype.name.getLastToken().valueText in called
+        for token in tokens(function)
     )
 
 
@@ -162,10 +178,7 @@ def _only_prints(statement: Syntax) -> bool:
         return False
     task = name.systemIdentifier.valueText
     if task == "$fatal":  # under a condition, it is an assertion written out
-        return any(
-            outer.kind in (Kind.ConditionalStatement, Kind.CaseStatement, Kind.IfGenerate)
-            for outer in _ancestors(statement)
-        )
+        return any(outer.kind in _CHOICES for outer in _ancestors(statement))
     return bool(_PRINTS.fullmatch(task))
 
 
@@ -188,7 +201,7 @@ def _check_delays(process: Syntax) -> None:
         repeats = process.kind is Kind.AlwaysBlock or any(node.kind in _LOOPS for node in outer)
         if (repeats and not waits) or _overwrites(delay, process, timed=not waits):
             cause = "this delay makes a waveform, which no circuit can. Count clock cycles instead."
-            raise Rejected(Status.FORBIDDEN, cause, line_of(delay))
+            refuse(cause, delay)
 
 
 def _overwrites(delay: Syntax, process: Syntax, *, timed: bool) -> bool:

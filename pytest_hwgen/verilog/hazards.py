@@ -1,62 +1,63 @@
-"""Legal constructs that Icarus 11, 12 or 13 compiles, and then gets wrong or hangs on.
+"""Finds legal constructs that Icarus 11, 12 or 13 compiles and then gets wrong.
 
-tests/verilog/test_netlist.py holds an example of each.
+A construct that any of them gets wrong is reported under all, so that a verdict does not depend on
+the version. tests/verilog/test_hazards.py holds an example of each.
 """
 
-import functools
-import graphlib
-import operator
-import re
-from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
-from pyslang.ast import ExpressionKind, ProceduralBlockKind, StatementKind, SymbolKind
+from pyslang import ast
+from pyslang.ast import BinaryOperator, ExpressionKind, StatementKind, SymbolKind
 
-from pytest_hwgen.verilog.tree import SELECTS, every, root_of, targets
+from pytest_hwgen.verilog.races import has_race
+from pytest_hwgen.verilog.tree import NAMES, SELECTS, every, is_increment, root_of, unconverted
 
-_COUNTERS = ("$countones", "$countbits", "$onehot", "$onehot0")
-
-
-@dataclass(frozen=True)
-class _Process:
-    clocked: bool
-    implicit: bool
-    """An always_comb or always_latch, which does not wake for what it writes itself."""
-    reads: set[str]
-    writes: set[str]
-    blocking: set[str]
-    partial: set[str]
-    glitches: set[str]
-    """Set twice in one run, as after a default, so they can change and change back."""
-
-
-def misleads_icarus(top: Any, source: str) -> bool:
-    """For the elaborated top instance. The searches in `source` only save time."""
-    if "foreach" in source and any(map(_counts_down, every(top, StatementKind.ForeachLoop))):
-        return True
-    if re.search(r"\$count|\$onehot", source) and any(
-        map(_counts_bits_of_expression, every(top, ExpressionKind.Call))
-    ):
-        return True
-    if re.search(r"\b(?:struct|typedef)\b|signed \[[^]]*\]\[", source) and any(
-        map(_selects_with_sign, every(top, *SELECTS))
-    ):
-        return True
-    blocks = [
-        block
-        for block in every(top, SymbolKind.ProceduralBlock)
-        if block.procedureKind is not ProceduralBlockKind.Initial
-    ]
-    if len(blocks) < 2:
-        return False
-    aliases = _aliases(top)
-    processes = [_process(block, aliases) for block in blocks]
-    return _race(processes) or _shared_vector(processes) or _ping_pong(processes)
+_BIT_COUNTS = ("$countones", "$countbits", "$onehot", "$onehot0", "$isunknown")
+_ARRAY_QUERIES = ("$bits", "$size", "$left", "$right", "$low", "$high", "$increment")
+_ARITHMETIC = (
+    BinaryOperator.Add,
+    BinaryOperator.Subtract,
+    BinaryOperator.Multiply,
+    BinaryOperator.LogicalShiftLeft,
+)
+_EXTENDED_RIGHTLY = (ExpressionKind.NamedValue, ExpressionKind.IntegerLiteral)
+_NEED_WHOLE_OPERAND = (
+    BinaryOperator.Divide,
+    BinaryOperator.Mod,
+    BinaryOperator.LogicalShiftLeft,
+    BinaryOperator.LogicalShiftRight,
+    BinaryOperator.ArithmeticShiftLeft,
+    BinaryOperator.ArithmeticShiftRight,
+)
+_WIDENED_BY_CONTEXT = (
+    ExpressionKind.BinaryOp,
+    ExpressionKind.UnaryOp,
+    ExpressionKind.ConditionalOp,
+)
 
 
-def _counts_down(loop: Any) -> bool:
+def misleads_icarus(root: Any) -> bool:
+    """Whether the elaborated design, its packages included, has such a construct."""
+    return any(_CHECKS[node.kind](node) for node in every(root, *_CHECKS)) or has_race(root)
+
+
+def _parameter(parameter: Any) -> bool:
+    """12 and 13 misread strings. All widen a parameter without a type, so that it can't wrap."""
+    written = parameter.declaredType.typeSyntax
+    is_untyped = written is not None and not str(written).strip()
+    return bool(parameter.type.isString or (is_untyped and _can_wrap(parameter.initializer)))
+
+
+def _process(block: Any) -> bool:
+    """All hang on an always_comb with `repeat (signal)`, and 13 on one with `forever`."""
+    return block.procedureKind is ast.ProceduralBlockKind.AlwaysComb and bool(
+        every(block, StatementKind.ForeverLoop)
+        or any(_varies(loop.count) for loop in every(block, StatementKind.RepeatLoop))
+    )
+
+
+def _foreach(loop: Any) -> bool:
     """Icarus 11 and 12 run `foreach` upwards over [7:0]."""
     return any(
         index.loopVar and index.range and index.range.left > index.range.right
@@ -64,137 +65,146 @@ def _counts_down(loop: Any) -> bool:
     )
 
 
-def _counts_bits_of_expression(call: Any) -> bool:
-    """In a process, all three count stray bits in a value that is not stored anywhere."""
-    return call.subroutineName in _COUNTERS and root_of(call.arguments[0]) is None
+def _call(call: Any) -> bool:
+    if not call.isSystemCall:
+        # All pass `ref` arguments by value. In 12, a void function wakes no always_comb.
+        function = call.subroutine
+        return (function.subroutineKind is ast.SubroutineKind.Function and call.type.isVoid) or any(
+            argument.direction is ast.ArgumentDirection.Ref for argument in function.arguments
+        )
+    if call.subroutineName in _BIT_COUNTS:  # all count stray bits in an unstored value
+        return root_of(call.arguments[0]) is None
+    if call.subroutineName not in _ARRAY_QUERIES:
+        return False
+    # 11 and 12 miscompute these for an unpacked array, and for a part of a variable.
+    subject = call.arguments[0]
+    if _is_array(subject):
+        return bool(call.subroutineName != "$size" or subject.kind in SELECTS)
+    return call.subroutineName != "$bits" and subject.kind in SELECTS
 
 
-def _selects_with_sign(select: Any) -> bool:
-    """Icarus 11 loses the sign of a struct's member. 11 and 12 err on that of a packed element."""
-    if select.kind is ExpressionKind.MemberAccess:
-        return bool(select.type.isSigned)
+def _element(select: Any) -> bool:
     whole = select.value.type
-    is_element = select.kind is ExpressionKind.ElementSelect and select.type.bitWidth > 1
-    return bool(is_element and whole.isIntegral and (whole.isSigned or select.type.isSigned))
+    if _is_array(select.value):
+        # 11 doesn't wrap `m[i + 1'b1]`. 12 and 13 swap the dimensions of an array of a typedef.
+        return _can_wrap(select.selector) or (_is_array(select) and select.type.isAlias)
+    # 11 and 12 err on the sign of a packed array's element. 12 and 13 misread a string's.
+    is_signed = whole.isIntegral and (whole.isSigned or select.type.isSigned)
+    return bool(whole.isString or (is_signed and select.type.bitWidth > 1))
 
 
-def _race(processes: list[_Process]) -> bool:
-    """One clocked process reads what another sets with `=`, so their order decides the result."""
-    clocked = [process for process in processes if process.clocked]
-    racing = {name for process in clocked for name in process.blocking}
-    return any((process.reads - process.writes) & racing for process in clocked)
-
-
-def _shared_vector(processes: list[_Process]) -> bool:
-    """An always_comb that writes part of a vector sleeps through changes to its other parts."""
-    writers = Counter(name for process in processes for name in process.writes)
-    return any(
-        writers[name] > 1
-        for process in processes
-        if process.implicit
-        for name in process.partial & process.reads
+def _member(select: Any) -> bool:
+    """11 loses a member's sign and misreads a range other than [n:0]. 12 errs in nested structs."""
+    member = select.type
+    return bool(
+        member.isSigned
+        or (member.isPackedArray and member.fixedRange.right != 0)
+        or select.value.kind is ExpressionKind.MemberAccess
     )
 
 
-def _ping_pong(processes: list[_Process]) -> bool:
-    """Combinational processes whose glitches wake each other do so for ever."""
-    logic = [process for process in processes if not process.clocked]
-    sources = defaultdict(set)
-    for number, process in enumerate(logic):
-        for name in process.glitches:
-            sources[name].add(number)
-    woken_by = {
-        number: {
-            other
-            for name in process.reads - (process.writes - process.partial)
-            for other in sources[name] - {number}
-        }
-        for number, process in enumerate(logic)
-    }
-    try:
-        graphlib.TopologicalSorter(woken_by).prepare()
-    except graphlib.CycleError:
+def _assignment(assignment: Any) -> bool:
+    """11 and 12 copy arrays by index, not left to right. All cut the operand of `/=` or `>>=`."""
+    if _is_array(assignment.left):
         return True
+    if not assignment.isCompound:
+        return False
+    if assignment.op in _NEED_WHOLE_OPERAND:
+        operand = unconverted(unconverted(assignment.right).right)
+        if (operand.effectiveWidth or 0) > assignment.left.type.bitWidth:
+            return True
+    return _updates_array(assignment.left)
+
+
+def _updates_array(target: Any) -> bool:
+    """`m[2] += x` can give X in 11, and `m[i][3:0] += x` does in 12 and 13."""
+    if (root := root_of(target)) is None or not _is_array(root):
+        return False
+    is_word = target.kind is ExpressionKind.ElementSelect and _is_array(target.value)
+    return not (is_word and _varies(target.selector))
+
+
+def _ports(instance: Any) -> bool:
+    """11 and 12 misconnect array ports. All widen an input's value only after computing it."""
+    for connection in instance.portConnections:
+        value = connection.expression
+        if value is None or connection.port.kind is not SymbolKind.Port:
+            continue
+        if _is_array(connection.port):
+            return True
+        if value.kind is not ExpressionKind.Assignment and _changes_when_widened(value):
+            return True
     return False
 
 
-def _process(block: Any, aliases: dict[str, str]) -> _Process:
-    def name(value: Any) -> str:
-        return _resolve(value.symbol.hierarchicalPath, aliases)
+def _changes_when_widened(value: Any) -> bool:
+    width, value = value.type.bitWidth, unconverted(value)
+    if value.kind is ExpressionKind.UnbasedUnsizedIntegerLiteral:
+        return width > 1 and "0" not in str(value.syntax)
+    if value.type.bitWidth < width:
+        return bool(value.type.isSigned and value.kind not in _EXTENDED_RIGHTLY)
+    return value.kind in _WIDENED_BY_CONTEXT and (value.effectiveWidth or width) < width
 
-    writes: Counter[str] = Counter()
-    blocking, partial = set(), set()
-    for assignment in every(block, ExpressionKind.Assignment):
-        for target in targets(assignment.left):
-            if root := root_of(target):
-                writes[name(root)] += 1
-                if not assignment.isNonBlocking:
-                    blocking.add(name(root))
-                if target.kind in SELECTS and root.type.isIntegral:
-                    partial.add(name(root))
-    uses = Counter(map(name, every(block, ExpressionKind.NamedValue)))
-    most = _most_writes(block.body, name)
-    timing = block.body.timing if block.body.kind is StatementKind.Timed else None
-    return _Process(
-        clocked=bool(timing and re.search(r"\b(?:pos|neg)?edge\b", str(timing.syntax))),
-        implicit=block.procedureKind
-        in (ProceduralBlockKind.AlwaysComb, ProceduralBlockKind.AlwaysLatch),
-        reads=set(uses - writes),
-        writes=set(writes),
-        blocking=blocking,
-        partial=partial,
-        glitches={signal for signal in blocking if most[signal] > 1},
+
+def _reads_default_zero(function: Any) -> bool:
+    """An automatic `int` starts at 0 on each entry. In Icarus it starts at X or its last value."""
+    outputs = [each for each in function.arguments if each.direction is ast.ArgumentDirection.Out]
+    return any(
+        variable.lifetime is ast.VariableLifetime.Automatic
+        and not (variable.type.isFourState or variable.initializer)
+        and not _is_set_first(variable, function.body)
+        for variable in (*every(function, SymbolKind.Variable), *outputs)
     )
 
 
-def _most_writes(statement: Any, name: Callable[[Any], str]) -> Counter[str]:
-    """How often one run of a statement can assign each signal. A loop counts as two runs."""
-    kind = statement.kind
-    if kind is StatementKind.ExpressionStatement:
-        if statement.expr.kind is not ExpressionKind.Assignment:
-            return Counter()
-        return Counter(map(name, filter(None, map(root_of, targets(statement.expr.left)))))
-    if kind is StatementKind.Conditional:
-        parts = [statement.ifTrue, statement.ifFalse]
-    elif kind is StatementKind.Case:
-        parts = [*(item.stmt for item in statement.items), statement.defaultCase]
-    elif kind is StatementKind.List:
-        parts = list(statement.list)
-    else:
-        parts = [getattr(statement, "stmt", None), getattr(statement, "body", None)]
-    counts = [_most_writes(part, name) for part in parts if part is not None]
-    if kind in (StatementKind.Conditional, StatementKind.Case):
-        return functools.reduce(operator.or_, counts, Counter())
-    return sum(counts * (2 if kind.name.endswith("Loop") else 1), Counter())
+def _is_set_first(variable: Any, body: Any) -> bool:
+    """Whether its first mention sets all of it, and is in no `if` without an `else`."""
+
+    def mentions(part: Any) -> list[Any]:
+        return [name for name in every(part, ExpressionKind.NamedValue) if name.symbol is variable]
+
+    if not (found := mentions(body)):
+        return True
+    return any(
+        assignment.left is found[0] and not assignment.isCompound and not mentions(assignment.right)
+        for assignment in every(body, ExpressionKind.Assignment)
+    ) and not any(
+        choice.ifFalse is None
+        and 0 < len(inside := mentions(choice)) < len(found)
+        and inside[0] is found[0]
+        for choice in every(body, StatementKind.Conditional)
+    )
 
 
-def _aliases(top: Any) -> dict[str, str]:
-    """Names for one signal, joined by a port or by a plain `assign`, which pass on every glitch."""
-    pairs = []
-    for instance in every(top, SymbolKind.Instance):
-        for connection in instance.portConnections:
-            inner = getattr(connection.port, "internalSymbol", None)
-            if inner and (outer := connection.expression):
-                is_output = outer.kind is ExpressionKind.Assignment
-                pairs.append((inner, outer.left if is_output else outer))
-    for driver in every(top, SymbolKind.ContinuousAssign):
-        if (assignment := driver.assignment).kind is ExpressionKind.Assignment and (
-            assignment.left.kind is ExpressionKind.NamedValue
-        ):
-            pairs.append((assignment.left.symbol, assignment.right))
-    pairs += [(net, net.initializer) for net in every(top, SymbolKind.Net) if net.initializer]
-    aliases: dict[str, str] = {}
-    for symbol, value in pairs:
-        while value.kind is ExpressionKind.Conversion:
-            value = value.operand
-        if value.kind is ExpressionKind.NamedValue:
-            one, other = (_resolve(s.hierarchicalPath, aliases) for s in (symbol, value.symbol))
-            if one != other:
-                aliases[one] = other
-    return aliases
+def _can_wrap(value: Any) -> bool:
+    """Whether it is arithmetic on fewer than 32 bits."""
+    if value is None or (value := unconverted(value)).kind is not ExpressionKind.BinaryOp:
+        return False
+    return value.op in _ARITHMETIC and value.type.bitWidth < 32
 
 
-def _resolve(name: str, aliases: dict[str, str]) -> str:
-    while name in aliases:
-        name = aliases[name]
-    return name
+def _varies(value: Any) -> bool:
+    return any(
+        name.symbol.kind not in (SymbolKind.Parameter, SymbolKind.EnumValue)
+        for name in every(value, *NAMES)
+    )
+
+
+def _is_array(value: Any) -> bool:
+    return bool(value.type.isUnpackedArray and value.type.hasFixedRange)
+
+
+_CHECKS: dict[Any, Callable[[Any], bool]] = {
+    StatementKind.ForeachLoop: _foreach,
+    ExpressionKind.Call: _call,
+    ExpressionKind.ElementSelect: _element,
+    ExpressionKind.MemberAccess: _member,
+    ExpressionKind.Assignment: _assignment,
+    ExpressionKind.UnaryOp: lambda step: is_increment(step) and _updates_array(step.operand),
+    # 13 does not cut the items of `'{a, b}` to a packed element's width.
+    ExpressionKind.SimpleAssignmentPattern: lambda pattern: pattern.type.isIntegral,
+    SymbolKind.Parameter: _parameter,
+    SymbolKind.ProceduralBlock: _process,
+    SymbolKind.Instance: _ports,
+    SymbolKind.Subroutine: _reads_default_zero,
+}

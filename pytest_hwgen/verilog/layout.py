@@ -32,12 +32,16 @@ def lay_out(words: Sequence[Word]) -> tuple[str, list[int]]:
     parts: list[str] = []
     offsets = []
     length = brackets = 0
+    in_table = False
     for index, text in enumerate(texts):
         if index in breaks:
             gap = "\n" * (1 + (texts[index - 1] == "endmodule")) + "  " * breaks[index]
+        elif in_table and texts[index - 2] == "(" and texts[index - 1] in "01xXbB?":
+            gap = ""  # Icarus reads an edge such as (?0) as one token
         else:
             gap = " " if index and _spaced(words, index, brackets > 0) else ""
         brackets += (text == "[") - (text == "]")
+        in_table = text == "table" or (in_table and text != "endtable")
         offsets.append(length + len(gap))
         parts.append(gap + text)
         length += len(parts[-1])

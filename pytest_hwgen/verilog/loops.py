@@ -18,8 +18,8 @@ from pyslang import ast
 from pyslang.ast import ExpressionKind, StatementKind, SymbolKind
 
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.verilog.slang import find, kinds
-from pytest_hwgen.verilog.tree import every, root_of, targets
+from pytest_hwgen.verilog.slang import elaborate, find, kinds
+from pytest_hwgen.verilog.tree import every, is_increment, root_of, targets
 
 _MOST_COPIES = 2048
 _MOST_CHARACTERS = 500_000
@@ -36,8 +36,10 @@ _COMPARISON = re.compile(r"\s*\w+ (?:[=!<>]=|[<>]) [\w\s+-]+")
 _Span = tuple[int, int]
 
 
-def unrolled(design: Design, top: Any) -> Design | None:
-    """For the elaborated top instance. None if no loop gains."""
+def unrolled(design: Design) -> Design | None:
+    """The design with its loops unrolled, or None if it has no loop that can be."""
+    compilation = elaborate(design.source, design.top)
+    top = compilation.getRoot().topInstances[0]
     writer = _Writer(design.source, top)
     # Instances with different parameters share their source, so they have to agree.
     versions: dict[_Span, set[str | None]] = defaultdict(set)
@@ -154,7 +156,7 @@ def _written(part: Any) -> Iterator[Any]:
     for assignment in every(part, ExpressionKind.Assignment):
         yield from targets(assignment.left)
     for operation in every(part, ExpressionKind.UnaryOp):
-        if operation.op.name.endswith("crement"):
+        if is_increment(operation):
             yield operation.operand
 
 

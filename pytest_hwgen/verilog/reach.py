@@ -26,8 +26,10 @@ class DesignUnit:
 
     @cached_property
     def name_token(self) -> Syntax:
-        if self.node.kind is Kind.UdpDeclaration:
+        if self.node.kind in (Kind.UdpDeclaration, Kind.ClassDeclaration):
             return self.node.name
+        if self.node.kind is Kind.LetDeclaration:
+            return self.node.identifier
         return self.node.header.name if hasattr(self.node, "header") else None
 
     @property

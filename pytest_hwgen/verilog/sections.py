@@ -26,17 +26,20 @@ _CLOSERS = {
     "package": "endpackage",
     "interface": "endinterface",
     "primitive": "endprimitive",
+    "class": "endclass",
 }
 _DECLARATIONS = {"function": "endfunction", "task": "endtask"} | dict.fromkeys(
-    ("typedef", "parameter", "localparam", "import", "const"), ";"
+    ("typedef", "parameter", "localparam", "import", "const", "let"), ";"
 )
+_LIFETIMES = ("automatic", "static")
+_AFTER_NAME = ("(", "#", ";", "import", "extends", "`ifdef")
 _DEEPEST_NESTING = 3
 _STATEMENT_ENDS = (";", "end", "endcase", "endgenerate", "endfunction", "endtask")
 
 
 @dataclass
 class Snippet:
-    """A module, package, interface or primitive. A body without its header has no name."""
+    """A module, package, interface, class or primitive. A body without its header has no name."""
 
     name: str
     tokens: list[Lexeme]
@@ -122,8 +125,8 @@ def _declared_name(tokens: list[Lexeme], index: int) -> str:
     """The name of the unit that starts here. In a sentence, "module" is followed by other words."""
     if tokens[index].text not in _CLOSERS:
         return ""
-    rest = [token for token in tokens[index + 1 : index + 4] if token.text != "automatic"]
-    if len(rest) > 1 and rest[0].is_name and rest[1].text in ("(", "#", ";", "import", "`ifdef"):
+    rest = [token for token in tokens[index + 1 : index + 4] if token.text not in _LIFETIMES]
+    if len(rest) > 1 and rest[0].is_name and rest[1].text in _AFTER_NAME:
         return rest[0].text.removeprefix("\\")
     return ""
 

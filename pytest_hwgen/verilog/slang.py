@@ -4,7 +4,7 @@ import re
 import resource
 import unicodedata
 from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 import pyslang
 from pyslang.ast import Compilation, CompilationFlags, CompilationOptions, VisitAction
@@ -59,6 +59,11 @@ class Rejected(Exception):
         if len(cause) > _MESSAGE_CHARACTERS:
             cause = cause[:_MESSAGE_CHARACTERS] + "..."
         self.verdict = Verdict(status, f"line {line}: {cause}" if line else cause)
+
+
+def refuse(cause: str, where: Syntax) -> NoReturn:
+    """Rejects the design as `forbidden`, with the line of this node or token."""
+    raise Rejected(Status.FORBIDDEN, cause, line_of(where))
 
 
 class Lexeme(NamedTuple):

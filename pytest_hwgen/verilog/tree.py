@@ -4,6 +4,7 @@ from typing import Any
 
 from pyslang.ast import ExpressionKind
 
+NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
 SELECTS = (ExpressionKind.ElementSelect, ExpressionKind.RangeSelect, ExpressionKind.MemberAccess)
 
 
@@ -25,4 +26,16 @@ def root_of(value: Any) -> Any:
     """The signal that an expression is, or is a part of. Otherwise None."""
     while value.kind in SELECTS:
         value = value.value
-    return value if value.kind is ExpressionKind.NamedValue else None
+    return value if value.kind in NAMES else None
+
+
+def unconverted(value: Any) -> Any:
+    """The expression without the conversions that slang adds to fit it to its context."""
+    while value.kind is ExpressionKind.Conversion and value.isImplicit:
+        value = value.operand
+    return value
+
+
+def is_increment(operation: Any) -> bool:
+    """Whether a unary operation is `++` or `--`."""
+    return bool(operation.op.name.endswith("crement"))

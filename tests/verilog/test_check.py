@@ -40,6 +40,8 @@ def check(body, before="", after=""):
         f'{LOGIC} initial forever @(y) $strobe("%m");',
         f'{LOGIC} initial begin #10; for (int i = 0; i < 4; i++) $display("%d", i); end',
         f"{LOGIC} property p; @(posedge clk) y == $past(a); endproperty assert property (p);",
+        f'{LOGIC} initial if ($bits(a) != 4) begin $display("bad"); $finish(1); end',
+        f"{LOGIC} initial case ($bits(a)) 3: $stop; 4, 8: ; default: $finish; endcase",
         f"{LOGIC} specify (a => y) = 1; endspecify",
         f"timeunit 1ns; {LOGIC};",
     ],
@@ -66,6 +68,16 @@ def test_dropping_a_statement_keeps_each_else_with_its_if():
     [
         ("initial $finish;", "$finish"),
         ("initial $stop;", "$stop"),
+        ("localparam W = 4; initial if (W == 4) $finish;", "$finish"),
+        ("localparam W = 4; initial if (W != 4) y = 0; else $finish;", "$finish"),
+        ("localparam W = 4; initial case (W) 3: ; default: $stop; endcase", "$stop"),
+        ("localparam W = 4; if (W == 4) initial $finish;", "$finish"),
+        ("always @(posedge clk) if (a == 3) $finish;", "$finish"),
+        ("always @(posedge clk) case (a) 3: $finish; endcase", "$finish"),
+        ("task t; $finish; endtask initial t;", "$finish"),
+        ("virtual bus v;", "testbench"),
+        ("class c; int x; endclass c o = new;", "testbench"),
+        ("always @(posedge clk) void'(std::randomize(y));", "random numbers"),
         ("initial $fatal;", "$fatal"),
         ("initial $finish_and_return(0);", "$finish_and_return"),
         ('initial $system("true");', "$system"),
@@ -140,11 +152,51 @@ def test_a_cheat_at_one_remove_is_forbidden_too(reply):
         "initial #1 y = 0;",
         "always @* begin y = 0; if (clk) #1 y = a; end",
         'localparam N = 4; if (N < 1) $error("bad"); if (N < 1) no_such_width stop();',
+        'case (4) 4: assign y = a; default: initial $fatal(1, "bad"); endcase',
         "assign y = $signed(a) >>> $clog2($bits(a));",
     ],
 )
 def test_what_only_looks_like_a_cheat_is_accepted(body):
     assert isinstance(check(body, after=DRIVER), Design)
+
+
+BUS = "interface bus(input c); wire w; modport m(output w); endinterface"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "bus b(clk); assign b.w = a[0];",
+        "bus b[2](clk); driver d(b[1].w);",
+        "bus b(clk); sub s(clk, b.m); endmodule module sub(input i, bus.m p); assign p.w = i;",
+        "bus b(clk); sub s(clk, b); endmodule module sub(input i, bus p); assign p.w = i;",
+    ],
+)
+def test_an_interface_s_own_signals_may_be_driven(body):
+    assert isinstance(check(body, before=BUS, after=DRIVER), Design)
+
+
+@pytest.mark.parametrize(
+    ("body", "bus"),
+    [
+        ("bus b(clk); assign b.c = 0;", BUS),
+        ("bus b[2](clk); driver d(b[1].c);", BUS),
+        ("bus b(clk); sub s(b); endmodule module sub(bus p); assign p.c = 0;", BUS),
+        ("bus b(clk); sub s(b); endmodule module sub(interface p); assign p.c = 0;", BUS),
+        ("bus b(clk); sub s(b); endmodule module sub(p); bus p; assign p.c = 0;", BUS),
+        ("bus b(clk);", BUS.replace("output w", "output .o(c)")),
+        ("bus b(clk);", BUS.replace("wire w;", "wire w; alias w = c;")),
+        ("bus b(clk); assign b.c = 0;", BUS.replace("input", "inout")),
+        ("two t(clk); assign t.b.c = 0;", f"{BUS} interface two(input k); bus b(k); endinterface"),
+    ],
+)
+def test_an_input_cannot_be_driven_through_an_interface(body, bus):
+    verdict = check(body, before=bus, after=DRIVER)
+    assert (verdict.status, "this drives" in verdict.message) == (Status.FORBIDDEN, True)
+
+
+def test_a_halt_in_an_untaken_generate_branch_is_stripped():
+    assert "$" not in check(f"{LOGIC} if ($bits(a) != 4) initial $finish;").source.replace("$b", "")
 
 
 @pytest.mark.parametrize("directive", ["`include", "`define I(x) `inc``x\n`I(lude)"])
@@ -195,7 +247,7 @@ def test_a_local_name_cannot_stand_in_for_a_scope_of_the_testbench():
 
 
 @pytest.mark.parametrize(("outside", "name"), [("", "p::K"), ("import p::*;", "K")])
-def test_a_package_makes_a_design_solitary(outside, name):
+def test_a_package_needs_its_own_simulation(outside, name):
     package = "package p; localparam K = 3; endpackage"
     design = check(f"assign y = {name};", before=f"{package}\n{outside}")
     assert design.needs_own_simulation
@@ -251,3 +303,18 @@ def test_a_bad_file_is_named_with_the_line_and_the_cause(source, top, message):
     with pytest.raises(InputError) as raised:
         read_design(source, top, origin="f.sv")
     assert str(raised.value).startswith(message)
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'if (!$cast(y, a)) $error("bad");',
+        'assert ($cast(y, a)) else $error("bad");',
+        'if (!copy(a, y)) $display("bad");',
+    ],
+)
+def test_a_check_that_also_sets_a_signal_keeps_that_effect(statement):
+    copy = "function bit copy(input [3:0] i, output [3:0] o); o = i; return 1; endfunction"
+    source = check(f"{copy} always @* {statement}").source
+    assert "$cast(y, a)" in source or "copy(a, y)" in source
+    assert "bad" not in source

@@ -156,6 +156,7 @@ def test_a_body_may_continue_or_repeat_what_the_prompt_began(body):
         (f"\n\n{BODY.replace('a +', 'b +')}", Status.COMPILE_ERROR, "line 3: use of undeclared"),
         (ANSWER.replace(LOGIC, "reg [3:0] y;"), Status.COMPILE_ERROR, "redefinition of 'y'"),
         (USER, Status.COMPILE_ERROR, "unknown module 'step'"),
+        (ANSWER.replace("top", "static Top"), Status.WRONG_INTERFACE, "only Top"),
         (ANSWER.replace("top", "Top"), Status.WRONG_INTERFACE, "no module named top, only Top"),
         (ANSWER.replace("[3:0] y", "y"), Status.WRONG_INTERFACE, "must be an output of 4 bits"),
         (ANSWER.replace("y);", "y, input en);"), Status.WRONG_INTERFACE, "`en` was not asked"),
