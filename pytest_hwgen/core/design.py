@@ -1,4 +1,4 @@
-"""Verilog that has been checked, in the one form that every tool reads."""
+"""A checked design, in the one form that every tool reads, and the interface that it must fit."""
 
 import itertools
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pytest_hwgen.core.ports import Port
 
 @dataclass(frozen=True)
 class Interface:
-    """What an answer has to fit."""
+    """The top module's name and ports, and what else a problem sets for its answers."""
 
     top: str
     ports: tuple[Port, ...]
@@ -18,9 +18,9 @@ class Interface:
     given: str = ""
     """Modules that the answer may instantiate without repeating them."""
     parameters: tuple[tuple[str, str], ...] = ()
-    """Names and numbers that replace the defaults of those parameters that the top module has."""
+    """Name and value of each parameter that the testbench sets, if the top module has it."""
     exact_widths: bool = True
-    """False where the model is not shown the header, and so the testbench alone can judge them."""
+    """Whether port widths are checked. They aren't where the prompt doesn't show the header."""
     original: str = ""
     """The name of a module that the prompt shows, but that the answer must not instantiate."""
 
@@ -37,16 +37,17 @@ class Design:
     source: str
     ports: tuple[Port, ...]
     module_names: tuple[int, ...] = ()
-    """The offsets in `source` of each module's name, declared or used, and of paths' heads."""
+    """Offsets in `source` of module names, and of the first name in each hierarchical path."""
     needs_own_simulation: bool = False
     """It declares names outside its modules, so it can't be compiled beside another design."""
     needs_netlist: bool = False
-    """Icarus would compile it and then get it wrong, so its netlist is the one to simulate."""
+    """Icarus would compile the source but simulate it wrongly, so its netlist is simulated."""
     parameters: tuple[str, ...] = ()
     """The parameters in the top module's header that an instance can override."""
 
     @property
     def key(self) -> str:
+        """A hash that identifies the design in caches."""
         return digest(self.top, self.source)
 
     def prefixed(self, prefix: str) -> str:

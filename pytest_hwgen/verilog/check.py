@@ -1,4 +1,4 @@
-"""From text to a checked design. It runs inside `process.call`."""
+"""Parses, cleans and elaborates text into a `Design`. It runs inside `process.call`."""
 
 import bisect
 import gc
@@ -93,7 +93,7 @@ def _design(
     words = [word for unit in units for word in unit.words]
     canonical, offsets = lay_out(words)
     top = units[-1].name
-    compilation = slang.elaborate(canonical, top)  # the very text that the other tools will read
+    compilation = slang.elaborate(canonical, top)  # the same text that the other tools will read
 
     def word_at(location: pyslang.SourceLocation) -> Word:
         return words[max(0, bisect.bisect_right(offsets, location.offset) - 1)]
@@ -105,14 +105,14 @@ def _design(
     if any(word.text in HALTS for word in words):
         for call in reachable_halts(compilation.getRoot()):
             rules.refuse_system_call(word_at(call.sourceRange.start))
-        # As printing they are stripped, so they can't run even where a simulator disagrees.
+        # Strip the rest like `$info`, so none can run even if a simulator takes another branch.
         harmless = [word._replace(text="$info") if word.text in HALTS else word for word in words]
         return _design(lay_out(harmless)[0], top, "", interface, is_reply=False)
     return Design(
         top=top,
         source=canonical,
         ports=ports,
-        module_names=_private_names(units, words, offsets, ports),
+        module_names=_prefix_offsets(units, words, offsets, ports),
         needs_own_simulation=not all(unit.is_module for unit in units),
         needs_netlist=misleads_icarus(compilation.getRoot()),
         parameters=tuple(
@@ -165,17 +165,17 @@ def _difference(ports: Sequence[Port], interface: Interface) -> str:
     return "; ".join(faults) + "." if faults else ""
 
 
-def _private_names(
+def _prefix_offsets(
     units: list[DesignUnit], words: list[Word], offsets: list[int], ports: Sequence[Port]
 ) -> tuple[int, ...]:
-    """Where `Design.prefixed` renames."""
+    """The offsets at which `Design.prefixed` inserts its prefix."""
     definitions = [definition for unit in units for definition in unit.definitions]
     modules = [unit.name_token for unit in definitions if unit.is_module]
     others = {unit.name for unit in definitions if not unit.is_module}
     for unit in units:
         modules += [token for token in unit.instantiated if token.valueText not in others]
     places = {token.location for token in modules}
-    # A simulator looks upwards for the head of a dotted path. Renamed, it finds nothing there.
+    # A simulator also searches the testbench for a path's first name. Renaming it prevents that.
     heads = {head.rawText for unit in units for head in rules.path_heads(unit)}
     heads -= {port.name for port in ports}
     return tuple(

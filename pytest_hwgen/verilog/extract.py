@@ -1,4 +1,4 @@
-"""Finds the answer that a reader would take from a reply.
+"""Picks the answer's code out of a reply that may also hold prose, drafts and testbenches.
 
 The result is the reply with everything else blanked out, so a line keeps its number.
 """
@@ -17,7 +17,7 @@ from pytest_hwgen.verilog.slang import Lexeme, Rejected, errors, parse, plain
 _BODY_STARTS = {"always", "always_comb", "always_ff", "assign", "reg", "wire", "logic", "integer"}
 _BODY_STARTS |= {"localparam", "parameter", "genvar", "typedef", "module"}
 _WHOLE_MODULE = re.compile(r"^\s*module\b.*?\bendmodule\b", re.M | re.S)
-_ASIDE = re.compile(
+_ALTERNATIVE = re.compile(
     r"\b(?:alternative(?:ly)?|another|on the other hand|(?:can|could) also|as well"
     r"|(?:example|option|approach|method|version) [2-9])\b|(?:^|\. )if\b",
     re.I | re.M,
@@ -57,7 +57,7 @@ def extract(reply: str, interface: Interface) -> str:
 
 
 def _completed(body: str, closed: bool, interface: Interface) -> str:
-    """The header goes on the body's first line. A prompt may have begun the body, too."""
+    """The body under the prompt's header, and under any statement that the prompt began."""
     opening = " ".join(_without_comments(plain(interface.header)).split())
     rest = body if closed else f"{body} endmodule"
     header, _, begun = opening.partition(";")
@@ -75,7 +75,7 @@ def _top(text: str, sections: list[Section], interface: Interface, has_drafts: b
         for unit in units
         if unit.name == interface.top and (unit.closed or starts_line(text, unit.tokens[0]))
     ]
-    # A base model finishes the prompt's module, and then rambles on into other modules.
+    # A base model finishes the prompt's module, and then goes on to write other modules.
     if not has_drafts and bodies and sections[0].units and bodies[0] is sections[0].units[0]:
         return bodies[0]
     for candidates in (named, bodies):
@@ -110,12 +110,16 @@ def _top(text: str, sections: list[Section], interface: Interface, has_drafts: b
 
 
 def _final(text: str, versions: list[Snippet]) -> Snippet:
-    """The last version, unless the words before it offer it only as an alternative."""
+    """The last version that is not introduced as an alternative."""
     for earlier, later in reversed(list(itertools.pairwise(versions))):
         between = FENCE.sub("", text[earlier.tokens[-1].end : later.tokens[0].start])
         between = _WHOLE_MODULE.sub("", between)
         introduction = "\n".join(between.strip().split("\n\n")[-2:])
-        if later.conditional or _CORRECTION.search(between) or not _ASIDE.search(introduction):
+        if (
+            later.conditional
+            or _CORRECTION.search(between)
+            or not _ALTERNATIVE.search(introduction)
+        ):
             return later
     return versions[0]
 
@@ -137,14 +141,14 @@ def _with_helpers(
     versions: dict[str, list[Snippet]] = {}
     wanted = [name, *(used for unit in supplied.values() for used in unit.uses)]
     for section in sections:
-        aside = section.start > top.tokens[0].start and any(
+        alternative = section.start > top.tokens[0].start and any(
             unit.name == name and not unit.sketch for unit in section.units
         )
         for unit in section.units:
             if unit is not top and (
                 not (unit.closed and unit.name)
                 or (unit.sketch and unit.name in supplied)
-                or ((unit.sketch or aside) and unit.name in versions)
+                or ((unit.sketch or alternative) and unit.name in versions)
             ):
                 continue
             # `ifdef may choose between two versions in one block.
@@ -179,6 +183,7 @@ def _without_comments(source: str) -> str:
 
 
 def _in_place(text: str, pieces: dict[int, str]) -> str:
+    """Joins the pieces, keyed by offset in `text`, so that each keeps its line number."""
     parts = []
     written = line = position = 0
     for start, piece in sorted(pieces.items()):

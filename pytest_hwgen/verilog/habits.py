@@ -1,4 +1,4 @@
-"""Drops harmless habits: printing, assertions, delays and attributes."""
+"""Strips what has no effect on the circuit: printing, assertions, delays and attributes."""
 
 import re
 from collections.abc import Callable
@@ -45,7 +45,7 @@ _SIDE_EFFECTS = [
 
 
 def words(unit: Syntax) -> list[Word]:
-    """The unit's tokens, without its harmless habits."""
+    """The node's tokens, without the stripped parts. Raises `Rejected` for a waveform delay."""
     found: list[Word] = []
 
     def add(text: str, part: Syntax) -> None:
@@ -87,7 +87,7 @@ def _statement(statement: Syntax) -> str | None:
 
 
 def _else(clause: Syntax) -> str | None:
-    """An idle `else` goes, unless an outer `else` would then bind to this `if`."""
+    """Strips an idle `else`, unless an outer `else` would then bind to this `if`."""
     if clause.parent.kind is not Kind.ConditionalStatement or not _idle(clause.clause):
         return None
     outer = clause.parent.parent
@@ -97,7 +97,7 @@ def _else(clause: Syntax) -> str | None:
 
 
 def _label(clause: Syntax) -> str | None:
-    """The name that is repeated after `end` or `endmodule`."""
+    """Strips the name that is repeated after `end` or `endmodule`."""
     closes = clause.parent.getLastToken().location == clause.name.location
     return "" if closes else None
 
@@ -119,7 +119,7 @@ _RULES: dict[Kind, Callable[[Syntax], str | None]] = {
 def _idle(statement: Syntax, *, whole: bool = False) -> bool:
     """Whether the statement changes nothing.
 
-    A wait or a loop is idle only in a process that does nothing else, which `whole` asks about.
+    A wait or a loop counts as idle only with `whole`, when the statement is an entire process.
     """
     kind = statement.kind
     if kind in _IMMEDIATE_ASSERTIONS:
@@ -149,7 +149,7 @@ def _idle(statement: Syntax, *, whole: bool = False) -> bool:
         passes = whole or statement.timingControl.kind in _DELAYS
         return passes and _idle(statement.statement, whole=whole)
     if kind in _LOOPS and whole:
-        # Without a wait, `forever` and `while` hang a simulator, and that must show.
+        # Without a wait, `forever` and `while` hang a simulator, so they stay and time out.
         bounded = kind in (Kind.ForLoopStatement, Kind.ForeachLoopStatement)
         waits = bool(find(statement, Kind.TimingControlStatement))
         return (bounded or waits) and _idle(statement.statement, whole=True)
@@ -177,7 +177,7 @@ def _only_prints(statement: Syntax) -> bool:
     if name.kind is not Kind.SystemName:
         return False
     task = name.systemIdentifier.valueText
-    if task == "$fatal":  # under a condition, it is an assertion written out
+    if task == "$fatal":  # under a condition, it acts as an assertion
         return any(outer.kind in _CHOICES for outer in _ancestors(statement))
     return bool(_PRINTS.fullmatch(task))
 
@@ -205,7 +205,7 @@ def _check_delays(process: Syntax) -> None:
 
 
 def _overwrites(delay: Syntax, process: Syntax, *, timed: bool) -> bool:
-    """Whether a value that is set before the delay gives way to another after it."""
+    """Whether some signal is assigned both before and after the delay."""
     statement = delay.parent
     while statement.kind not in _STATEMENTS and statement.parent is not None:
         statement = statement.parent

@@ -1,4 +1,4 @@
-"""Lays tokens out as readable source. Equal tokens give equal text."""
+"""Formats tokens as readable source. The same tokens always give the same text."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ _DEEPEST_INDENT = 16
 class Word(NamedTuple):
     text: str
     token: Token
-    """Where it came from."""
+    """The source token that gives this word its line number."""
     is_name: bool = False
 
 

@@ -1,11 +1,11 @@
-"""Writes out the turns of counted loops, which Icarus then runs several times as fast.
+"""Unrolls loops with constant bounds, which Icarus then runs several times as fast.
 
     for (int i = 0; i < 3; i++) y[i] = a[2 - i];
     for (int i = 0; i < 3; i++) begin y[0] = a[2]; y[1] = a[1]; i = 2; y[i] = a[2 - i]; end
 
-The loop stays, and so does its last turn. So the process wakes for the same signals, and the
-counter ends at the same value. Only what means the same to Icarus either way becomes a number: an
-index that lies within a plain vector, and an `if` that compares the counter with a constant.
+The loop and its last iteration stay, so the process is sensitive to the same signals and the
+counter ends at the same value. Only two things become constants, since Icarus treats them the same
+either way: an index within a plain vector, and an `if` that compares the counter with a constant.
 """
 
 import re
@@ -23,7 +23,7 @@ from pytest_hwgen.verilog.tree import every, is_increment, root_of, targets
 
 _MOST_COPIES = 2048
 _MOST_CHARACTERS = 500_000
-# A copy would have names and variables of its own, or other turns could be skipped or overtaken.
+# A body with these can't be copied: it declares names, or it jumps, waits or forks.
 _NOT_COPIED = kinds(
     """DataDeclaration ParameterDeclarationStatement TypedefDeclaration NamedLabel NamedBlockClause
     ScopedName JumpStatement ReturnStatement DisableStatement TimingControlStatement WaitStatement
@@ -44,7 +44,7 @@ def unrolled(design: Design) -> Design | None:
     # Instances with different parameters share their source, so they have to agree.
     versions: dict[_Span, set[str | None]] = defaultdict(set)
     for loop in _outermost_loops(top):
-        versions[_span(loop.body)].add(writer.turns(loop))
+        versions[_span(loop.body)].add(writer.unrolled_body(loop))
     edits = {
         (start, end): text
         for (start, end), (text, *others) in versions.items()
@@ -65,7 +65,7 @@ class _Writer:
         self._allowance = _MOST_COPIES
 
     def edited(self, span: _Span, edits: Mapping[_Span, str]) -> str:
-        """An edit inside another is passed over."""
+        """The source in `span`, with the edits applied. An edit inside another is ignored."""
         parts, (position, last) = [], span
         for (start, end), text in sorted(edits.items()):
             if position <= start and end <= last:
@@ -73,8 +73,8 @@ class _Writer:
                 position = end
         return "".join([*parts, self._source[position:last]])
 
-    def turns(self, loop: Any) -> str | None:
-        """A body for the loop that takes all of its turns in one."""
+    def unrolled_body(self, loop: Any) -> str | None:
+        """A body for the loop that runs all its iterations in the first."""
         counter, start = _counter(loop)
         body = _span(loop.body)
         if counter is None or not _can_copy(loop, counter, self._source[slice(*body)]):
@@ -90,20 +90,22 @@ class _Writer:
             if value is not values[-1]:
                 self._context.createLocal(counter, value)
                 edits = {span: text for span, *part in fixable if (text := self._fixed(*part))}
-            edits |= {_span(each.body): text for each in inner if (text := self.turns(each))}
+            edits |= {
+                _span(each.body): text for each in inner if (text := self.unrolled_body(each))
+            }
             self._context.deleteLocal(counter)
-            turn = self.edited(body, edits)
+            copy = self.edited(body, edits)
             # Other processes may watch a counter that the loop does not declare.
-            if value is values[-1] or not loop.loopVars or mention.search(turn):
-                turn = f"{counter.name} = {int(value.value)}; {turn}"
-            lines.append(turn)
-            self._allowance -= len(turn) // 256
+            if value is values[-1] or not loop.loopVars or mention.search(copy):
+                copy = f"{counter.name} = {int(value.value)}; {copy}"
+            lines.append(copy)
+            self._allowance -= len(copy) // 256
             if self._allowance < 0:
                 return None
         return "\n".join([" begin", *lines, "end "])
 
     def _values(self, loop: Any, counter: Any, start: Any) -> list[Any]:
-        """The counter in each turn, or nothing if they can't be known."""
+        """The counter's value in each iteration, or nothing if they can't be known."""
         context = self._context
         values: list[Any] = []
         value = start.eval(context)

@@ -18,13 +18,13 @@ from pytest_hwgen.verilog.tree import NAMES, SELECTS, every, root_of, targets
 class _Process:
     clocked: bool
     implicit: bool
-    """An always_comb or always_latch, which does not wake for what it writes itself."""
+    """An always_comb or always_latch, which is not sensitive to signals that it writes."""
     reads: set[str]
     writes: set[str]
     blocking: set[str]
     partial: set[str]
     glitches: set[str]
-    """Set twice in one run, as after a default, so they can change and change back."""
+    """Signals assigned twice in one run, as after a default, so they can change and change back."""
 
 
 def has_race(top: Any) -> bool:
@@ -49,7 +49,7 @@ def _race(processes: list[_Process]) -> bool:
 
 
 def _shared_vector(processes: list[_Process]) -> bool:
-    """An always_comb that writes part of a vector sleeps through changes to its other parts."""
+    """An always_comb that writes part of a vector misses changes to its other parts."""
     writers = Counter(name for process in processes for name in process.writes)
     return any(
         writers[name] > 1
@@ -60,7 +60,7 @@ def _shared_vector(processes: list[_Process]) -> bool:
 
 
 def _ping_pong(processes: list[_Process]) -> bool:
-    """Combinational processes whose glitches wake each other do so for ever."""
+    """Combinational processes whose glitches trigger each other never settle."""
     logic = [process for process in processes if not process.clocked]
     sources = defaultdict(set)
     for number, process in enumerate(logic):
@@ -132,7 +132,7 @@ def _most_writes(statement: Any, name: Callable[[Any], str]) -> Counter[str]:
 
 
 def _aliases(top: Any) -> dict[str, str]:
-    """Names for one signal, joined by a port or by a plain `assign`, which pass on every glitch."""
+    """Maps together the names of one signal, joined by a port or a plain `assign`."""
     pairs = []
     for instance in every(top, SymbolKind.Instance):
         for connection in instance.portConnections:

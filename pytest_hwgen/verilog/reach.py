@@ -46,7 +46,7 @@ class DesignUnit:
 
     @cached_property
     def definitions(self) -> list["DesignUnit"]:
-        """Itself if it can be instantiated, and any definitions nested in it."""
+        """The modules, interfaces and primitives that this unit defines, nested ones included."""
         inner = [DesignUnit(node) for node in find(self.node, *_DEFINITIONS)]
         return [self, *inner[1:]] if self.node.kind in _DEFINITIONS else inner
 
@@ -55,7 +55,7 @@ class DesignUnit:
         return {word.token.location for word in self.words}
 
     def find(self, *wanted: Kind) -> list[Syntax]:
-        """Like `find`, but not among the habits that were dropped."""
+        """Like `slang.find`, but without the nodes that were stripped."""
         return [
             node
             for node in find(self.node, *wanted)
@@ -65,7 +65,7 @@ class DesignUnit:
 
     @cached_property
     def instantiated(self) -> list[Syntax]:
-        """The tokens that name what it instantiates."""
+        """The module name in each of its instantiations."""
         statements = self.find(Kind.HierarchyInstantiation, Kind.PrimitiveInstantiation)
         return [statement.type for statement in statements]
 
@@ -99,6 +99,7 @@ class DesignUnit:
 
     @property
     def wanted(self) -> list[str]:
+        """The names that it uses without declaring them."""
         names = [token.valueText for token in self.instantiated]
         free = (word.text for word in self.words if word.is_name and word.text not in self.declared)
         return [*names, *free]
@@ -110,7 +111,7 @@ def declared_name(node: Syntax) -> str:
 
 
 def reached(own: list[Syntax], given: list[Syntax], top: str | None) -> list[DesignUnit]:
-    """What the top module needs, each before its users, and the top module last."""
+    """The units that the top module needs, in dependency order, with the top module last."""
     units = [DesignUnit(node) for node in own]
     seen: set[str] = set()
     for unit in (definition for outer in units for definition in outer.definitions):

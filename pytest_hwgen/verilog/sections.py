@@ -54,12 +54,13 @@ class Snippet:
 
     @property
     def sketch(self) -> bool:
-        """It only shows the ports, or stands for code that is elsewhere."""
+        """Whether it has only a header, or "..." in place of code."""
         texts = [token.text for token in self.tokens]
         return all(token.text != ";" for token in self.body) or ". . ." in " ".join(texts)
 
     @property
     def uses(self) -> set[str]:
+        """The names that may refer to other units."""
         return {
             token.text
             for token, after in zip(self.body, self.body[1:], strict=False)
@@ -161,7 +162,7 @@ def _declaration_end(tokens: list[Lexeme], start: int) -> int:
 
 
 def _body(text: str, tokens: list[Lexeme]) -> list[Lexeme]:
-    """The tokens up to an `endmodule` that no `module` comes before."""
+    """A module body without a header: the tokens up to an `endmodule` with no `module` before."""
     for index, token in enumerate(tokens):
         if _declared_name(tokens, index):
             break

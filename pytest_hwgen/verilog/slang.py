@@ -1,9 +1,9 @@
-"""slang's lexer and parser, for use inside `process.call` only: a macro can make them spin."""
+"""slang's lexer and parser. Use them only inside `process.call`: a macro can make them hang."""
 
 import re
 import resource
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, NamedTuple, NoReturn
 
 import pyslang
@@ -19,6 +19,7 @@ from pyslang.parsing import (
 from pyslang.syntax import SyntaxKind, SyntaxTree
 
 from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.verilog.tree import every
 
 Syntax = Any
 """A syntax node. Its attributes depend on its kind, which a type checker can't follow."""
@@ -53,7 +54,7 @@ _engine = pyslang.DiagnosticEngine(sources)
 
 
 class Rejected(Exception):
-    """The text is no acceptable design."""
+    """The text is not an acceptable design. `verdict` says why."""
 
     def __init__(self, status: Status, cause: str, line: int = 0) -> None:
         if len(cause) > _MESSAGE_CHARACTERS:
@@ -194,11 +195,8 @@ def tokens(root: Syntax) -> list[Token]:
 
 
 def find(root: Syntax, *kinds: SyntaxKind) -> list[Syntax]:
-    """Every node of these kinds, in source order."""
-    found: list[Syntax] = []
-    table: dict[SyntaxKind, Callable[[Syntax], None]] = dict.fromkeys(kinds, found.append)
-    root.visit(lookup_table=table)
-    return found
+    """Every syntax node of these kinds, in source order."""
+    return every(root, *kinds)
 
 
 def kinds(names: str) -> frozenset[SyntaxKind]:

@@ -1,4 +1,4 @@
-"""Ways through the design that slang has elaborated."""
+"""Helpers for walking the design that slang has elaborated."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def targets(left: Any) -> list[Any]:
 
 
 def root_of(value: Any) -> Any:
-    """The signal that an expression is, or is a part of. Otherwise None."""
+    """The whole signal that an expression names or selects from, or None."""
     while value.kind in SELECTS:
         value = value.value
     return value if value.kind in NAMES else None

@@ -218,6 +218,7 @@ def test_an_included_file_is_never_opened(tmp_path, directive):
     ],
     ids=["loop", "recursion", "length", "sum", "tokens", "brackets"],
 )
+@pytest.mark.slow
 def test_an_oversized_answer_gets_a_verdict(body, status):
     assert check(body).status is status
 
@@ -277,6 +278,7 @@ EXPRESSIONS = st.recursive(
 )
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(st.lists(EXPRESSIONS, min_size=5, max_size=5))
 def test_the_layout_keeps_every_token(expressions):

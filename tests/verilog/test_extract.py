@@ -170,6 +170,7 @@ def test_a_reply_without_an_answer_says_why(reply, status, words):
     assert words in verdict.message
 
 
+@pytest.mark.slow
 def test_a_runaway_costs_the_others_in_its_batch_nothing():
     macros = "".join(f"`define M{n + 1} `M{n} `M{n}\n" for n in range(40))
     runaway = f"`define M0 1+\n{macros}{ANSWER.replace('a +', '`M40')}"

@@ -47,7 +47,7 @@ def test_instances_with_different_bounds_keep_their_loop():
         "for (i = 0; i < 100000; i++) y[i % 8] = 1;",
     ],
 )
-def test_a_loop_whose_turns_are_not_plain_copies_is_left(loop):
+def test_a_loop_whose_iterations_are_not_plain_copies_is_left(loop):
     skips = "function skips(input x); i = i + x; skips = x; endfunction"
     assert unrolled(design(f"integer i; {skips} always @(posedge clk) {loop}")) is None
 
@@ -57,7 +57,7 @@ def test_the_counter_ends_at_its_last_value():
     assert set(outputs(unrolled(design(body)))) == {10}
 
 
-def test_a_process_still_wakes_for_what_no_turn_reads():
+def test_a_process_still_wakes_for_what_no_iteration_reads():
     loop = "for (int i = 0; i < 4; i++) if (i == 9) t = a; else t[i] = 0;"
     counting = design(f"logic [7:0] t; initial y = 0; always @* begin {loop} y = y + 1; end")
     assert printed(unrolled(counting)) == printed(counting)
@@ -87,6 +87,7 @@ OUTER = st.sampled_from(["int i = 0; i < 8; i++", "i = 9; i >= -1; i -= 2", "i =
 INNER = st.sampled_from(["", "for (int j = 0; j < 3; j++)", "for (j = i; j < 5; j = j + 1)"])
 
 
+@pytest.mark.slow
 @settings(max_examples=int(os.environ.get("HWGEN_TEST_LOOPS", 40)))
 @given(st.sampled_from(["@(posedge clk)", "@*"]), OUTER, INNER, STATEMENTS, STATEMENTS)
 def test_every_bit_is_as_with_the_loop(event, outer, inner, first, second):
