@@ -68,7 +68,8 @@ def test_waiting_uses_no_budget():
 
 @pytest.mark.parametrize("shell", ["sh", "bash"])
 @pytest.mark.parametrize(
-    "script", ["kill -9 $$", "kill -XCPU $$", "sh -c 'kill -9 $$'; exit 1", "sh -c 'kill $$'; exit 1"]
+    "script",
+    ["kill -9 $$", "kill -XCPU $$", "sh -c 'kill -9 $$'; exit 1", "sh -c 'kill $$'; exit 1"],
 )
 def test_a_kill_from_outside_is_not_taken_for_a_runaway(shell, script):
     with pytest.raises(process.Killed):
