@@ -17,6 +17,8 @@ QUEUED = """function automatic int total(int p, int q);
   int both[$] = {p, q}; return both.sum() with (item);
 endfunction"""
 RIGHT = edit(ADDER, "assign y = a + b;", f"{QUEUED} assign y = total(a, b);")
+WIRED = """wire [8:0] w = total(a, b), v;
+buf low[3:0] (v[3:0], w[3:0]); assign v[8:4] = w[8:4]; assign y = v;"""
 
 COCOTB_TEST = """
 import cocotb
@@ -96,6 +98,7 @@ def test_without_verilator_only_the_sample_that_needs_it_is_an_error(
     judged = grades(
         write_adder(tmp_path / "adder"),
         right=RIGHT,
+        with_wires=edit(RIGHT, "assign y = total(a, b);", WIRED),
         plain=ADDER,
         two_drivers=edit(RIGHT, "endmodule", "assign y = a; endmodule"),
         short_circuit=edit(RIGHT, "endmodule", "wire w = a[0]; assign w = b[0]; endmodule"),
@@ -103,5 +106,5 @@ def test_without_verilator_only_the_sample_that_needs_it_is_an_error(
             RIGHT, "assign y = total(a, b);", "always begin @(a) y = 0; @(b) y = total(a, b); end"
         ),
     )
-    assert [g.status for g in judged.values()] == ["error", "pass", *["compile_error"] * 3]
+    assert [g.status for g in judged.values()] == ["error", "error", "pass", *["compile_error"] * 3]
     assert "conda install -c conda-forge verilator" in judged["right"].message
