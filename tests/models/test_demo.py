@@ -1,6 +1,8 @@
 from collections import Counter
 from dataclasses import replace
 
+import pytest
+
 from pytest_hwgen import Combinational, Problem, models
 from pytest_hwgen.core.answers import Question
 from pytest_hwgen.core.tasks import Task
@@ -30,6 +32,7 @@ def answers(question, seed=0, samples=80):
     return [model.answer(question, index) for index in range(samples)]
 
 
+@pytest.mark.slow
 def test_it_earns_every_status_of_a_real_model_and_never_hangs(tmp_path, question):
     (tmp_path / "baseline.sv").write_text(LOOPS)
     bench = Combinational(lambda bits: {"count": bits.bit_count()})

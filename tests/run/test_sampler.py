@@ -143,6 +143,7 @@ def test_a_command_that_always_fails_stops_the_run_early(tmp_path, names):
     assert (tmp_path / "calls").read_text() == "\n" * 12
 
 
+@pytest.mark.slow
 def test_problems_that_always_fail_do_not_stop_the_others(server, sample):
     server.respond = lambda request: error(400, "Too long.") if request.prompt in "ab" else "fine"
     sampler = sample(wanted("ab", 13) + wanted("cd", 10))
