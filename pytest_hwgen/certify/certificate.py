@@ -122,14 +122,15 @@ def _check_mutants(
     interface = problem.interface(problem.task())
     stubs = {value: stub(interface.top, interface.ports, value) for value in STUBS}
     mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed)
-    judged = judge.judge(problem, [baseline, *stubs.values(), *(m.design for m in mutants)])
+    designs = [baseline, *stubs.values(), *(m.design for m in mutants)]
+    verdicts = dict(zip(designs, judge.verdicts(problem, designs), strict=True))
     for value, design in stubs.items():
-        if judged[design].verdict.passed:
+        if verdicts[design].passed:
             certificate.faults.append(f"a stub whose outputs are all {value} passes")
 
-    watched = _watched(problem, baseline, judged[baseline].verdict.latency or 0)
+    watched = _watched(problem, baseline, verdicts[baseline].latency or 0)
     for mutant in mutants:
-        status = judged[mutant.design].verdict.status
+        status = verdicts[mutant.design].status
         if status is not Status.PASS:
             certificate.caught += status is not Status.COMPILE_ERROR  # no credit to the bench
         elif mutant.text in problem.free:
