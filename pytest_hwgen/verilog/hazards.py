@@ -51,10 +51,22 @@ def _parameter(parameter: Any) -> bool:
 
 def _process(block: Any) -> bool:
     """All hang on an always_comb with `repeat (signal)`, and 13 on one with `forever`."""
-    return block.procedureKind is ast.ProceduralBlockKind.AlwaysComb and bool(
-        every(block, StatementKind.ForeverLoop)
-        or any(_varies(loop.count) for loop in every(block, StatementKind.RepeatLoop))
-    )
+    if block.procedureKind is ast.ProceduralBlockKind.AlwaysComb:
+        return bool(every(block, StatementKind.ForeverLoop)) or any(
+            _reads(loop.count) for loop in every(block, StatementKind.RepeatLoop)
+        )
+    # All drop the dead branch of `always @* y = PARAMETER ? 0 : x`, and then never run it.
+    body = block.body
+    if body.kind is StatementKind.Timed and body.timing.kind is ast.TimingControlKind.ImplicitEvent:
+        choices = [(c, c.ifTrue, c.ifFalse) for c in every(body, StatementKind.Conditional)]
+        choices += [(c, c.left, c.right) for c in every(body, ExpressionKind.ConditionalOp)]
+        return any(
+            not _reads(choice.conditions[0].expr)
+            and _reads(choice) == _reads(body) > 0
+            and not all(map(_reads, filter(None, branches)))
+            for choice, *branches in choices
+        )
+    return False
 
 
 def _foreach(loop: Any) -> bool:
@@ -121,7 +133,7 @@ def _updates_array(target: Any) -> bool:
     if (root := root_of(target)) is None or not _is_array(root):
         return False
     is_word = target.kind is ExpressionKind.ElementSelect and _is_array(target.value)
-    return not (is_word and _varies(target.selector))
+    return not (is_word and _reads(target.selector))
 
 
 def _ports(instance: Any) -> bool:
@@ -177,17 +189,18 @@ def _is_set_first(variable: Any, body: Any) -> bool:
 
 
 def _can_wrap(value: Any) -> bool:
-    """Whether it is arithmetic on fewer than 32 bits."""
-    if value is None or (value := unconverted(value)).kind is not ExpressionKind.BinaryOp:
-        return False
-    return value.op in _ARITHMETIC and value.type.bitWidth < 32
-
-
-def _varies(value: Any) -> bool:
-    return any(
-        name.symbol.kind not in (SymbolKind.Parameter, SymbolKind.EnumValue)
-        for name in every(value, *NAMES)
+    """Whether it has arithmetic on fewer than 32 bits."""
+    return value is not None and any(
+        operation.op in _ARITHMETIC and operation.type.bitWidth < 32
+        for operation in every(value, ExpressionKind.BinaryOp)
     )
+
+
+def _reads(part: Any) -> int:
+    """How many times a statement or expression reads a signal."""
+    constants = (SymbolKind.Parameter, SymbolKind.EnumValue)
+    mentions = sum(name.symbol.kind not in constants for name in every(part, *NAMES))
+    return mentions - sum(not each.isCompound for each in every(part, ExpressionKind.Assignment))
 
 
 def _is_array(value: Any) -> bool:

@@ -50,6 +50,18 @@ MISREAD = {
         f"{PAIR} y = m[a[0] + 1'b1]; end",
         lambda a, b: a if a & 1 else b,
     ),
+    "index that may wrap": (
+        f"{PAIR} y = m[b[0] ? a[0] + 1'b1 : 1'b0]; end",
+        lambda a, b: b if b & ~a & 1 else a,
+    ),
+    "constant branch": (
+        "localparam P = 0; logic [7:0] t; always @* if (P) t = b; else t = 3; assign y = t + a;",
+        lambda a, b: a + 3,
+    ),
+    "constant choice": (
+        "localparam P = 0; logic [7:0] t; always @* t = P ? b : 3; assign y = t + a;",
+        lambda a, b: a + 3,
+    ),
     "update of a fixed word": (f"{PAIR} m[0] -= b; y = m[0]; end", lambda a, b: a - b),
     "update of part of a word": (f"{PAIR} m[0][3:0] ^= 5; y = m[0]; end", lambda a, b: a ^ 5),
     "shift by a wider amount": (
@@ -88,6 +100,7 @@ MORE = [
     "assign y = ones::f(a);",
 ]
 ORDINARY = [
+    "localparam P = 0; always @* if (P) y = a; else y = b;",
     f"{PAIR} m[a[0]] += b; y = m[b[0] + 1 - 1] + $size(m); end",
     "logic [2:0] s; always_comb begin s = a; s >>= 1; s /= 3; y = s; end",
     f"{HALVES} t s; assign s = a; assign y = s.l + $bits(s.h);",
