@@ -63,8 +63,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _select(stored: Run, arguments: argparse.Namespace) -> tuple[Item, Sample]:
     name = f"{arguments.task_id}[{arguments.task}]"
     for result in stored.results:
-        if result.item.name == name and 0 <= arguments.index < len(result.samples):
-            return result.item, result.samples[arguments.index]
+        for sample in result.samples:
+            if (result.item.name, sample.index) == (name, arguments.index):
+                return result.item, sample
     raise InputError(
         f"{arguments.run} has no sample {arguments.index} of {name}. "
         "Take task_id, task and index from a row of its samples.jsonl."

@@ -5,6 +5,7 @@ import contextlib
 import os
 import threading
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -48,8 +49,7 @@ class AnswerLog:
         self._unwritten: list[bytes] = []
         """Rows that did not fit on the disk. Each later write tries them again."""
         try:
-            if self._path.exists():
-                self._read()
+            self._read()
         except OSError as error:
             raise InputError(f"{self._path} can't be read: {error.strerror}. Fix that.") from error
 
@@ -71,11 +71,8 @@ class AnswerLog:
 
     def whole_rows(self) -> bytes:
         """The file's content without failed requests or a cut-off row."""
-        if not self._path.exists():
-            return b""
-        with self._path.open("rb") as file:
-            kept = (line for n, line in enumerate(file, start=1) if n not in self._obsolete)
-            return b"".join(line.removesuffix(b"\n") + b"\n" for line in kept)
+        kept = (line for n, line in self._lines() if n not in self._obsolete)
+        return b"".join(line.rstrip(b"\r\n") + b"\n" for line in kept)
 
     def close(self) -> None:
         """Nothing is written after this, so the folder's lock can be given up."""
@@ -99,25 +96,28 @@ class AnswerLog:
                 raise
             del self._unwritten[0]
 
+    def _lines(self) -> Iterator[tuple[int, bytes]]:
+        content = self._path.read_bytes() if self._path.exists() else b""
+        return enumerate(content.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True), start=1)
+
     def _read(self) -> None:
-        with self._path.open("rb") as file:
-            for number, line in enumerate(file, start=1):
-                self._ends_mid_line = not line.endswith(b"\n")
-                row = line.removeprefix(codecs.BOM_UTF8)
-                if not row.strip():
-                    continue
-                try:
-                    key = msgspec.json.decode(row, type=_SampleId)
-                    answer = msgspec.json.decode(row, type=Answer)
-                except (msgspec.DecodeError, UnicodeDecodeError) as error:
-                    if not self._ends_mid_line:  # only the last row can be cut off by a kill
-                        raise InputError(
-                            f"{self._path} line {number} is damaged ({error}). "
-                            "Delete that line, and its sample will be asked for again."
-                        ) from None
-                    self._obsolete.add(number)
-                    continue
-                if answer.delivery is Delivery.FAILED:
-                    self._obsolete.add(number)
-                else:
-                    self._answers.setdefault((key.task_id, key.task, key.index), answer)
+        for number, line in self._lines():
+            self._ends_mid_line = not line.endswith((b"\r", b"\n"))
+            if not line.strip():
+                continue
+            try:
+                key = msgspec.json.decode(line, type=_SampleId)
+                answer = msgspec.json.decode(line, type=Answer)
+            except (msgspec.DecodeError, UnicodeDecodeError) as error:
+                # A kill can cut off the last row, but can't give it a wrong value.
+                if not self._ends_mid_line or isinstance(error, msgspec.ValidationError):
+                    raise InputError(
+                        f"{self._path} line {number} is damaged ({error}). "
+                        "Delete that line, and its sample will be asked for again."
+                    ) from None
+                self._obsolete.add(number)
+                continue
+            if answer.delivery is Delivery.FAILED:
+                self._obsolete.add(number)
+            else:
+                self._answers.setdefault((key.task_id, key.task, key.index), answer)

@@ -78,6 +78,13 @@ def test_no_report_states_a_temperature_that_the_server_refused(capsys):
     assert "temperature 0.3 against null" in capsys.readouterr().out
 
 
+def test_replay_takes_no_other_sample_for_one_whose_row_is_lost(capsys):
+    samples = Path("a/samples.jsonl")
+    samples.write_text(samples.read_text().splitlines()[1])
+    assert main(["replay", "a", "adder", "generate", "0"]) == 2
+    assert "a has no sample 0 of adder[generate]" in capsys.readouterr().err
+
+
 def test_output_to_a_full_disk_is_one_line():
     with Path("/dev/full").open("w") as full:
         command = [Path(sys.executable).with_name("hwgen"), "cache"]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -145,6 +146,27 @@ def test_reports_that_cannot_be_written_cost_no_answer(pytester, server, run):
     assert len(server.requests) == 6
 
 
+def test_a_sample_that_needs_a_missing_tool_is_judged_later_at_no_cost(pytester, server, run):
+    if not shutil.which("verilator"):
+        pytest.skip("Verilator is not on PATH")
+    # Icarus has no `with`, and Yosys no queue.
+    function = "function automatic int f(int p); int q[$] = {p}; return q.sum() with (item);"
+    queued = design("both").replace("assign y = a", f"{function} endfunction assign y = f(a)")
+    server.respond = lambda request: queued if len(server.requests) == 1 else right(request)
+    too_old = pytester.mkdir("old") / "verilator"
+    too_old.write_text("#!/bin/sh\necho Verilator 4.000\n")
+    too_old.chmod(0o755)
+    path = f"PATH={too_old.parent}{os.pathsep}{os.environ['PATH']}"
+    result = run("--hwgen-concurrency=1", under=["env", path])
+    assert result.ret == 1
+    result.stdout.fnmatch_lines(
+        ["Incomplete: 1 of 3*", "*both*Only Verilator*", "Correct: 5 of 5*"]
+    )
+    result = run()
+    result.stdout.fnmatch_lines(["hwgen requests: 0 *", "Correct: 6 of 6*"])
+    assert (result.ret, len(server.requests)) == (0, 6)
+
+
 def mounted(option, *values):
     """A prefix that runs a command with one more mount, which also binds root."""
     prefix = ["bwrap", "--dev-bind", "/", "/", *option.split(), *map(str, values)]
@@ -180,6 +202,27 @@ def test_a_read_only_folder_is_refused_before_any_request(pytester, server, run)
     [line] = filter(None, result.errlines)
     assert "Read-only file system" in line
     assert (result.ret, server.requests) == (4, [])
+
+
+@pytest.mark.parametrize("kind", ["command", "url"])
+def test_no_output_holds_a_secret_from_the_models_options(pytester, server, run, kind):
+    # pytest shows the arguments and variables of every frame of a failure.
+    pytester.makeconftest("""
+        def pytest_runtest_setup(item):
+            if "either" in item.name:
+                from pytest_hwgen.session import worker
+                worker.evaluate = None
+    """)
+    option = {
+        "command": "--hwgen-model=cmd:PGPASSWORD=opensesame echo opensesame >/dev/null; echo no",
+        "url": f"--hwgen-base-url={server.url.replace('//', '//opensesame@')}?sig=opensesame",
+    }[kind]
+    result = run(option, "-vvl", "--junitxml=junit.xml", "-ppytest_jsonreport", "--json-report")
+    assert result.parseoutcomes()["errors"] == 1
+    assert (folder(pytester) / "report.html").exists()
+    for path in pytester.path.rglob("*"):  # the terminal's output is among them
+        assert "opensesame" not in path.name
+        assert path.is_dir() or b"opensesame" not in path.read_bytes(), path
 
 
 def test_reports_have_the_name_and_no_setting_that_was_refused(pytester, server, run):

@@ -68,11 +68,19 @@ def test_damage_in_the_middle_is_named_and_nothing_is_thrown_away(tmp_path):
     assert path.read_bytes() == damaged
 
 
-def test_a_log_that_an_editor_saved_is_still_read(tmp_path):
+@pytest.mark.parametrize("ending", [b"\r\n\r\n", b"\r"])
+def test_a_log_that_an_editor_saved_is_still_read(tmp_path, ending):
     AnswerLog(tmp_path).append("inv", Task.GENERATE, 0, FULL)
     path = tmp_path / "answers.jsonl"
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", ending) * 2)
     assert AnswerLog(tmp_path).get("inv", Task.GENERATE, 0) == FULL
+
+
+def test_a_log_that_was_saved_as_one_array_is_not_taken_for_a_cut_off_row(tmp_path):
+    AnswerLog(tmp_path).append("inv", Task.GENERATE, 0, FULL)
+    (tmp_path / "answers.jsonl").write_text(json.dumps(rows(tmp_path)))
+    with pytest.raises(InputError, match="line 1 is damaged"):
+        AnswerLog(tmp_path)
 
 
 def test_rows_from_many_threads_stay_whole(tmp_path):
