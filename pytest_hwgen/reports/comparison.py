@@ -1,6 +1,7 @@
 """Whether runs differ by more than noise. Each run is compared with the first."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -21,7 +22,7 @@ POOLED = "all"
 """The group of scores in which each problem has its mean over the tasks."""
 
 # The settings that say which model it is. They are meant to differ.
-_NAMING = {"kind", "name", "files", "command", "content", "base_url"}
+_NAMING = re.compile(r"kind|name|model|provider|files|command|content|base_url|\w+_hash")
 
 
 @dataclass(frozen=True)
@@ -244,7 +245,9 @@ def _caveats(old: Run, new: Run, before: Run, after: Run) -> Iterator[str]:
     ]
     if found := list(contrast(*tools)):
         yield f"The tools differ: {'; '.join(found)}."
-    settings = [{k: v for k, v in r.settings.items() if k not in _NAMING} for r in (old, new)]
+    settings = [
+        {k: v for k, v in r.settings.items() if not _NAMING.fullmatch(k)} for r in (old, new)
+    ]
     if found := list(contrast(*settings)):
         yield f"The settings differ: {'; '.join(found)}."
     versions = {item.task_id: item.version for item in old.plan.items}

@@ -102,7 +102,7 @@ def test_whatever_else_differs_is_said():
         result("p0", "P", prompt="Please write it."),
         suite="rtllm:x",
         tools={"icarus": "13.0", "library": "sky130"},
-        settings={"name": "n", "temperature": 0.8},
+        settings={"name": "n", "command_hash": "0f", "temperature": 0.8},
     )
     assert pair(counts([1], 1), other).caveats == [
         "The suites differ: builtin against rtllm:x.",
