@@ -2,6 +2,6 @@
 
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.fallback import elaborated
-from pytest_hwgen.netlist.reading import KNOWN_GOOD, read
+from pytest_hwgen.netlist.reading import in_slang, read, remembered
 
-__all__ = ["KNOWN_GOOD", "Refused", "elaborated", "read"]
+__all__ = ["Refused", "elaborated", "in_slang", "read", "remembered"]

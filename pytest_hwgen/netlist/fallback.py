@@ -2,16 +2,13 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.reading import read
+from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
-
-if TYPE_CHECKING:
-    from pytest_hwgen.netlist.yosys import Yosys
 
 _LIMITS = process.Limits(cpu_s=15)
 _netlists = Cache[str]("netlists", str, ("netlist",))
@@ -52,7 +49,7 @@ def elaborated(design: Design) -> Design | None:
     return Design(design.top, source, design.ports, (len("module ") + (source[7] == "\\"),))
 
 
-def _as_verilog(yosys: "Yosys") -> str:
+def _as_verilog(yosys: Yosys) -> str:
     Path("branch.v").write_text(_BRANCH, encoding="utf-8")
     yosys.run(f"{_LOWER}; write_verilog -noattr netlist.v; {_NO_DRIVEN_INPUT}")
     text = Path("netlist.v").read_text(encoding="utf-8")

@@ -1,19 +1,15 @@
 """From a checked design to its and-inverter graph, through Yosys."""
 
-from typing import TYPE_CHECKING
-
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.netlist.gate_order import in_gate_order
 from pytest_hwgen.netlist.gates import read_gates
-from pytest_hwgen.netlist.reading import in_empty_yosys, read
+from pytest_hwgen.netlist.reading import in_empty_yosys, read, remembered
 from pytest_hwgen.netlist.word_order import in_word_order
 from pytest_hwgen.netlist.words import UNDRIVEN, Json, WordCell, Words
+from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
-
-if TYPE_CHECKING:
-    from pytest_hwgen.netlist.yosys import Yosys
 
 MAX_GATES = 100_000
 MAX_MEMORY_BITS = 32_768
@@ -37,23 +33,15 @@ def lower(design: Design, *, undriven_is_free: bool) -> Aig:
     or is too large, and `HarnessError` for a fault of the tools.
     """
 
-    def compute() -> Aig | str:
-        try:
-            words, labels = read(_elaborate, design, undriven_is_free, limits=_LIMITS)
-            # In a new process, because Yosys also orders names by when it first saw them.
-            return in_empty_yosys(_synthesise, words, labels, limits=_LIMITS)
-        except Refused as refusal:
-            return str(refusal)
-        except process.LimitExceeded as limit:
-            return f"it ran into the {limit}"
+    def compute() -> Aig:
+        words, labels = read(_elaborate, design, undriven_is_free, limits=_LIMITS)
+        # In a new process, because Yosys also orders names by when it first saw them.
+        return in_empty_yosys(_synthesise, words, labels, limits=_LIMITS)
 
-    result = _lowered.fetch((design.key, undriven_is_free), compute)
-    if isinstance(result, str):
-        raise Refused(result)
-    return result
+    return remembered(_lowered, (design.key, undriven_is_free), compute)
 
 
-def _elaborate(yosys: "Yosys", undriven_is_free: bool) -> tuple[Json, dict[str, str]]:
+def _elaborate(yosys: Yosys, undriven_is_free: bool) -> tuple[Json, dict[str, str]]:
     # Whether `proc` takes a case statement for a ROM depends on what else it assigns, dead or not.
     yosys.run("proc -norom -noopt")
     module = _top(yosys)
@@ -81,7 +69,7 @@ def _check_size(gates: int) -> None:
         raise Refused(f"it has more than the limit of {MAX_GATES:,} gates")
 
 
-def _synthesise(yosys: "Yosys", words: Json, labels: dict[str, str]) -> Aig:
+def _synthesise(yosys: Yosys, words: Json, labels: dict[str, str]) -> Aig:
     yosys.load({"top": words})
     yosys.run(_SCRIPT)
     circuit = read_gates(_top(yosys), labels)
@@ -94,6 +82,6 @@ def _synthesise(yosys: "Yosys", words: Json, labels: dict[str, str]) -> Aig:
     return circuit
 
 
-def _top(yosys: "Yosys") -> Json:
+def _top(yosys: Yosys) -> Json:
     top: Json = max(yosys.modules().values(), key=lambda module: "top" in module["attributes"])
     return top

@@ -4,23 +4,46 @@ Synthesis, similarity, proofs and the netlist fallback each give `read` a recipe
 function that takes a `Yosys` and runs its own passes, in a limited child process.
 """
 
+import contextlib
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist.aig import Refused
+from pytest_hwgen.netlist.yosys import Yosys, YosysModule, apply
 from pytest_hwgen.system import process
+from pytest_hwgen.system.cache import Cache
 
 T = TypeVar("T")
 
-_FAILURES = (process.Crashed, process.LimitExceeded)
 KNOWN_GOOD = Design("m", "module m(input a, output y); assign y = !a; endmodule", ())
+
+# Yosys unrolls a loop that ends on data until it crashes, which takes 25 s at the full limit.
+_FEW_TURNS = "--unroll-limit 5000"
+_ALL_TURNS = "--unroll-limit 100000"
+_BOUNDS = (2, 4, 8, 16, 32, 64)  # the time that `proc` takes grows as the cube of this
+_FAILURES = (process.Crashed, process.LimitExceeded)
+_LIMITS = process.Limits(cpu_s=10)
 _SELF_TEST = "proc; techmap; write_json out.json"  # `techmap` reads files that come with Yosys
-_REWRITING_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
+_MISREAD = re.compile(r"\bref\b")
 _ALWAYS_COMB = re.compile(r"(?<!\S)always_comb\b")
 _BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
+# An assertion that must hold at all times, and not only at its process's clock edge.
+_UNCLOCKED_ASSERTION = r"""
+module \$check (A, EN, TRG, ARGS);
+  parameter FLAVOR = "", FORMAT = "", PRIORITY = 0, ARGS_WIDTH = 0;
+  parameter TRG_ENABLE = 0, TRG_WIDTH = 0, TRG_POLARITY = 0;
+  input A, EN;
+  input [TRG_WIDTH-1:0] TRG;
+  input [ARGS_WIDTH-1:0] ARGS;
+  \$assert unclocked (.A(A), .EN(EN));
+endmodule
+"""
+
+_rewritten = Cache[Design | str]("rewritten", Design | str, ("netlist",))
 
 
 def read(
@@ -45,10 +68,13 @@ def read(
     if not keep_feedback:
         source = _ALWAYS_COMB.sub("always @*", source)
     design = replace(design, source=source)
-    if "initial" in source:
-        design = _rewritten(design)
-    options = "--unroll-limit 100000" + " --keep-hierarchy" * keep_hierarchy
-    return _run(recipe, design, options, arguments, limits)
+    options = "--keep-hierarchy " * keep_hierarchy
+    if not _MISREAD.search(source):
+        # Nearly every design needs no rewriting, and so no second tool.
+        with contextlib.suppress(*_FAILURES, process.Killed):
+            return _call(recipe, design, options + _FEW_TURNS, arguments, limits)
+    design = remembered(_rewritten, design.key, lambda: _rewrite(design))
+    return _run(recipe, design, options + _ALL_TURNS, arguments, limits)
 
 
 def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: process.Limits) -> T:
@@ -56,16 +82,83 @@ def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: process.Li
     return _run(recipe, None, "", arguments, limits)
 
 
-def _rewritten(design: Design) -> Design:
-    from pytest_hwgen.netlist.rewriting import rewritten  # imports pyslang
+def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:
+    """Caches a refusal too, and raises it as `Refused`. So it does a limit that the design hit."""
 
-    def attempt(subject: Design) -> Design:
-        return process.call(rewritten, subject, limits=_REWRITING_LIMITS)
+    def attempt() -> T | str:
+        try:
+            return compute()
+        except Refused as refusal:
+            return str(refusal)
+        except process.LimitExceeded as limit:
+            return f"it ran into the {limit}"
 
+    result = cache.fetch(key, attempt)
+    if isinstance(result, str):
+        raise Refused(result)
+    return result
+
+
+def in_slang(function: Callable[..., T], design: Design, *rest: Any, limits: process.Limits) -> T:
+    """`function(design, *rest)` in a limited child process. Raises as `read` does."""
     try:
-        return process.confirmed(lambda: attempt(design), lambda: attempt(KNOWN_GOOD), _FAILURES)
+        return process.confirmed(
+            lambda: process.call(function, design, *rest, limits=limits),
+            lambda: process.call(function, KNOWN_GOOD, *rest, limits=limits),
+            _FAILURES,
+        )
     except process.Crashed as error:
         raise Refused("slang crashes on it") from error
+
+
+def _rewrite(design: Design) -> Design:
+    """A loop that ends on data gets the first of `_BOUNDS` that it provably never exceeds."""
+    from pytest_hwgen.netlist.rewriting import cut_short, rewritten  # imports pyslang
+
+    def cut(turns: int, at_cut: str = "") -> Design:
+        return in_slang(cut_short, design, turns, at_cut, limits=_LIMITS)
+
+    design = in_slang(rewritten, design, limits=_LIMITS)
+    if cut(0).source == design.source:
+        return design
+    with contextlib.suppress(Refused, process.LimitExceeded):
+        _run(Yosys.run, design, _FEW_TURNS, ("",), _LIMITS)
+        return design
+    with contextlib.suppress(process.LimitExceeded):
+        for turns in _BOUNDS:
+            try:
+                if _run(_assertions_hold, cut(turns, "assert (0);"), _ALL_TURNS, (), _LIMITS):
+                    return cut(turns)
+            except Refused:  # a low bound can cut a constant function short
+                if turns == _BOUNDS[-1]:
+                    raise
+    raise Refused(
+        f"it has a loop that ends on data, and is not proved to end within {_BOUNDS[-1]} turns. "
+        "Give the loop a constant bound"
+    )
+
+
+def _assertions_hold(yosys: Yosys) -> bool:
+    """For every input, and every value of the flops, latches and memories."""
+    Path("check.v").write_text(_UNCLOCKED_ASSERTION, encoding="utf-8")
+    yosys.run(
+        "proc; techmap -map check.v t:$check; delete -output; opt_expr; opt_clean; scc -expect 0\n"
+        "tee -q -o sat.log sat -ignore_unknown_cells -prove-asserts"
+    )
+    return "SUCCESS" in Path("sat.log").read_text(encoding="utf-8")
+
+
+def _call(
+    recipe: Callable[..., T],
+    design: Design | None,
+    options: str,
+    arguments: tuple[Any, ...],
+    limits: process.Limits,
+) -> T:
+    result: T = process.call(
+        apply, recipe, design, options, YosysModule(), *arguments, limits=limits
+    )
+    return result
 
 
 def _run(
@@ -75,16 +168,21 @@ def _run(
     arguments: tuple[Any, ...],
     limits: process.Limits,
 ) -> T:
-    from pytest_hwgen.netlist.yosys import Yosys, apply  # imports pyosys
-
     try:
-        result: T = process.confirmed(
-            lambda: process.call(apply, recipe, design, options, *arguments, limits=limits),
-            lambda: process.call(apply, Yosys.run, KNOWN_GOOD, "", _SELF_TEST, limits=limits),
+        return process.confirmed(
+            lambda: _call(recipe, design, options, arguments, limits),
+            lambda: _call(Yosys.run, KNOWN_GOOD, "", (_SELF_TEST,), limits),
             _FAILURES,
         )
     except process.Crashed as error:
-        complaint = re.search(r"(?:error|ERROR): (.*)", str(error))
-        reason = f"Yosys says: {complaint[1].rstrip('.')}" if complaint else "Yosys crashes on it"
-        raise Refused(reason) from error
-    return result
+        raise Refused(_complaint(str(error), design)) from error
+
+
+def _complaint(output: str, design: Design | None) -> str:
+    found = re.search(r"(?:design.sv:(\d+): )?(?:error|ERROR): (.*)", output)
+    if found is None:
+        return "Yosys crashes on it"
+    said = f"Yosys says: {found[2].rstrip('.')}"
+    if design and found[1] and said.endswith("unsupported language feature"):
+        said += f" in `{design.source.splitlines()[int(found[1]) - 1].strip()[:100]}`"
+    return said

@@ -1,13 +1,13 @@
 """Yosys, for use inside `process.call` only: an error in a pass kills the process."""
 
 import gc
+import importlib
 import os
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
-from pyosys import libyosys
 
 from pytest_hwgen.core.design import Design
 
@@ -21,16 +21,24 @@ _READ = (
 )
 
 
+class YosysModule:
+    """Unpickles as pyosys, so that the fork server imports it once and the caller never does."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return importlib.import_module, ("pyosys.libyosys",)
+
+
 class Yosys:
     """The modules that Yosys holds, and the passes that can be run on them."""
 
-    def __init__(self) -> None:
+    def __init__(self, libyosys: Any) -> None:
+        self._run_pass = libyosys.run_pass
         self._design = libyosys.Design()
 
     def run(self, script: str) -> None:
         for line in script.strip().splitlines():
             try:
-                libyosys.run_pass(line, self._design)
+                self._run_pass(line, self._design)
             except (RuntimeError, LookupError, ValueError, OverflowError) as error:
                 # A C++ exception, which ends a stand-alone Yosys just as any other error does.
                 os.write(2, f"ERROR: {error}\n".encode())
@@ -48,10 +56,12 @@ class Yosys:
         self.run("read_json in.json")
 
 
-def apply(recipe: Callable[..., T], design: Design | None, options: str, *arguments: Any) -> T:
+def apply(
+    recipe: Callable[..., T], design: Design | None, options: str, libyosys: Any, *arguments: Any
+) -> T:
     """Calls `recipe(yosys, *arguments)`. All recipes start here, so one fork server runs them."""
     gc.disable()  # a netlist is many small objects, and this process is about to end
-    yosys = Yosys()
+    yosys = Yosys(libyosys)
     if design:
         Path("design.sv").write_text(design.source, encoding="utf-8")
         yosys.run(f"{_READ} --top {design.top} {options}")

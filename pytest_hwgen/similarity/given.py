@@ -1,5 +1,6 @@
 """Whether a design is really built from the modules that it was given."""
 
+import functools
 import re
 
 from pytest_hwgen import verilog
@@ -23,10 +24,17 @@ def uses_given(design: Design, given: str) -> bool:
 def _uses(design: Design, given: str) -> bool:
     from pytest_hwgen.similarity.canonical import extract
 
-    names = sorted(process.call(extract.module_names, given, limits=_LIMITS))
+    names = _module_names(given)
     if in_yosys(extract.modules_with_effect, design, names, keep_hierarchy=True) != names:
         return False
     return all(_unchanged(design.source, given, name) for name in names)
+
+
+@functools.cache
+def _module_names(given: str) -> list[str]:
+    from pytest_hwgen.similarity.canonical import extract
+
+    return sorted(process.call(extract.module_names, given, limits=_LIMITS))
 
 
 def _unchanged(source: str, given: str, name: str) -> bool:

@@ -27,50 +27,31 @@ def _read(design: Design) -> Graph:
 
 
 def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:
-    """A refusal is kept too: it can take as long as the limit allows."""
-
-    def attempt() -> T | str:
-        try:
-            return compute()
-        except NoGraph as error:
-            return str(error)
-
-    result = cache.fetch(key, attempt)
-    if isinstance(result, str):
-        raise NoGraph(result)
-    return result
+    """Caches a refusal too, since it can take as long as the limit allows. Raises `NoGraph`."""
+    try:
+        return netlist.remembered(cache, key, compute)
+    except netlist.Refused as refusal:
+        _, by_yosys, reason = str(refusal).rpartition("Yosys says: ")
+        if by_yosys:
+            raise NoGraph(f"Yosys can't read the design: {reason}") from refusal
+        raise NoGraph(f"The design has no graph: {reason}.") from refusal
 
 
 def in_yosys(
     recipe: Callable[..., T], design: Design, *arguments: Any, keep_hierarchy: bool = False
 ) -> T:
-    """`recipe(yosys, top, *arguments)` on Yosys's reading of the design. Raises `NoGraph`."""
-    try:
-        return netlist.read(
-            recipe,
-            design,
-            design.top,
-            *arguments,
-            limits=_LIMITS,
-            keep_hierarchy=keep_hierarchy,
-            keep_feedback=True,
-        )
-    except process.LimitExceeded as error:
-        raise NoGraph(f"Making the graph ran into the {error}.") from error
-    except netlist.Refused as error:
-        reason = str(error).removeprefix("Yosys says: ")
-        raise NoGraph(f"Yosys can't read the design: {reason}") from error
+    """`recipe(yosys, top, *arguments)` on Yosys's reading of the design."""
+    return netlist.read(
+        recipe,
+        design,
+        design.top,
+        *arguments,
+        limits=_LIMITS,
+        keep_hierarchy=keep_hierarchy,
+        keep_feedback=True,
+    )
 
 
 def in_child(function: Callable[[Design], T], design: Design) -> T:
-    """For a function that runs slang on the design. Raises `NoGraph`."""
-    try:
-        return process.confirmed(
-            lambda: process.call(function, design, limits=_LIMITS),
-            lambda: process.call(function, netlist.KNOWN_GOOD, limits=_LIMITS),
-            (process.Crashed, process.LimitExceeded),
-        )
-    except process.LimitExceeded as error:
-        raise NoGraph(f"Making the graph ran into the {error}.") from error
-    except process.Crashed as error:
-        raise NoGraph("slang crashes on the design.") from error
+    """For a function that runs slang on the design."""
+    return netlist.in_slang(function, design, limits=_LIMITS)

@@ -9,6 +9,7 @@ from pytest_hwgen import netlist, similarity, synthesis
 from pytest_hwgen.certify.proof import equivalent
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.netlist import abc
+from pytest_hwgen.netlist.reading import KNOWN_GOOD
 from pytest_hwgen.similarity.reading import structure
 from pytest_hwgen.system import process
 from pytest_hwgen.verilog import read_design
@@ -75,7 +76,7 @@ def test_one_crash_of_yosys_changes_nothing(design, monkeypatch, step):
 
 
 def test_a_design_that_crashes_yosys_gets_a_reason(design, monkeypatch):
-    break_yosys(monkeypatch, signal.SIGSEGV, lambda read: read != netlist.KNOWN_GOOD)
+    break_yosys(monkeypatch, signal.SIGSEGV, lambda read: read != KNOWN_GOOD)
     measurement = synthesis.measure(design, None, synthesis.load_library())
     assert measurement.reason == "Not measured: Yosys crashes on it."
     with pytest.raises(similarity.NoGraph, match="crashes"):
