@@ -12,7 +12,7 @@ FALSE, TRUE = 0, 1
 
 
 class Refused(HwgenError):
-    """The design itself is the reason why it can't be measured."""
+    """The design itself is the reason why it has no netlist, or can't be measured."""
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Aig:
     """The literal of each bit."""
     storage: dict[int, Storage]
     gates: dict[int, tuple[int, int]]
-    """Each has a higher number than the nodes that it reads, and comes after them."""
+    """The two literals that each AND gate reads, in topological order."""
 
     @property
     def size(self) -> int:
@@ -47,7 +47,7 @@ class Aig:
         return 1 + sum(map(len, self.inputs.values())) + len(self.storage) + len(self.gates)
 
     def cone(self, literals: Iterable[int]) -> list[int]:
-        """The nodes that the literals read through gates, their own included, in order."""
+        """The literals' combinational fan-in cone, with their own nodes, in topological order."""
         pending = [literal >> 1 for literal in literals]
         seen = set()
         while pending:
@@ -62,7 +62,7 @@ class Aig:
         return [node for node in self.cone(literals) if node and node not in self.gates]
 
     def evaluate(self, sources: Mapping[int, int], ones: int) -> list[int]:
-        """The value of each literal, for all the bits in `ones` at once."""
+        """The value of each literal, for many vectors at once: one for each bit of `ones`."""
         values = [0, ones] * self.size
         for node, value in sources.items():
             values[2 * node : 2 * node + 2] = value, value ^ ones

@@ -98,7 +98,7 @@ class _GateColours:
 
 
 def _renumbered(circuit: Aig, rank: Callable[[int], int]) -> Aig:
-    """Numbered as a walk back from the outputs finds them, taking the lower rank first."""
+    """The circuit with its nodes numbered depth-first from the outputs, lower ranks first."""
     storage: list[int] = []
     gates: list[int] = []
     seen = set()

@@ -16,6 +16,7 @@ from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.yosys import Yosys, YosysModule, apply
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
+from pytest_hwgen.system.process import Limits
 
 T = TypeVar("T")
 
@@ -26,7 +27,7 @@ _FEW_TURNS = "--unroll-limit 5000"
 _ALL_TURNS = "--unroll-limit 100000"
 _BOUNDS = (2, 4, 8, 16, 32, 64)  # the time that `proc` takes grows as the cube of this
 _FAILURES = (process.Crashed, process.LimitExceeded)
-_LIMITS = process.Limits(cpu_s=10)
+_LIMITS = Limits(cpu_s=10)
 _SELF_TEST = "proc; techmap; write_json out.json"  # `techmap` reads files that come with Yosys
 _MISREAD = re.compile(r"\bref\b")
 _ALWAYS_COMB = re.compile(r"(?<!\S)always_comb\b")
@@ -50,7 +51,7 @@ def read(
     recipe: Callable[..., T],
     design: Design,
     *arguments: Any,
-    limits: process.Limits,
+    limits: Limits,
     keep_hierarchy: bool = False,
     keep_feedback: bool = False,
 ) -> T:
@@ -72,18 +73,18 @@ def read(
     if not _MISREAD.search(source):
         # Nearly every design needs no rewriting, and so no second tool.
         with contextlib.suppress(*_FAILURES, process.Killed):
-            return _call(recipe, design, options + _FEW_TURNS, arguments, limits)
+            return _call(recipe, design, options + _FEW_TURNS, *arguments, limits=limits)
     design = remembered(_rewritten, design.key, lambda: _rewrite(design))
-    return _run(recipe, design, options + _ALL_TURNS, arguments, limits)
+    return _run(recipe, design, options + _ALL_TURNS, *arguments, limits=limits)
 
 
-def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: process.Limits) -> T:
+def in_empty_yosys(recipe: Callable[..., T], *arguments: Any, limits: Limits) -> T:
     """As `read`, for a recipe that loads a netlist itself."""
-    return _run(recipe, None, "", arguments, limits)
+    return _run(recipe, None, "", *arguments, limits=limits)
 
 
 def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> T:
-    """Caches a refusal too, and raises it as `Refused`. So it does a limit that the design hit."""
+    """`cache.fetch`, which also caches refusals and exceeded limits, raised as `Refused`."""
 
     def attempt() -> T | str:
         try:
@@ -99,7 +100,7 @@ def remembered(cache: Cache[T | str], key: object, compute: Callable[[], T]) -> 
     return result
 
 
-def in_slang(function: Callable[..., T], design: Design, *rest: Any, limits: process.Limits) -> T:
+def in_slang(function: Callable[..., T], design: Design, *rest: Any, limits: Limits) -> T:
     """`function(design, *rest)` in a limited child process. Raises as `read` does."""
     try:
         return process.confirmed(
@@ -122,12 +123,12 @@ def _rewrite(design: Design) -> Design:
     if cut(0).source == design.source:
         return design
     with contextlib.suppress(Refused, process.LimitExceeded):
-        _run(Yosys.run, design, _FEW_TURNS, ("",), _LIMITS)
+        _run(Yosys.run, design, _FEW_TURNS, "", limits=_LIMITS)  # Yosys sees each loop end
         return design
     with contextlib.suppress(process.LimitExceeded):
         for turns in _BOUNDS:
             try:
-                if _run(_assertions_hold, cut(turns, "assert (0);"), _ALL_TURNS, (), _LIMITS):
+                if _run(_assertions_hold, cut(turns, "assert (0);"), _ALL_TURNS, limits=_LIMITS):
                     return cut(turns)
             except Refused:  # a low bound can cut a constant function short
                 if turns == _BOUNDS[-1]:
@@ -149,29 +150,20 @@ def _assertions_hold(yosys: Yosys) -> bool:
 
 
 def _call(
-    recipe: Callable[..., T],
-    design: Design | None,
-    options: str,
-    arguments: tuple[Any, ...],
-    limits: process.Limits,
+    recipe: Callable[..., T], design: Design | None, options: str, *rest: Any, limits: Limits
 ) -> T:
-    result: T = process.call(
-        apply, recipe, design, options, YosysModule(), *arguments, limits=limits
-    )
+    result: T = process.call(apply, recipe, design, options, YosysModule(), *rest, limits=limits)
     return result
 
 
 def _run(
-    recipe: Callable[..., T],
-    design: Design | None,
-    options: str,
-    arguments: tuple[Any, ...],
-    limits: process.Limits,
+    recipe: Callable[..., T], design: Design | None, options: str, *rest: Any, limits: Limits
 ) -> T:
+    """`_call`, with a crash that the design causes raised as `Refused`."""
     try:
         return process.confirmed(
-            lambda: _call(recipe, design, options, arguments, limits),
-            lambda: _call(Yosys.run, KNOWN_GOOD, "", (_SELF_TEST,), limits),
+            lambda: _call(recipe, design, options, *rest, limits=limits),
+            lambda: _call(Yosys.run, KNOWN_GOOD, "", _SELF_TEST, limits=limits),
             _FAILURES,
         )
     except process.Crashed as error:

@@ -41,7 +41,7 @@ def rewritten(design: Design) -> Design:
 
 
 def cut_short(design: Design, turns: int, at_cut: str) -> Design:
-    """Each loop whose end may depend on data runs `at_cut` and ends, in place of one more turn."""
+    """Limits each loop that may end on data to `turns`. One that would go on runs `at_cut`."""
     source = _Source(design)
     loops = every(source.root, StatementKind.ForLoop, StatementKind.WhileLoop)
     counted = [loop for loop in loops if loop.kind is StatementKind.ForLoop]
@@ -224,7 +224,7 @@ _RULES = (_initial_values, _disable, _other_loops, _ref, _inout, _typed_construc
 
 
 def _is_fixed(loop: Any, counters: set[Any]) -> bool:
-    """Whether it is a `for` whose header reads only constants and counters that its body leaves."""
+    """True for a `for` whose header reads only constants, and counters that its body never sets."""
     if loop.kind is not StatementKind.ForLoop or not loop.stopExpr:
         return False
     starts = [variable.initializer for variable in loop.loopVars if variable.initializer]
@@ -235,7 +235,7 @@ def _is_fixed(loop: Any, counters: set[Any]) -> bool:
 
 
 def _read(node: Any) -> set[Any]:
-    """The signals that it names."""
+    """The nets and variables that the node names."""
     symbols = (name.symbol for name in every(node, ExpressionKind.NamedValue))
     return {s for s in symbols if s.kind not in (SymbolKind.Parameter, SymbolKind.EnumValue)}
 
@@ -247,7 +247,7 @@ def _written(node: Any) -> Iterator[Any]:
 
 
 def _bare(call: Any) -> Syntax:
-    """Its syntax, without parentheses round it."""
+    """The call's syntax, without parentheses round it."""
     syntax = call.syntax
     while syntax.kind is Kind.ParenthesizedExpression:
         syntax = syntax.expression

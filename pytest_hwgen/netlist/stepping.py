@@ -10,7 +10,7 @@ from typing import Any, cast
 from pytest_hwgen.netlist.aig import Aig, Refused
 
 Function = Callable[[list[int], list[int], int], list[int]]
-"""From the inputs, the state and a value of all ones."""
+"""Computes some literals from the inputs, the state, and a mask with a 1 for each copy."""
 
 
 class Stepper:

@@ -25,7 +25,7 @@ _ROUNDS = 24
 
 def in_word_order(words: Words) -> tuple[Json, dict[str, str]]:
     """A module in Yosys's JSON, and the name in the design of each of its ports."""
-    _merge_twins(words)
+    _merge_duplicates(words)
     colours = _WordColours(words)
     colours.refine()
     # Only ports that nothing in the structure tells apart stay in the order of their names.
@@ -37,6 +37,8 @@ def in_word_order(words: Words) -> tuple[Json, dict[str, str]]:
 
 
 class _WordColours:
+    """Colour refinement: a number for each cell that depends only on the graph around it."""
+
     def __init__(self, words: Words) -> None:
         self._drivers = words.drivers
         self._nodes = words.reached()
@@ -72,8 +74,8 @@ class _WordColours:
         return colour + 1
 
 
-def _merge_twins(words: Words) -> None:
-    """Makes one cell of those that compute the same, so that no tie between them needs breaking."""
+def _merge_duplicates(words: Words) -> None:
+    """Merges cells that have the same kind and inputs, so that no tie is left to break."""
     first: dict[object, WordCell] = {}
     same: dict[Bit, Bit] = {}
 
@@ -104,7 +106,7 @@ def _label(node: WordCell) -> tuple[object, ...]:
 
 
 def _operands(node: WordCell, colour_of: Callable[[Bit], Colour]) -> tuple[object, ...]:
-    """What a node reads, with whatever it takes in any order sorted."""
+    """The colours of a cell's operands, with interchangeable ones sorted."""
     if node.kind == "$pmux":
         cases = sorted(tuple(map(colour_of, case)) for case in node.cases)
         return tuple(map(colour_of, node.inputs["A"])), *cases
@@ -115,7 +117,7 @@ def _operands(node: WordCell, colour_of: Callable[[Bit], Colour]) -> tuple[objec
 
 
 def _arrange(node: WordCell, colour_of: Callable[[Bit], Colour]) -> None:
-    """Puts whatever a cell takes in any order into the order of the colours."""
+    """Sorts a cell's interchangeable operands and case items by their colours."""
 
     def key(bits: list[Bit]) -> tuple[int, list[Colour]]:
         # A constant goes last, where Yosys's patterns expect it.

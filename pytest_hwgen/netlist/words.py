@@ -33,7 +33,7 @@ class WordCell:
 
     @property
     def nets(self) -> Iterator[int]:
-        """Those that it reads."""
+        """The nets that this cell reads."""
         return (bit for bits in self.inputs.values() for bit in bits if isinstance(bit, int))
 
     @property
@@ -57,6 +57,8 @@ def initial_values(module: Json) -> dict[Bit, str]:
 
 
 class Words:
+    """One module's ports and word-level cells. Raises `Refused` for what is not hardware."""
+
     def __init__(self, module: Json, *, undriven_is_free: bool) -> None:
         self._names: Json = module["netnames"]
         self._undriven: Bit = "x" if undriven_is_free else _UNDRIVEN_BIT
@@ -106,7 +108,7 @@ class Words:
             raise Refused(f"it instantiates {node.kind}, which has no body")
 
     def _source(self, bit: Bit) -> Bit:
-        """The bit that this one is a copy of."""
+        """The bit that drives this one, through any buffers."""
         for _ in range(len(self.drivers) + 1):
             if isinstance(bit, str):
                 return bit
@@ -144,7 +146,7 @@ class Words:
         node.inputs = {"A": [bit for word in table for bit in word], "S": address}
 
     def _matches(self, select: Bit) -> list[dict[Bit, str]]:
-        """The values of nets for which a select is true. An empty one if that isn't so simple."""
+        """Each assignment of nets that makes the select true. An empty one stands for unknown."""
         node = self.drivers[select][0] if isinstance(select, int) else None
         if node and node.kind == "$reduce_or":
             return [match for bit in node.inputs["A"] for match in self._matches(bit)]

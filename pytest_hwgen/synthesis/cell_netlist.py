@@ -23,7 +23,7 @@ class Netlist:
     tree: list[Instance]
     """The gates and inverters of the clock and reset networks, each after its driver."""
     logic: list[Instance]
-    """Each after its drivers."""
+    """The combinational cells, in topological order."""
     ideal: dict[int, int | None]
     """The nets of the clock network with their phases, and those of the reset network."""
     size: int

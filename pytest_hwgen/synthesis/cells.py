@@ -14,7 +14,7 @@ PinRole = Literal["clock", "data", "clear", "preset"]
 
 @dataclass(frozen=True, slots=True)
 class LookupTable:
-    """Rows by the slew of the related pin. Columns by load or, in a check, the checked slew."""
+    """Rows are slews of the related pin. Columns are loads or, in a setup check, data slews."""
 
     rows: tuple[float, ...]
     columns: tuple[float, ...]
@@ -80,7 +80,7 @@ class Cell:
     function: str
     """An expression for `evaluator`. In a flop or latch, `p[0]` is the stored bit."""
     roles: dict[PinRole, tuple[int, bool]]
-    """Outside logic: the pin that plays each role, and whether it is active low."""
+    """For a flop, latch or clock gate: the pin that has each role, and if it is active low."""
     arcs: tuple[Arc, ...]
     checks: tuple[Check, ...]
     energies: tuple[Energy, ...]
@@ -105,5 +105,5 @@ def unit_load(inverter: Cell) -> float:
 
 
 def typical_slew(inverter: Cell) -> float:
-    """That of the inverter as it drives four of its kind."""
+    """The inverter's output slew at a fan-out of four."""
     return max(arc.slew.at(0, 4 * unit_load(inverter)) for arc in inverter.arcs)

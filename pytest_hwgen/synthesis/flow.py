@@ -24,7 +24,7 @@ _AND_GATE = Aig({"a": [1, 2]}, {"y": [6]}, {}, {3: (2, 4)})
 
 @dataclass(frozen=True)
 class Mapped:
-    """A design that has passed its trace, and each mapping of its logic."""
+    """A circuit that reproduces its trace, and each of ABC's mappings of its logic."""
 
     clocks: clocks.Clocks
     activity: Activity

@@ -41,7 +41,7 @@ class Library:
         return _unpack(self.packed[name])
 
     def only(self, names: Iterable[str]) -> "Library":
-        """With just these logic cells and the flow's own, which is quicker to hand to a child."""
+        """A copy with only these logic cells and the flow's own, which is quicker to pickle."""
         kept = {*names, *self.sequential, self.driver, self.inverter, self.conjunction}
         packed = {name: cell for name, cell in self.packed.items() if name in kept}
         return replace(self, packed=packed, compiled=abc.Compiled(b"", "", ""))
@@ -56,7 +56,7 @@ class Library:
 
 
 def load_library(path: Path | None = None) -> Library:
-    """sky130, or the library in a Liberty file."""
+    """The library in a Liberty file, or sky130. Raises `InputError` for a file that is unusable."""
     if path is None and not _SKY130.exists():
         raise InputError("The sky130 library is missing. Install pytest-hwgen again with pip.")
     text = read_text(path or _SKY130, errors="replace")

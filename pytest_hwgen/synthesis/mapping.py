@@ -19,7 +19,7 @@ class _Placed:
 
 
 class Frame:
-    """All of a netlist but its logic.
+    """A netlist's ports, storage and clock tree: all but its combinational logic.
 
     A net outside the logic has the number of the literal that it carries, so the frame is the same
     for every mapping of the logic.

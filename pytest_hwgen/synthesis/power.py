@@ -29,12 +29,12 @@ class Power:
 
 
 def waveforms(netlist: Netlist, activity: Activity) -> list[int]:
-    """The value of each net in each sample. Raises if they aren't the circuit's."""
+    """The value of each net in each sample. Raises if ABC changed the logic's function."""
     waves = activity.waves + [0] * (netlist.size - len(activity.waves))
     for instance in netlist.logic:
         pins = [waves[net] for net in instance.inputs]
         waves[instance.output] = evaluator(instance.cell.function)(pins) & activity.ones
-    # Given the circuit's state, the cells make its outputs and next state. So they pass as it did.
+    # If the cells give the circuit's outputs and next state in each cycle, they pass the bench too.
     if waves[: len(activity.waves)] != activity.waves:
         raise HarnessError("ABC's netlist differs from the logic that it was given.")
     return waves

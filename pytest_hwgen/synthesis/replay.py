@@ -30,13 +30,13 @@ class Activity:
     """The waveform of each input and storage node."""
     ones: int
     window: int
-    """The samples whose change from the sample before counts towards power."""
+    """A mask of the samples whose toggles count towards power."""
     cycles: int
     """The length of the window."""
 
     @functools.cached_property
     def waves(self) -> list[int]:
-        """For each literal."""
+        """The waveform of each literal."""
         return self.circuit.evaluate(self.sources, self.ones)
 
 

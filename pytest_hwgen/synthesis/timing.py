@@ -18,17 +18,17 @@ from pytest_hwgen.synthesis.library import Library
 _MOST_HALVES = 400
 
 Arrivals = dict[int, float]
-"""By event, which is twice a net's number plus the edge."""
+"""Arrival times by event. An event is an edge on a net: twice the net's number plus the edge."""
 
 
 @dataclass(frozen=True)
 class Signals:
-    """By event."""
+    """The load and slew of each net, indexed by event."""
 
     pins_pf: list[float]
-    """The pins that each net charges."""
+    """The capacitance of the pins on the net."""
     load_pf: list[float]
-    """What its driver feels: an ideal network takes the pins off it."""
+    """The load on the net's driver. An ideal clock or reset network counts as one load."""
     slew_ns: list[float]
 
 
@@ -87,7 +87,7 @@ class _Timer:
         self._signals = signals
         self._logic = [step for instance in netlist.logic for step in self._steps(instance)]
         self._launches: tuple[Arrivals, Arrivals] = ({}, {})
-        """At the rising edge, and at the falling."""
+        """The events that the rising clock edge launches, and those of the falling edge."""
         self._through: list[tuple[int, int, float, int | None]] = []
         """Steps through storage, each with the phase at which it opens if a clock opens it."""
         self._deadlines: list[tuple[int, int, float]] = []

@@ -13,6 +13,8 @@ from small_designs import CLOCKED, COMBINATIONAL
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.verilog import read_design
 
+pytestmark = pytest.mark.slow
+
 PROBLEMS = Path(__file__).parents[2] / "problems"
 SMALL = COMBINATIONAL | CLOCKED
 

@@ -22,6 +22,7 @@ def saved(tmp_path, content):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "text",
     [

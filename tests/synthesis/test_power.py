@@ -30,6 +30,7 @@ def test_an_inverter_by_hand(toy):
     assert power == pytest.approx((100 * 2 * 0.02, 100 * (rise + fall) / 2, 0, 0.001))
 
 
+@pytest.mark.slow
 def test_an_output_toggle_is_charged_to_the_input_that_caused_it(toy):
     source = "module m(input a, b, output y); assign y = !(a & b); endmodule"
     for moving, still in ("ab", "ba"):
@@ -87,12 +88,14 @@ def loads(width, every):
     return Trace("clk", {"en": enables, "d": data}, {"q": held}, (20, 400))
 
 
+@pytest.mark.slow
 def test_a_rarely_enabled_register_uses_less_power_with_a_clock_gate(measured):
     plain, gated = (measured(register(16, gated), loads(16, 20)) for gated in (False, True))
     assert gated.power < plain.power / 3
     assert gated.area == pytest.approx(16 * 20.0192 + 17.5168)  # dfxtp_1 and dlclkp_1
 
 
+@pytest.mark.slow
 def test_a_gate_that_is_always_open_saves_nothing_and_is_not_slowed_by_its_flops(measured):
     free = measured(register(200, False).replace("if (en)", ""), loads(200, 1))
     wide, narrow = (measured(register(width, True), loads(width, 1)) for width in (200, 2))
@@ -132,6 +135,7 @@ endmodule
 """
 
 
+@pytest.mark.slow
 def test_a_serial_multiplier_gains_no_power_by_finishing_less_work(tmp_path):
     bench = Stream(lambda a, b: a * b, max_latency=14, transfers=60)
     problem = small_problems.problem(tmp_path, MULTIPLIER, bench)

@@ -16,6 +16,7 @@ def top(body):
     return f"module m({PORTS});\n{body}\nendmodule\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "source",
     [
@@ -70,6 +71,7 @@ def test_a_huge_multiplier_is_refused_before_it_is_built(measured):
     assert "100,000 gates" in result.reason
 
 
+@pytest.mark.slow
 def test_a_design_that_runs_away_gets_a_reason(measured, monkeypatch):
     monkeypatch.setattr(lowering, "_LIMITS", process.Limits(cpu_s=1))
     result = measured("module m(input [99:0] a, b, output [99:0] y); assign y = a / b; endmodule")
@@ -109,6 +111,7 @@ def test_an_initial_value_is_no_reset(measured, start):
     assert "relies on initial values" in result.reason
 
 
+@pytest.mark.slow
 def test_an_initial_value_beside_a_reset_costs_nothing(measured):
     source = """module m(input clk, rst, output logic [2:0] q = 0);
         always @(posedge clk) q <= rst ? 3'd0 : q + 3'd1; endmodule"""

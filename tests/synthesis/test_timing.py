@@ -19,6 +19,7 @@ def early_clock_at_gates(netlist):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("sta"), reason="OpenSTA is missing: apt install opensta")
 def test_delay_is_within_a_fifth_of_a_percent_of_opensta(sky130, tmp_path):
     names, netlists = [], []
@@ -48,6 +49,7 @@ def test_paths_by_hand(measured, toy):
     assert halves.area == 2 * 20 + 2
 
 
+@pytest.mark.slow
 def test_a_ripple_counter_gets_no_delay(measured):
     ripple = """module m(input clk, rst, output [3:0] q); wire [4:0] tick = {~q, clk};
         for (genvar i = 0; i < 4; i++) begin : stage
@@ -80,6 +82,7 @@ def test_a_clock_that_can_glitch_gets_neither_delay_nor_power(measured, clock):
     assert "through a latch" in result.reason
 
 
+@pytest.mark.slow
 def test_the_enable_of_an_or_gate_has_half_a_period(measured):
     def period(gate):
         source = f"""module m(input clk, input [7:0] a, b, output logic [7:0] q);
@@ -101,12 +104,14 @@ def test_a_gate_behind_a_gate_is_timed(measured):
     assert period("gclk") == pytest.approx(period("clk") + 0.144, abs=0.03)
 
 
+@pytest.mark.slow
 def test_a_path_goes_on_through_a_latch_that_data_opens(measured):
     source = """module m(input en, input [4:0] a, b, output [4:0] y); logic [4:0] p;
         always @* if (en) p = a * b; assign y = p * a; endmodule"""
     assert measured(source).delay > measured(source.replace("if (en)", "")).delay
 
 
+@pytest.mark.slow
 def test_a_path_goes_on_through_an_asynchronous_load(measured):
     source = """module m(input clk, load, input [4:0] a, b, output [4:0] y); logic [4:0] p;
         always @(posedge clk or posedge load) if (load) p <= a * b; else p <= b;
@@ -122,6 +127,7 @@ def test_a_counter_that_resets_itself_asynchronously_gets_no_delay(measured):
     assert "loops through" in result.reason
 
 
+@pytest.mark.slow
 def test_the_architecture_that_was_written_survives(measured):
     def adder(carries):
         return measured(f"""module m(input [15:0] a, b, output [15:0] y); logic [15:0] g, p;
