@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist.aig import Refused
-from pytest_hwgen.netlist.reading import read
+from pytest_hwgen.netlist.reading import BOTH_EDGES, read
 from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
@@ -43,6 +43,9 @@ def elaborated(design: Design) -> Design | None:
         except (Refused, process.LimitExceeded):
             return ""
 
+    # Yosys's two flops for both edges lose their initial value, and race with their multiplexer.
+    if BOTH_EDGES.search(design.source):
+        return None
     source = _netlists.fetch(design.key, compute)
     if not source:
         return None

@@ -31,7 +31,7 @@ _LIMITS = Limits(cpu_s=10)
 _SELF_TEST = "proc; techmap; write_json out.json"  # `techmap` reads files that come with Yosys
 _MISREAD = re.compile(r"\bref\b")
 _ALWAYS_COMB = re.compile(r"(?<!\S)always_comb\b")
-_BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
+BOTH_EDGES = re.compile(r"\(\s*(pos|neg)edge\s+(\w+)\s*(?:or|,)\s*(?!\1)(?:pos|neg)edge\s+\2\s*\)")
 # An assertion that must hold at all times, and not only at its process's clock edge.
 _UNCLOCKED_ASSERTION = r"""
 module \$check (A, EN, TRG, ARGS);
@@ -65,7 +65,7 @@ def read(
     tool or the machine is.
     """
     # Yosys takes the second edge for a reset, unless both are written as `edge clk`.
-    source = _BOTH_EDGES.sub(r"(edge \2)", design.source)
+    source = BOTH_EDGES.sub(r"(edge \2)", design.source)
     if not keep_feedback:
         source = _ALWAYS_COMB.sub("always @*", source)
     design = replace(design, source=source)

@@ -119,3 +119,8 @@ def test_there_is_no_netlist_of_what_is_no_circuit():
     assert (
         elaborated(design("always begin @(posedge clk) y = a; @(posedge clk) y = b; end")) is None
     )
+
+
+def test_a_counter_on_both_edges_is_left_to_a_simulator():
+    counter = design("initial y = 0; always @(posedge clk or negedge clk) y <= y + 1;")
+    assert elaborated(counter) is None
