@@ -99,6 +99,7 @@ def _and_inverter_graph(yosys: Yosys) -> bytes:
     _free_power_up(miter)
     yosys.run("design -reset")
     yosys.load({"miter": miter})
+    yosys.run("rename -enumerate")  # or new names can clash with those that were loaded
     yosys.run("setundef -zero -init; aigmap; opt_clean; write_aiger miter.aig")
     return Path("miter.aig").read_bytes()
 
