@@ -15,6 +15,11 @@ HALF = "endmodule module sub(input [8:0] i, output [7:0] o); assign o = i >> 1;"
 COUNT = "function automatic int f(int p); int n; {} return n; endfunction assign y = f(a);"
 
 MISREAD = {
+    "ref argument": (
+        """task automatic t(ref logic [7:0] q); q += b; endtask
+        always @(posedge clk) begin y = a; t(y); end""",
+        lambda a, b: a + b,
+    ),
     "void function": (
         "function void f(); y = a + b; endfunction always_comb f();",
         lambda a, b: a + b,
@@ -92,7 +97,6 @@ MISREAD = {
 }
 # Yosys may not build these, so only their detection is tested here.
 MORE = [
-    "task automatic t(ref logic [7:0] q); q = b; endtask always @(posedge clk) t(y);",
     "always_comb begin y = 0; repeat (a[1:0]) y += b; end",
     "always_comb begin y = a; forever begin if (y < 10) break; y -= 10; end end",
     "always_comb y = $isunknown(a & b);",
