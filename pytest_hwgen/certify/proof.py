@@ -31,8 +31,8 @@ def equivalent(baseline: Design, mutant: Design, watched: Mapping[str, str]) -> 
 
     `watched` has, for some outputs, a Verilog condition outside which they are ignored. It can name
     the baseline's ports, and `hwgen_age`, the cycles since reset. Registers may power up in
-    any state, and the other inputs are 0 in the first cycle of the first reset. Nothing is proved
-    of a design with storage other than rising-edge flops on `clk`.
+    any state, before a reset of two cycles. Nothing is proved of a design with storage other than
+    rising-edge flops on `clk`.
     """
     try:
         graph = netlist.read(_and_inverter_graph, _miter(baseline, mutant, watched), limits=_LIMITS)
@@ -75,9 +75,7 @@ end""")
         lines.append("wire hwgen_reset = 0;")
     for side, prefix in (("a__", ""), ("b__", "b__")):
         wiring = {port.name: port.name for port in inputs}
-        if clocked:
-            wiring = {name: f"hwgen_started ? {name} : '0" for name in wiring}
-            wiring |= {CLOCK: CLOCK, RESET: "hwgen_reset"}
+        wiring |= {RESET: "hwgen_reset"} if clocked else {}
         wiring |= {port.name: prefix + port.name for port in outputs}
         connections = ", ".join(f".{port}({net})" for port, net in wiring.items())
         lines.append(f"{side}{baseline.top} {side} ({connections});")
@@ -108,7 +106,8 @@ def _free_power_up(miter: Json) -> None:
     """Gives each flop without an initial value an input that it shows in the first cycle.
 
     Flops of one name in the two designs share theirs: the mutant is right from every state if it
-    matches the baseline from the same one.
+    matches the baseline from the same one. A flop that the reset sets starts from that value, as it
+    does in a reset's second cycle.
     """
     names: dict[Bit, object] = {}
     for name, net in sorted(miter["netnames"].items()):
@@ -119,12 +118,30 @@ def _free_power_up(miter: Json) -> None:
     unused = itertools.count(2 + max(bit for bit in names if isinstance(bit, int)))
     power_up: defaultdict[object, int] = defaultdict(lambda: next(unused))
     cells, initial, started = miter["cells"], initial_values(miter), next(unused)
+    in_reset = _values_in_reset(miter)
     for name, cell in list(cells.items()):
         pins = cell["connections"]
         if cell["type"] == "$_DFF_P_" and (output := pins["Q"][0]) not in initial:
             pins["Q"] = [next(unused)]
-            choice = {"A": [power_up[names[output]]], "B": pins["Q"], "S": [started], "Y": [output]}
+            first = in_reset.get(pins["D"][0]) or power_up[names[output]]
+            choice = {"A": [first], "B": pins["Q"], "S": [started], "Y": [output]}
             cells[f"{name}$first"] = {"type": "$_MUX_", "connections": choice}
             cells["$started"] = cell | {"connections": pins | {"D": ["1"], "Q": [started]}}
     for bit in power_up.values():
         miter["ports"][f"hwgen_power_up_{bit}"] = {"direction": "input", "bits": [bit]}
+
+
+def _values_in_reset(miter: Json) -> dict[Bit, str]:
+    """The nets that the reset alone decides, as "0" or "1"."""
+    known: dict[Bit, str] = {"0": "0", "1": "1"}
+    if "hwgen_started" in miter["netnames"]:
+        known[miter["ports"][RESET]["bits"][0]] = "1"
+    gates = [cell["connections"] for cell in miter["cells"].values() if "Y" in cell["connections"]]
+    count = 0
+    while count < (count := len(known)):
+        for pins in gates:
+            values = {known.get(pins[pin][0]) for pin in "AB" if pin in pins}
+            if "0" in values or values == {"1"}:
+                is_and = "B" in pins
+                known[pins["Y"][0]] = "0" if ("0" in values) == is_and else "1"
+    return known
