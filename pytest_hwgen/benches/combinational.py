@@ -6,6 +6,7 @@ from itertools import islice
 
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
+from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.lockstep import LockstepScript, Stretch
 
 _WORKLOAD_VECTORS = 500
@@ -33,6 +34,9 @@ class Combinational(ModelBench):
     def activity(self) -> str:
         return "It gets a new set of inputs in every cycle."
 
+    def tries_everything(self, inputs: Bus) -> bool:
+        return inputs.width <= _EXHAUSTIVE_BITS
+
     def directed(
         self, builder: ScriptBuilder, words: Sequence[int], latency: int
     ) -> LockstepScript:
@@ -44,7 +48,7 @@ class Combinational(ModelBench):
         typical = source.draw(self.workload or self.stimulus, source.uniform)
         inputs = list(islice(typical, _WORKLOAD_VECTORS))
         inputs += [source.complete(case, source.awkward) for case in self.cases]
-        if source.bus.width <= _EXHAUSTIVE_BITS:
+        if self.tries_everything(builder.inputs):
             inputs += source.every()
         else:
             inputs += islice(self.testing_inputs(source), self.vectors)

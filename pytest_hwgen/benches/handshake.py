@@ -38,8 +38,8 @@ class HandshakeScript(Script):
     max_interval: int
 
     @property
-    def steps(self) -> list[Step]:
-        return [step for phase in self.phases for step in phase.steps]
+    def sequences(self) -> list[tuple[Step, ...]]:
+        return [phase.steps for phase in self.phases]
 
     @property
     def patience(self) -> int:
@@ -74,9 +74,11 @@ class _Player:
                 yield from self._transfer(phase)
         except _Violation:
             pass
+        cycles = len(self._read)
         if self._failure is None:
-            return Verdict(Status.PASS, "", 1.0, self._latency)
-        return Verdict(*self._failure, self._right / max(len(script.steps), 1))
+            return Verdict(Status.PASS, "", 1.0, self._latency, cycles_checked=cycles)
+        share = self._right / max(len(script.steps), 1)
+        return Verdict(*self._failure, share, cycles_checked=cycles)
 
     def _transfer(self, phase: Phase) -> Generator[int, Reading, None]:
         script, steps, read = self._script, phase.steps, self._read

@@ -25,8 +25,8 @@ class LockstepScript(Script):
     """What the outputs hold until the first inputs after a reset show."""
 
     @property
-    def steps(self) -> list[Step]:
-        return [step for stretch in self.stretches for step in stretch.steps]
+    def sequences(self) -> list[tuple[Step, ...]]:
+        return [stretch.steps for stretch in self.stretches]
 
     def workload_then(self, others: Sequence[Self]) -> Self:
         first, last = self.workload
@@ -42,16 +42,18 @@ class LockstepScript(Script):
                 readings.append((yield inputs))
 
         # One latency has to explain the whole run. A failure is reported at the best fit.
+        cycles = sum(len(stretch.steps) for stretch in self.stretches)
         for latency, due in self._due.items():
             if next(_wrong_cycles(due, readings), None) is None:
                 read.extend(step.checked for step in due)
-                return Verdict(Status.PASS, "", 1.0, latency if self.clocked else None)
+                shown = latency if self.clocked else None
+                return Verdict(Status.PASS, "", 1.0, shown, cycles_checked=cycles)
         failures = []
         for latency, due in self._due.items():
             wrong = list(_wrong_cycles(due, readings))
             message = self._describe(wrong[0], due[wrong[0]], readings[wrong[0]], latency)
             share = 1 - len(wrong) / sum(1 for step in due if step.checked)
-            failures.append(Verdict(Status.MISMATCH, message, share))
+            failures.append(Verdict(Status.MISMATCH, message, share, cycles_checked=cycles))
         return max(failures, key=lambda verdict: verdict.checks_passed)
 
     @cached_property

@@ -38,7 +38,12 @@ class Script(ABC):
 
     @property
     @abstractmethod
-    def steps(self) -> list[Step]: ...
+    def sequences(self) -> list[tuple[Step, ...]]:
+        """The steps that follow each reset."""
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for sequence in self.sequences for step in sequence]
 
     @abstractmethod
     def workload_then(self, others: Sequence[Self]) -> Self:

@@ -82,16 +82,21 @@ class Stream(ModelBench):
     def directed(
         self, builder: ScriptBuilder, words: Sequence[int], latency: int
     ) -> HandshakeScript:
-        """In `words`, in_valid is high in the first cycle in which each input can be offered."""
+        """Each word with in_valid is one input. Those that follow each other go back to back."""
         in_valid, out_ready = map(builder.inputs.mask, HANDSHAKE_INPUTS)
         phases = []
         for _, *rest in builder.inputs.between_resets(words):
             offers = [cycle for cycle, word in enumerate(rest) if word & in_valid]
             steps = builder.allowed_steps(rest[cycle] for cycle in offers)
             kept = {cycle: step for cycle, step in zip(offers, steps, strict=False) if step}
+            release: dict[int, int] = {}
+            for cycle in kept:
+                release[cycle] = release.get(cycle - 1, cycle)
             ready = tuple(bool(word & out_ready) for word in rest)
             stalls = None if all(ready) and min(kept, default=0) >= FIRST_OFFER else ready
-            phases.append(Phase(tuple(kept.values()), tuple(kept), ready=stalls, cycles=len(rest)))
+            phases.append(
+                Phase(tuple(kept.values()), tuple(release.values()), ready=stalls, cycles=len(rest))
+            )
         data = ~builder.inputs.mask(RESET, *HANDSHAKE_INPUTS)
         return HandshakeScript(
             clocked=True,

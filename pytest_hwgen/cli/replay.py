@@ -53,8 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     with rows.writing(out):
         write_atomically(source, design.source.encode())  # which replaces a link, not its target
         waves.unlink(missing_ok=True)
-    [outcome] = judge.simulate(problem, [design], waves=waves)
-    print(plain(f"Now: {_describe(outcome.verdict)}"))
+    verdict = judge.replay(problem, design, judge.USUAL, waves)
+    print(plain(f"Now: {_describe(verdict)}"))
     print(plain(f"Design: {source}"))
     print(plain(f"Waveform: {waves}" if waves.exists() else "The simulation left no waveform."))
     return 0

@@ -16,6 +16,28 @@ class Status(StrEnum):
     ERROR = "error"  # not the model's fault
 
 
+class Evidence(StrEnum):
+    """What a pass rests on."""
+
+    PROVED = "proved"  # every input was tried, or there is a proof
+    SEARCHED = "searched"
+    BENCH = "bench"  # no more was possible or asked for
+
+
+class Depth(StrEnum):
+    DEEP = "deep"  # the search follows the bench
+    BENCH = "bench"
+
+
+@dataclass(frozen=True)
+class Checking:
+    """How answers are checked."""
+
+    depth: Depth = Depth.DEEP
+    seed: int = 0
+    """Another seed gives other stimulus, but the same workload for power."""
+
+
 @dataclass(frozen=True)
 class Verdict:
     status: Status
@@ -27,6 +49,14 @@ class Verdict:
     """In cycles, where the bench measures it."""
     via_netlist: bool = False
     """Icarus could not run the source, so the netlist that Yosys elaborates was judged."""
+    passed_bench: bool = False
+    """The problem's own testbench passed, whatever the search then found."""
+    evidence: Evidence | None = None
+    """Only for a pass."""
+    cycles_checked: int | None = None
+    """The cycles or vectors that were compared, where the testbench tells."""
+    search_note: str = ""
+    """Why the search could do less than usual."""
 
     @property
     def passed(self) -> bool:

@@ -1,6 +1,27 @@
 """From checked designs to verdicts and measurements, through the cache."""
 
 from pytest_hwgen.judge.forms import simulate
-from pytest_hwgen.judge.pipeline import Judgement, fault, judge, own_design, references, verdicts
+from pytest_hwgen.judge.own import own_design
+from pytest_hwgen.judge.pipeline import (
+    BENCH_ONLY,
+    USUAL,
+    Judgement,
+    fault,
+    judge,
+    references,
+    replay,
+    verdicts,
+)
 
-__all__ = ["Judgement", "fault", "judge", "own_design", "references", "simulate", "verdicts"]
+__all__ = [
+    "BENCH_ONLY",
+    "USUAL",
+    "Judgement",
+    "fault",
+    "judge",
+    "own_design",
+    "references",
+    "replay",
+    "simulate",
+    "verdicts",
+]

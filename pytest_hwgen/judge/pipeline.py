@@ -1,18 +1,23 @@
 """From checked designs to verdicts and measurements, with no design judged twice."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from pytest_hwgen import synthesis, verilog
+from pytest_hwgen import synthesis
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric
-from pytest_hwgen.core.trace import Trace
-from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.core.trace import SimulationResult, Trace
+from pytest_hwgen.core.verdict import Checking, Depth, Evidence, Status, Verdict
+from pytest_hwgen.judge import deep
+from pytest_hwgen.judge.deep import Examined
 from pytest_hwgen.judge.forms import simulate
 from pytest_hwgen.judge.isolation import isolated
+from pytest_hwgen.judge.own import own_design
 from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.simulation import icarus, verilator
 from pytest_hwgen.synthesis import Library
 from pytest_hwgen.system import process
@@ -21,8 +26,12 @@ from pytest_hwgen.system.cache import Cache
 _SIMULATING = ("benches", "simulation", "netlist", "problem", "suites", "judge")
 _Stored = tuple[Verdict, str]  # with the version of Verilator, if that had a part in it
 _verdicts: Cache[_Stored] = Cache("verdicts", _Stored, _SIMULATING)
+_searches: Cache[Examined] = Cache("searches", Examined, (*_SIMULATING, "search"))
 _measurements: Cache[Measurement] = Cache("measurements", Measurement, (*_SIMULATING, "synthesis"))
 _syntheses: Cache[Measurement] = Cache("syntheses", Measurement, ("netlist", "synthesis"))
+
+BENCH_ONLY = Checking(Depth.BENCH)
+USUAL = Checking()
 
 
 @dataclass(frozen=True)
@@ -32,9 +41,11 @@ class Judgement:
     """Only for a design that passed, and only if a library was given."""
 
 
-def verdicts(problem: BaseProblem, designs: Sequence[Design]) -> list[Verdict]:
+def verdicts(
+    problem: BaseProblem, designs: Sequence[Design], checking: Checking = USUAL
+) -> list[Verdict]:
     """Raises `HarnessError` in place of giving an `error` verdict."""
-    judged = judge(problem, designs)
+    judged = judge(problem, designs, checking=checking)
     for judgement in judged.values():
         _require_judged(problem, judgement.verdict)
     return [judged[design].verdict for design in designs]
@@ -45,53 +56,110 @@ def judge(
     designs: Sequence[Design],
     library: Library | None = None,
     *,
+    checking: Checking = USUAL,
     cores: int = 1,
 ) -> dict[Design, Judgement]:
     """A design that can't be judged gets `error`. If none can be, this raises `HarnessError`."""
-    stored = {design: _stored(problem, design, library) for design in designs}
+    steps = _Steps(problem, problem.seeded(checking.seed), checking, library)
+    stored = {design: steps.stored(design) for design in designs}
     judged = {design: known for design, known in stored.items() if known}
     pending = [design for design in stored if design not in judged]
-
-    def work(share: Sequence[Design]) -> list[Judgement]:
-        return _judge_anew(problem, share, library)
-
-    def control() -> None:
-        baseline = own_design(problem, "baseline")
-        [outcome] = simulate(problem, [baseline], record=bool(library))
-        if library and outcome.verdict.passed:
-            synthesis.measure(baseline, outcome.trace, library)
-
-    fresh = process.spread(lambda share: isolated(work, share, control), pending, cores)
+    fresh = process.spread(lambda share: isolated(steps.anew, share, steps.control), pending, cores)
     for design, result in zip(pending, fresh, strict=True):
         judged[design] = Judgement(result) if isinstance(result, Verdict) else result
     return judged
 
 
-def _stored(problem: BaseProblem, design: Design, library: Library | None) -> Judgement | None:
-    key = _key(problem, design)
-    verdict, used_verilator = _verdicts.get(key) or (None, "")
-    if verdict is None or (used_verilator and not verilator.is_installed(used_verilator)):
+def replay(problem: BaseProblem, design: Design, checking: Checking, waves: Path) -> Verdict:
+    """Judges anew, and writes the waveform of the simulation that failed, or else of the bench."""
+    steps = _Steps(problem, problem.seeded(checking.seed), checking, None)
+    [outcome] = simulate(steps.seeded, [design], waves=waves)
+    return steps.examine(design, _marked(outcome.verdict), waves).verdict
+
+
+@dataclass(frozen=True)
+class _Steps:
+    """The bench, then the search, then the measurement. Each is cached by itself."""
+
+    problem: BaseProblem
+    seeded: BaseProblem
+    checking: Checking
+    library: Library | None
+
+    def stored(self, design: Design) -> Judgement | None:
+        verdict, used_verilator = _verdicts.get(self._key(design)) or (None, "")
+        if verdict is None or (used_verilator and not verilator.is_installed(used_verilator)):
+            return None
+        examined: Examined | None = Examined(verdict)
+        if self._searches(verdict):
+            examined = _searches.get(self._search_key(design, used_verilator))
+        if examined is None:
+            return None
+        if settled := self._unmeasured(examined):
+            return settled
+        assert self.library
+        measurement = _measurements.get((self._key(design), used_verilator, self.library.key))
+        return Judgement(examined.verdict, measurement) if measurement else None
+
+    def anew(self, designs: Sequence[Design]) -> list[Judgement]:
+        outcomes = simulate(self.seeded, designs, record=bool(self.library))
+        return list(map(self._after_bench, designs, outcomes))
+
+    def control(self) -> None:
+        """Every step on the baseline, past the caches, so that a broken tool raises."""
+        baseline = own_design(self.problem, "baseline")
+        [outcome] = simulate(self.seeded, [baseline], record=bool(self.library))
+        self.examine(baseline, outcome.verdict)
+        if self.library and outcome.verdict.passed:
+            synthesis.measure(baseline, outcome.trace, self.library)
+
+    def examine(self, design: Design, verdict: Verdict, waves: Path | None = None) -> Examined:
+        if not self._searches(verdict):
+            return Examined(verdict)
+        assert isinstance(self.problem, Problem)
+        return deep.examine(self.problem, design, verdict, self.checking.seed, waves)
+
+    def _after_bench(self, design: Design, outcome: SimulationResult) -> Judgement:
+        key, verdict = self._key(design), _marked(outcome.verdict)
+        if verdict.status is not Status.ERROR:
+            _verdicts.put(key, (verdict, outcome.verilator))
+        examined = Examined(verdict)
+        if self._searches(verdict):
+            search_key = self._search_key(design, outcome.verilator)
+            examined = _searches.fetch(search_key, lambda: self.examine(design, verdict))
+        if settled := self._unmeasured(examined):
+            return settled
+        assert self.library
+        measurement = _measure(design, outcome.trace, self.library)
+        _measurements.put((key, outcome.verilator, self.library.key), measurement)
+        return Judgement(examined.verdict, measurement)
+
+    def _searches(self, verdict: Verdict) -> bool:
+        shared_bench = isinstance(self.problem, Problem) and self.problem.traceable
+        return verdict.passed and shared_bench and self.checking.depth is Depth.DEEP
+
+    def _unmeasured(self, examined: Examined) -> Judgement | None:
+        """The judgement, if it needs no synthesis."""
+        if not (self.library and examined.verdict.passed):
+            return Judgement(examined.verdict)
+        if examined.netlist_fault:
+            reason = f"Not measured: {examined.netlist_fault}."
+            return Judgement(examined.verdict, Measurement(reason=reason))
         return None
-    if not (library and verdict.passed):
-        return Judgement(verdict)
-    measurement = _measurements.get((key, used_verilator, library.key))
-    return Judgement(verdict, measurement) if measurement else None
+
+    def _key(self, design: Design) -> tuple[str, ...]:
+        return (self.seeded.bench_key, design.key, icarus.version())
+
+    def _search_key(self, design: Design, used_verilator: str) -> object:
+        # The search runs the model on other inputs than the script has, so its code counts too.
+        return self._key(design), used_verilator, self.problem.version, self.checking.seed
 
 
-def _judge_anew(
-    problem: BaseProblem, designs: Sequence[Design], library: Library | None
-) -> list[Judgement]:
-    judged = []
-    outcomes = simulate(problem, designs, record=bool(library))
-    for design, outcome in zip(designs, outcomes, strict=True):
-        key, measurement = _key(problem, design), None
-        if outcome.verdict.status is not Status.ERROR:
-            _verdicts.put(key, (outcome.verdict, outcome.verilator))
-        if library and outcome.verdict.passed:
-            measurement = _measure(design, outcome.trace, library)
-            _measurements.put((key, outcome.verilator, library.key), measurement)
-        judged.append(Judgement(outcome.verdict, measurement))
-    return judged
+def _marked(verdict: Verdict) -> Verdict:
+    """The bench's verdict, with what a pass rests on so far."""
+    return (
+        replace(verdict, passed_bench=True, evidence=Evidence.BENCH) if verdict.passed else verdict
+    )
 
 
 def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
@@ -99,18 +167,11 @@ def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
         raise HarnessError(f"{problem.id}: {verdict.message}")
 
 
-def own_design(problem: BaseProblem, name: str) -> Design:
-    checked = verilog.check_reply(problem.designs[name], problem.interface(problem.task()))
-    if isinstance(checked, Verdict):
-        raise HarnessError(f"{problem.id}: its {name} design is refused: {checked.message}")
-    return checked
-
-
 def fault(problem: BaseProblem) -> str:
     """Why an imported problem is broken, or nothing. Any other can be mended, so it raises."""
     if problem.imported:
         return problem.fault()
-    [verdict] = verdicts(problem, [own_design(problem, "baseline")])
+    [verdict] = verdicts(problem, [own_design(problem, "baseline")], BENCH_ONLY)
     if not verdict.passed:
         raise HarnessError(f"{problem.id}: baseline.sv fails its own bench: {verdict.message}")
     return ""
@@ -120,7 +181,7 @@ def references(problem: BaseProblem, library: Library) -> Mapping[str, Measureme
     """The measurements of a problem's own designs, by name."""
     designs = {name: own_design(problem, name) for name in problem.designs}
     with _measurements.lock((problem.bench_key, library.key)):
-        judged = judge(problem, list(designs.values()), library)
+        judged = judge(problem, list(designs.values()), library, checking=BENCH_ONLY)
     measured = {}
     for name, design in designs.items():
         verdict, measurement = judged[design].verdict, judged[design].measurement
@@ -137,7 +198,3 @@ def _measure(design: Design, trace: Trace | None, library: Library) -> Measureme
     """Kept by trace too, so that a change of simulator costs no synthesis."""
     key = (design.key, trace, library.key)
     return _syntheses.fetch(key, lambda: synthesis.measure(design, trace, library))
-
-
-def _key(problem: BaseProblem, design: Design) -> tuple[str, ...]:
-    return (problem.bench_key, design.key, icarus.version())

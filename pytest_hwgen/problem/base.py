@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Self
 
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Design, Interface
@@ -65,6 +66,10 @@ class BaseProblem(ABC):
     def reference(self, task: Task) -> str:
         """The name of the design that best answers the task."""
         return "baseline"
+
+    def seeded(self, *seeds: int) -> Self:
+        """The problem with the stimulus of these seeds, if its testbench takes any."""
+        return self
 
     def fault(self) -> str:
         """Why an imported problem is broken, or an empty string."""

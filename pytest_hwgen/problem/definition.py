@@ -1,5 +1,6 @@
 """A problem as an author writes it: a specification and a bench, beside a few designs."""
 
+import copy
 import inspect
 import pickle
 import re
@@ -178,7 +179,7 @@ class Problem(BaseProblem):
             if isinstance(self.bench, Cocotb):
                 return digest(*written, self._dependencies(self.bench).own)
             # The script shows the effect of data files, closures and installed packages.
-            script = self._script
+            script = self.script
         except HarnessError:  # it is raised again when an answer is judged, and fails that alone
             return digest(*written)
         helpers = sorted(read_text(path, errors="replace") for path in self.imports.files)
@@ -223,7 +224,16 @@ class Problem(BaseProblem):
                 )
                 for d in designs
             ]
-        return batch.simulate(self._script, designs, record=record, waves=waves)
+        return batch.simulate(self.script, designs, record=record, waves=waves)
+
+    def seeded(self, *seeds: int) -> Self:
+        return self.playing(self._written(*seeds)) if self.traceable and any(seeds) else self
+
+    def playing(self, script: Script) -> Self:
+        """The problem with another script in place of its bench's own."""
+        other = copy.copy(self)
+        vars(other).update(version=self.version, script=script, _script_digest=digest(script))
+        return other
 
     def _dependencies(self, bench: Cocotb) -> dependencies.Dependencies:
         return dependencies.of(self._origin.cocotb_tests, self._baseline, bench.cpu_s)
@@ -252,18 +262,22 @@ class Problem(BaseProblem):
         )
 
     @cached_property
-    def _script(self) -> Script:
+    def script(self) -> Script:
+        """What a shared bench plays to every design."""
+        return self._written()
+
+    def _written(self, *seeds: int) -> Script:
         assert isinstance(self.bench, ModelBench)
         ports = self._baseline.ports
         try:
             with self.imports.active():
-                return self.bench.script(ports)
+                return self.bench.script(ports, *seeds)
         except HarnessError as error:
             raise HarnessError(f"{self.id}: {error}") from error
 
     @cached_property
     def _script_digest(self) -> str:
-        return digest(self._script)
+        return digest(self.script)
 
 
 def _check_arguments(bench: object, folder: object, id: object, designs: object) -> None:

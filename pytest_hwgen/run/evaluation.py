@@ -8,7 +8,7 @@ from pytest_hwgen.core.answers import Answer, Delivery
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Task
-from pytest_hwgen.core.verdict import Status, Verdict
+from pytest_hwgen.core.verdict import Checking, Status, Verdict
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.similarity import NoGraph, Scorer
 from pytest_hwgen.store.records import Sample
@@ -30,6 +30,7 @@ def evaluate(
     library: Library | None = None,
     scorer: Scorer | None = None,
     *,
+    checking: Checking = judge.USUAL,
     cores: int = 1,
 ) -> Evaluation:
     """Judge the answers.
@@ -42,7 +43,7 @@ def evaluate(
     checked = dict(zip(whole, verilog.check_replies(whole, interface, cores), strict=True))
     references = judge.references(problem, library) if library else {}
     designs = [result for result in checked.values() if isinstance(result, Design)]
-    judged = judge.judge(problem, designs, library, cores=cores)
+    judged = judge.judge(problem, designs, library, checking=checking, cores=cores)
 
     samples = []
     for index, answer in enumerate(answers):

@@ -36,7 +36,7 @@ class DesignsItem(ProblemItem):
     def runtest(self) -> None:
         try:
             designs = {name: judge.own_design(self.problem, name) for name in self.problem.designs}
-            verdicts = judge.verdicts(self.problem, list(designs.values()))
+            verdicts = judge.verdicts(self.problem, list(designs.values()), judge.BENCH_ONLY)
             failures = [
                 f"{name}.sv: {verdict.status}: {verdict.message}"
                 for name, verdict in zip(designs, verdicts, strict=True)

@@ -7,7 +7,7 @@ from typing import Any
 from pytest_hwgen.core.answers import Delivery
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import ScoreKind, Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.verdict import Evidence, Status
 
 FORMAT = 1
 
@@ -39,6 +39,10 @@ class Sample:
     """For `elaborate`: whether the design is really built from the given modules."""
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
+    passed_bench: bool = False
+    evidence: Evidence | None = None
+    cycles_checked: int | None = None
+    search_note: str = ""
 
 
 @dataclass(frozen=True)

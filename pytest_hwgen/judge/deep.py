@@ -1,0 +1,136 @@
+"""Follows a passed bench with the search, and has the bench judge what the search finds."""
+
+import contextlib
+import re
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+from typing import TYPE_CHECKING
+
+from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.combinational import Combinational
+from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.digest import digest
+from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.verdict import Evidence, Status, Verdict
+from pytest_hwgen.judge.forms import simulate
+from pytest_hwgen.judge.own import own_design
+from pytest_hwgen.netlist import Refused, remembered
+from pytest_hwgen.netlist.aig import Aig
+from pytest_hwgen.netlist.lowering import lower
+from pytest_hwgen.problem.definition import Problem
+from pytest_hwgen.system.cache import Cache
+
+if TYPE_CHECKING:
+    from pytest_hwgen.search.guide import Guide
+    from pytest_hwgen.search.hunt import Finding
+
+_MORE_SEEDS = 10
+_NO_RULES = "Only inputs from `stimulus` were tried, since the problem does not state its rules."
+
+
+@dataclass(frozen=True)
+class Examined:
+    verdict: Verdict
+    netlist_fault: str = ""
+    """How the netlist fails on inputs that the source passes. Such a netlist earns no figures."""
+
+
+def examine(
+    problem: Problem, design: Design, passed: Verdict, seed: int, waves: Path | None = None
+) -> Examined:
+    """The verdict on a design that passed a shared bench. `waves` is for a failure's waveform."""
+    assert isinstance(problem.bench, ModelBench)
+    try:
+        netlist = lower(design, undriven_is_free=True)
+        if _settled_by_bench(problem, netlist):
+            return Examined(replace(passed, evidence=Evidence.PROVED))
+        finding = _search(problem, problem.bench, netlist, passed.latency or 0, seed)
+    except Refused as refusal:
+        return Examined(_more_stimulus(problem, design, passed, seed, str(refusal), waves))
+    searched = replace(passed, cycles_checked=(passed.cycles_checked or 0) + finding.cycles)
+    if not (found := finding.counterexample):
+        evidence = Evidence.PROVED if finding.proved else Evidence.SEARCHED
+        note = "" if finding.proved or problem.bench.states_its_rules else _NO_RULES
+        return Examined(replace(searched, evidence=evidence, search_note=note))
+    [replayed] = simulate(problem.playing(found.script), [design], waves=waves)
+    if not replayed.verdict.passed:
+        inputs = f". Inputs by cycle: {found.inputs}" if found.inputs else ""
+        return Examined(_caught(searched, replayed.verdict, inputs))
+    cause = "its netlist differs from its simulation"
+    verdict = _more_stimulus(problem, design, passed, seed, cause, waves)
+    return Examined(verdict, f"{cause}: {found.message}" if finding.exact else "")
+
+
+def _settled_by_bench(problem: Problem, netlist: Aig) -> bool:
+    bench = problem.bench
+    if not isinstance(bench, Combinational) or bench.has_state or netlist.storage:
+        return False
+    return bench.tries_everything(problem.script.inputs)
+
+
+def _search(
+    problem: Problem, bench: ModelBench, netlist: Aig, latency: int, seed: int
+) -> "Finding":
+    from pytest_hwgen.search.hunt import search  # imports numba
+
+    guide = _guide(problem, bench)
+    with _python_of(problem):
+        builder = bench.builder(problem.interface(problem.task()).ports, seed)
+        return search(bench, builder, problem.script, guide, netlist, latency)
+
+
+def _guide(problem: Problem, bench: ModelBench) -> "Guide":
+    from pytest_hwgen.search.guide import Guide, prepare
+
+    def compute() -> Guide:
+        netlists = []
+        for name in problem.designs:
+            try:
+                netlists.append(lower(own_design(problem, name), undriven_is_free=True))
+            except Refused as refusal:
+                if name == "baseline":
+                    raise Refused(f"the problem's baseline has no netlist: {refusal}") from refusal
+        with _python_of(problem):
+            builder = bench.builder(problem.interface(problem.task()).ports, 2**64)
+            return prepare(bench, builder, problem.script, netlists)
+
+    guides = Cache[Guide | str]("guides", Guide | str, ("benches", "netlist", "search"))
+    key = (problem.version, problem.bench_key)
+    with guides.lock(key):
+        return remembered(guides, key, compute)
+
+
+def _python_of(problem: Problem) -> contextlib.AbstractContextManager[None]:
+    """Puts the problem's helper modules in reach, if it has any. That makes other threads wait."""
+    return contextlib.nullcontext() if problem.self_contained else problem.imports.active()
+
+
+def _more_stimulus(
+    problem: Problem, design: Design, passed: Verdict, seed: int, cause: str, waves: Path | None
+) -> Verdict:
+    """For a design that the search can't serve: the bench again, under new seeds."""
+    names: dict[str, int] = {}
+    words = re.findall(r"\\\S+|(?<![\w'$])[A-Za-z_][\w$]*|\S", design.source)
+    nameless = [names.setdefault(w, len(names)) if len(w) > 1 or w.isalpha() else w for w in words]
+    rng = Random(digest(nameless, seed))
+    longer = problem.seeded(*(rng.getrandbits(64) for _ in range(_MORE_SEEDS)))
+    [result] = simulate(longer, [design], waves=waves)
+    verdict = replace(
+        passed,
+        cycles_checked=(passed.cycles_checked or 0) + (result.verdict.cycles_checked or 0),
+        search_note=f"Not searched: {cause}. It got ten times the bench's stimulus instead.",
+    )
+    return verdict if result.verdict.passed else _caught(verdict, result.verdict)
+
+
+def _caught(passed: Verdict, failure: Verdict, details: str = "") -> Verdict:
+    if failure.status not in (Status.MISMATCH, Status.TIMEOUT):  # it has just been simulated
+        raise HarnessError(f"The search's inputs could not be replayed: {failure.message}")
+    return replace(
+        passed,
+        status=failure.status,
+        message=f"passes the bench, but fails on other inputs: {failure.message}{details}",
+        checks_passed=1 - 1 / (1 + (passed.cycles_checked or 1)),
+        evidence=None,
+    )

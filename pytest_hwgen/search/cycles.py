@@ -1,0 +1,95 @@
+"""Turns a netlist with any clocking into a machine that takes one step for each bench cycle.
+
+Latches, gated clocks, falling edges and asynchronous resets all become plain logic. For a design
+with only rising-edge flops, that logic folds away.
+"""
+
+from pytest_hwgen.benches.bus import CLOCK, Bus
+from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig
+from pytest_hwgen.search.logic import Logic, Machine, ports
+
+Literals = dict[int, int]
+"""For nodes of the netlist, their literals in the new logic."""
+
+_LATCH_ROUNDS = 6
+_ROUNDS = 40
+
+
+def cycle_machine(netlist: Aig, inputs: Bus) -> tuple[Machine, bool]:
+    """The machine, and whether it is exact. It is not if latches feed each other in a loop."""
+    logic = Logic(inputs.width)
+    unroller = _Unroller(netlist, logic)
+
+    def driven(word: list[int], clock: int) -> Literals:
+        values = ports(inputs, word) | {CLOCK: [clock]}
+        return {
+            node: values[name][bit] if name in values else FALSE
+            for name, nodes in netlist.inputs.items()
+            for bit, node in enumerate(nodes)
+        }
+
+    registers = list(unroller.state.values())
+    unroller.start(driven(logic.delayed(logic.inputs), TRUE))
+    unroller.settle(driven(logic.inputs, TRUE))
+    unroller.settle(driven(logic.inputs, FALSE))
+    cone = netlist.cone(bit for word in netlist.outputs.values() for bit in word)
+    table = unroller.evaluate(cone, driven(logic.inputs, FALSE))
+    outputs = {name: [table[bit] for bit in word] for name, word in netlist.outputs.items()}
+    unroller.settle(driven(logic.inputs, TRUE))
+    logic.drive(registers, list(unroller.state.values()))
+    return logic.finish(outputs), unroller.settled
+
+
+class _Unroller:
+    def __init__(self, netlist: Aig, logic: Logic) -> None:
+        self._netlist, self._logic = netlist, logic
+        storage = netlist.storage.values()
+        controls = [bit for s in storage for bit in (s.clock, s.clear, s.preset)]
+        self._controls = netlist.cone([*controls, *(s.data for s in storage if s.latch)])
+        self._data = netlist.cone(s.data for s in storage if not s.latch)
+        self._clocks: dict[int, int] = {}
+        self._forced: dict[int, tuple[int, int, int]] = {}
+        self.state = {node: logic.register(s.initial or 0) for node, s in netlist.storage.items()}
+        self.settled = True
+
+    def evaluate(self, cone: list[int], inputs: Literals) -> dict[int, int]:
+        """What each literal of the cone is, in the present state."""
+        sources, gates, both = (
+            {0: FALSE, **inputs, **self.state},
+            self._netlist.gates,
+            self._logic.both,
+        )
+        table: dict[int, int] = {}
+        for node in cone:
+            gate = gates.get(node)
+            value = both(table[gate[0]], table[gate[1]]) if gate else sources[node]
+            table[2 * node], table[2 * node + 1] = value, value ^ 1
+        return table
+
+    def start(self, inputs: Literals) -> None:
+        clocks = [s.clock for s in self._netlist.storage.values()]
+        self._clocks = self.evaluate(self._netlist.cone(clocks), inputs)
+
+    def settle(self, inputs: Literals) -> None:
+        """Lets the storage react to new inputs, and to its own changes, until nothing changes."""
+        logic, held = self._logic, self.state
+        for number in range(_ROUNDS):
+            now, data, after = self.evaluate(self._controls, inputs), None, {}
+            for node, storage in self._netlist.storage.items():
+                value, clock = self.state[node], now[storage.clock]
+                if storage.latch:
+                    value = logic.choose(clock, now[storage.data], held[node])
+                elif edge := logic.both(clock, self._clocks[storage.clock] ^ 1):
+                    data = data or self.evaluate(self._data, inputs)
+                    value = logic.choose(edge, data[storage.data], value)
+                clear, preset = now[storage.clear], now[storage.preset]
+                if self._forced.get(node) != (value, clear, preset):
+                    value = logic.both(logic.any(value, preset), clear ^ 1)
+                    self._forced[node] = value, clear, preset
+                after[node] = value
+            before, self.state, self._clocks = self.state, after, now
+            if after == before:
+                return
+            if data is None and number >= _LATCH_ROUNDS:
+                break
+        self.settled = False

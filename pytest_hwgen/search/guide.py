@@ -1,0 +1,49 @@
+"""What the search works out once for each problem, from its bench and its own designs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.builder import ScriptBuilder
+from pytest_hwgen.benches.script import Script
+from pytest_hwgen.benches.stream import Stream
+from pytest_hwgen.netlist.aig import Aig, Refused
+from pytest_hwgen.search import rare
+from pytest_hwgen.search.cycles import cycle_machine
+from pytest_hwgen.search.oracle import Oracles, teach
+from pytest_hwgen.search.pool import Pool, gather
+from pytest_hwgen.search.scenarios import Trigger
+from pytest_hwgen.search.stepper import Stepper
+from pytest_hwgen.search.transfers import as_function, per_transfer
+
+
+@dataclass(frozen=True)
+class Guide:
+    pool: Pool
+    oracles: Oracles
+    triggers: list[Trigger]
+    """Inputs that set the rare gates of the problem's own designs. An answer may lack those."""
+
+
+def prepare(
+    bench: ModelBench, builder: ScriptBuilder, script: Script, netlists: Sequence[Aig]
+) -> Guide:
+    """The first of the netlists is the baseline's. Raises `Refused` if it can't serve."""
+    if bench.has_state and not script.clocked:
+        raise Refused("the problem's Python model has state, but no reset")
+    pool, seed = gather(bench, builder, script, long=True), builder.source.rng.getrandbits(32)
+    machines = [cycle_machine(netlist, script.inputs)[0] for netlist in netlists]
+    verdict = Stepper(machines[0]).play(script)
+    if not verdict.passed:
+        raise Refused(f"the netlist of the problem's baseline fails the bench: {verdict.message}")
+    golden, latency = machines[0], verdict.latency or 0
+    if not bench.has_state:
+        # An input is held for so long that the slowest design allowed shows its result.
+        machines = [as_function(m, bench, script.inputs, bench.latencies[-1]) for m in machines]
+        golden, latency = as_function(golden, bench, script.inputs, latency), 0
+    elif isinstance(bench, Stream):
+        golden, latency = per_transfer(golden, bench, script.inputs), 0
+    triggers = [
+        t for machine in machines for t in rare.triggers(machine, pool, script.inputs, seed)
+    ]
+    return Guide(pool, teach(golden, latency, bench, builder, pool, seed), triggers)
