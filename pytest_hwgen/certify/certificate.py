@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from pytest_hwgen import judge, scores, similarity
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.clocked import Clocked
-from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
 from pytest_hwgen.benches.stream import Stream
-from pytest_hwgen.certify import figures, proof, variants
+from pytest_hwgen.certify import figures, variants
 from pytest_hwgen.certify.figures import Measurements
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.verdict import Evidence, Status, Verdict
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.synthesis import load_library
@@ -128,28 +127,31 @@ def _check_mutants(
         if verdicts[design].passed:
             certificate.faults.append(f"a stub whose outputs are all {value} passes")
 
-    watched = _watched(problem, baseline, verdicts[baseline].latency or 0)
     for mutant in mutants:
-        status = verdicts[mutant.design].status
-        if status is not Status.PASS:
-            certificate.caught += status is not Status.COMPILE_ERROR  # no credit to the bench
-        elif mutant.text in problem.free:
+        verdict = verdicts[mutant.design]
+        place = f" of baseline.sv line {mutant.line}" if mutant.line else ""
+        if mutant.text in problem.free and verdict.passed_bench:
             certificate.free += 1
-        elif proof.equivalent(baseline, mutant.design, watched):
+            if not verdict.passed:
+                certificate.faults.append(
+                    f"a mutant{place} is declared free: {mutant.text} But it {verdict.message}"
+                )
+        elif not verdict.passed:
+            certificate.caught += verdict.status is not Status.COMPILE_ERROR  # no credit for that
+        elif verdict.evidence is Evidence.PROVED or _equivalent(problem, baseline, mutant, verdict):
             certificate.equivalent += 1
         else:
             certificate.survived += 1
-            place = f" of baseline.sv line {mutant.line}" if mutant.line else ""
             certificate.faults.append(f"a mutant{place} passes: {mutant.text}")
 
 
-def _watched(problem: Problem, baseline: Design, latency: int) -> dict[str, str]:
-    """For each output that is not always checked, the condition under which it is."""
-    outputs = [port.name for port in baseline.ports if port.direction == "output"]
-    if isinstance(problem.bench, Stream):
-        data = {name: "out_valid" for name in outputs if name not in HANDSHAKE_OUTPUTS}
-        return data | {"in_ready": "in_valid"}
-    if isinstance(problem.bench, Clocked):
-        undefined = [name for name in outputs if name not in problem.bench.after_reset]
-        return dict.fromkeys(undefined, f"hwgen_age >= {latency}")
-    return {}
+def _equivalent(
+    problem: Problem, baseline: Design, mutant: variants.Mutant, verdict: Verdict
+) -> bool:
+    from pytest_hwgen.certify.proof import equivalent  # imports numba
+
+    bench = problem.bench
+    if isinstance(bench, Clocked):
+        latency, early = verdict.latency or 0, bench.after_reset
+        return equivalent(baseline, mutant.design, latency=latency, defined_early=early)
+    return equivalent(baseline, mutant.design, handshake=isinstance(bench, Stream))

@@ -42,7 +42,7 @@ def examine(
     """The verdict on a design that passed a shared bench. `waves` is for a failure's waveform."""
     assert isinstance(problem.bench, ModelBench)
     try:
-        netlist = lower(design, undriven_is_free=True)
+        netlist = netlist_of(design)
         if _settled_by_bench(problem, netlist):
             return Examined(replace(passed, evidence=Evidence.PROVED))
         finding = _search(problem, problem.bench, netlist, passed.latency or 0, seed)
@@ -74,20 +74,26 @@ def _search(
 ) -> "Finding":
     from pytest_hwgen.search.hunt import search  # imports numba
 
-    guide = _guide(problem, bench)
+    guide = guide_for(problem)
     with _python_of(problem):
         builder = bench.builder(problem.interface(problem.task()).ports, seed)
         return search(bench, builder, problem.script, guide, netlist, latency)
 
 
-def _guide(problem: Problem, bench: ModelBench) -> "Guide":
+def netlist_of(design: Design) -> Aig:
+    """The one that is measured too."""
+    return lower(design, undriven_is_free=True)
+
+
+def guide_for(problem: Problem) -> "Guide":
     from pytest_hwgen.search.guide import Guide, prepare
 
     def compute() -> Guide:
-        netlists = []
+        bench, netlists = problem.bench, []
+        assert isinstance(bench, ModelBench)
         for name in problem.designs:
             try:
-                netlists.append(lower(own_design(problem, name), undriven_is_free=True))
+                netlists.append(netlist_of(own_design(problem, name)))
             except Refused as refusal:
                 if name == "baseline":
                     raise Refused(f"the problem's baseline has no netlist: {refusal}") from refusal
@@ -96,9 +102,8 @@ def _guide(problem: Problem, bench: ModelBench) -> "Guide":
             return prepare(bench, builder, problem.script, netlists)
 
     guides = Cache[Guide | str]("guides", Guide | str, ("benches", "netlist", "search"))
-    key = (problem.version, problem.bench_key)
-    with guides.lock(key):
-        return remembered(guides, key, compute)
+    with guides.lock(problem.model_key):
+        return remembered(guides, problem.model_key, compute)
 
 
 def _python_of(problem: Problem) -> contextlib.AbstractContextManager[None]:

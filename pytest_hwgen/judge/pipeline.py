@@ -151,8 +151,8 @@ class _Steps:
         return (self.seeded.bench_key, design.key, icarus.version())
 
     def _search_key(self, design: Design, used_verilator: str) -> object:
-        # The search runs the model on other inputs than the script has, so its code counts too.
-        return self._key(design), used_verilator, self.problem.version, self.checking.seed
+        assert isinstance(self.problem, Problem)
+        return self._key(design), used_verilator, self.problem.model_key, self.checking.seed
 
 
 def _marked(verdict: Verdict) -> Verdict:

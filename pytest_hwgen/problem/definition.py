@@ -4,6 +4,7 @@ import copy
 import inspect
 import pickle
 import re
+import secrets
 import sys
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -93,6 +94,7 @@ class Problem(BaseProblem):
         self.difficulty = difficulty or (above if above in DIFFICULTIES else None)
         self.free = dict(free or {})
         self._shared = dict(shared or {})
+        self._token = secrets.token_hex()
         self._default_id = id or (
             self.folder.name if folder else self.file.stem.removeprefix("test_")
         )
@@ -191,6 +193,15 @@ class Problem(BaseProblem):
             found = self._dependencies(self.bench)
             return digest(self.version, self.bench, found.own, found.packages)
         return self._script_digest
+
+    @property
+    def model_key(self) -> str:
+        """What stands in a cache key for the Python model and its rules, on all inputs.
+
+        Code outside the problem's folder is not hashed, so its key is this object's alone.
+        """
+        hashed = not self.in_memory and self.file.parent == self.folder
+        return digest(self.bench_key, self.version, "" if hashed else self._token)
 
     def interface(self, task: Task) -> Interface:
         top, ports = self._baseline.top, self._baseline.ports

@@ -104,13 +104,15 @@ class _Hunt:
                 break
 
         if function and self._data.width > EXHAUSTIVE_BITS:
-            result = proof.never(monitor.functions(function, strict), [monitor.SUSPECT])
+            result = proof.attempt(monitor.functions(function, strict), [monitor.SUSPECT])
             yield self._unless_closed(map(self._alone, result.counterexample[-1:]))
             equal = result.proved
         if equal or not function:
             # The answer's own function is now as good as the baseline's, and far easier to match.
-            whole = self._monitor(_with_values(strict, function) if function else strict)
-            result = proof.never(whole, [monitor.SUSPECT, monitor.UNTRACKED])
+            whole = self._monitor(
+                _with_values(strict, function) if function else strict, for_proof=True
+            )
+            result = proof.attempt(whole, [monitor.SUSPECT, monitor.UNTRACKED])
             if result.counterexample:
                 words = [result.counterexample[0] | self._reset, *result.counterexample[1:]]
                 seen = Observation.of_words(whole, to_limbs(words, self._script.inputs.width))
@@ -120,7 +122,11 @@ class _Hunt:
                 return
 
         seed = self._rng.getrandbits(32)
-        own = rare.triggers(function or self._machine, guide.pool, self._script.inputs, seed)
+        # Only a few cycles of the machine are unrolled, but the function has them all.
+        views = [self._machine, function] if function and self._latency > 2 else [self._machine]
+        own = [
+            t for view in views for t in rare.triggers(view, guide.pool, self._script.inputs, seed)
+        ]
         for triggers in filter(None, (own, guide.triggers)):
             yield self._random(watcher, scenarios.AIMED, triggers)
         if _remembers(self._machine):
@@ -130,11 +136,11 @@ class _Hunt:
     def _reset(self) -> int:
         return self._script.inputs.mask(RESET) if self._script.clocked else 0
 
-    def _monitor(self, oracle: Oracle) -> Machine:
+    def _monitor(self, oracle: Oracle, *, for_proof: bool = False) -> Machine:
         if isinstance(self._script, HandshakeScript):
-            return monitor.handshake(self._machine, oracle, self._script)
+            return monitor.handshake(self._machine, oracle, self._script, for_proof)
         assert isinstance(self._script, LockstepScript)
-        return monitor.lockstep(self._machine, self._latency, oracle, self._script)
+        return monitor.lockstep(self._machine, self._latency, oracle, self._script, for_proof)
 
     def _random(
         self,

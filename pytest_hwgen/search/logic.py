@@ -41,6 +41,8 @@ class Logic:
 
     def __init__(self, inputs: int) -> None:
         self.inputs: Word = [2 * node for node in range(1, inputs + 1)]
+        self.power_up = FALSE
+        """High only in the first cycle, if at all: the registers of instances then hold 1."""
         self._nodes: list[tuple[int, int] | None] = [None] * (inputs + 1)
         self._gates: dict[tuple[int, int], int] = {}
         self._next: dict[int, int] = {}
@@ -112,7 +114,7 @@ class Logic:
     def instance(self, machine: Machine, inputs: Word) -> Word:
         """As `copy`, with registers of its own."""
         state = [self.register() for _ in machine.next_state]
-        table = self.copy(machine, inputs, state)
+        table = self.copy(machine, inputs, [self.any(bit, self.power_up) for bit in state])
         self.drive(state, [table[bit] for bit in machine.next_state])
         return table
 

@@ -33,9 +33,11 @@ def functions(answer: Machine, oracle: Oracle) -> Machine:
     return _finish(logic, wrong, allowed, TRUE, TRUE)
 
 
-def lockstep(answer: Machine, latency: int, oracle: Oracle, script: LockstepScript) -> Machine:
+def lockstep(
+    answer: Machine, latency: int, oracle: Oracle, script: LockstepScript, for_proof: bool
+) -> Machine:
     logic, bus = Logic(answer.inputs), script.inputs
-    reset = _reset(logic, bus) if script.clocked else FALSE
+    reset = reset_signal(logic, bus, for_proof) if script.clocked else FALSE
     screened = logic.both(logic.run(oracle.screen, logic.inputs)[FORBIDDEN][0], reset ^ 1)
     inputs = logic.select(screened, constant(oracle.allowed_word, bus.width), logic.inputs)
     inputs = with_bits(bus, inputs, {RESET: reset} if script.clocked else {})
@@ -63,10 +65,10 @@ def lockstep(answer: Machine, latency: int, oracle: Oracle, script: LockstepScri
     return _finish(logic, suspect, watched, screened ^ 1, screened ^ 1)
 
 
-def handshake(answer: Machine, oracle: Oracle, script: HandshakeScript) -> Machine:
+def handshake(answer: Machine, oracle: Oracle, script: HandshakeScript, for_proof: bool) -> Machine:
     """Follows `handshake._Player`. Inputs wait in a queue, with their results and their ages."""
     logic, bus = Logic(answer.inputs), script.inputs
-    wished, reset = ports(bus, logic.inputs), _reset(logic, bus)
+    wished, reset = ports(bus, logic.inputs), reset_signal(logic, bus, for_proof)
     running = reset ^ 1
 
     # The source holds an input until it is accepted, and skips the words that come meanwhile.
@@ -178,9 +180,12 @@ def _wrong(logic: Logic, got: Signals, expected: Signals) -> int:
     )
 
 
-def _reset(logic: Logic, bus: Bus) -> int:
-    """High in the first cycle too, so that a proof starts from a reset."""
-    return logic.any(ports(bus, logic.inputs)[RESET][0], logic.delayed([TRUE])[0] ^ 1)
+def reset_signal(logic: Logic, bus: Bus, for_proof: bool) -> int:
+    """High in the first cycle too. In a proof, `rst` there chooses the power-up state."""
+    [asked], first = ports(bus, logic.inputs)[RESET], logic.delayed([TRUE])[0] ^ 1
+    if for_proof:
+        logic.power_up = logic.both(first, asked ^ 1)
+    return logic.any(asked, first)
 
 
 def _until_reset(logic: Logic, event: int, reset: int) -> int:

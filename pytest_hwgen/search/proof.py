@@ -1,5 +1,7 @@
-"""Asks ABC whether a signal can ever be high. Every budget is in conflicts, not in seconds."""
+"""Asks ABC whether some signals of a machine can ever be high."""
 
+import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from pytest_hwgen.netlist import abc
@@ -7,68 +9,74 @@ from pytest_hwgen.netlist.aig import FALSE
 from pytest_hwgen.search.logic import Logic, Machine
 from pytest_hwgen.system import process
 
-_LIMITS = process.Limits(cpu_s=120)  # far more than the budgets can use
 _FAILURES = (process.Crashed, process.LimitExceeded)
+_LIMITS = process.Limits(cpu_s=30)  # far more than the budgets of `attempt` can use
 _MAX_GATES = 12_000
-
-
-@dataclass(frozen=True)
-class Effort:
-    sweep_conflicts: int
-    """For each pair of signals that may be equal."""
-    conflicts: int
-    """For each cycle of the bounded search, and for the induction."""
-    cycles: int
-
-
-QUICK = Effort(sweep_conflicts=30, conflicts=1000, cycles=4)
-THOROUGH = Effort(sweep_conflicts=2000, conflicts=100_000, cycles=12)
+_CYCLES = 4
+_BUDGET = f"-F {_CYCLES} -C 1000"
+# Merges equal signals, tries the first cycles, and then tries induction over as many.
+# These commands need a register, and the merging may have removed the last.
+_QUICK = f"addflop; scorr -C 30; addflop; bmc3 {_BUDGET}; write_cex -a cex; ind {_BUDGET}"
+# ABC words its verdict one way with registers, and another without.
+_PROVED = re.compile("Networks are equivalent|UNSATISFIABLE")
+_VERDICT = re.compile("Networks are|SATISFIABLE|asserted|UNDECIDED", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class ProofResult:
     proved: bool
     counterexample: tuple[int, ...] = ()
-    """The input word of each cycle up to one in which a signal is high."""
+    """The input word of each cycle, up to one in which a signal is high."""
 
 
-def never(machine: Machine, signals: list[str], effort: Effort = QUICK) -> ProofResult:
+def attempt(machine: Machine, signals: list[str]) -> ProofResult:
+    """A small effort. It is budgeted in conflicts, so its result is the same on every machine."""
+    return _prove(_quickly, machine, signals, _MAX_GATES)
+
+
+def insist(machine: Machine, signals: list[str]) -> bool:
+    """All of ABC's engines, until the CPU limit. No verdict on an answer may rest on this."""
+    return _prove(_thoroughly, machine, signals, machine.size).proved
+
+
+def _prove(
+    prover: Callable[[Machine], ProofResult], machine: Machine, signals: list[str], max_gates: int
+) -> ProofResult:
     logic = Logic(machine.inputs)
     outputs = logic.run(machine, logic.inputs)
     failure = logic.any(*(outputs[name][0] for name in signals))
-    if failure == FALSE:
-        return ProofResult(True)
-    machine = logic.finish({"failure": [failure]})
-    if len(machine.gates) > _MAX_GATES:
-        return ProofResult(False)
+    question = logic.finish({"failure": [failure]})
+    if failure == FALSE or len(question.gates) > max_gates:
+        return ProofResult(failure == FALSE)
+    known_good = Logic(1).finish({"failure": [FALSE]})
     try:
-        return process.confirmed(
-            lambda: _ask_abc(machine, effort),
-            lambda: _ask_abc(Logic(1).finish({"failure": [FALSE]}), effort),
-            _FAILURES,
-        )
+        return process.confirmed(lambda: prover(question), lambda: prover(known_good), _FAILURES)
     except _FAILURES:
         return ProofResult(False)
 
 
-def _ask_abc(machine: Machine, effort: Effort) -> ProofResult:
-    """Merges equal signals, tries the first cycles, and then tries induction over as many."""
-    # ABC's sequential commands need a register, and the sweep may have removed the last.
-    sweep = f"addflop; scorr -C {effort.sweep_conflicts}; addflop"
-    budget = f"-F {effort.cycles} -C {effort.conflicts}"
-    script = f"read design.aig; {sweep}; bmc3 {budget}; write_cex -a cex; ind {budget}"
+def _quickly(machine: Machine) -> ProofResult:
+    output, cycles = _run(machine, _QUICK)
+    if cycles:
+        return ProofResult(False, tuple(int(bits[::-1] or "0", 2) for bits in cycles))
+    base_case = f"No output asserted in {_CYCLES} frames" in output
+    inductive = base_case and bool(_PROVED.search(output))
+    return ProofResult(inductive or "Explored all reachable states" in output)
+
+
+def _thoroughly(machine: Machine) -> ProofResult:
+    return ProofResult(bool(_PROVED.search(_run(machine, "dprove")[0])))
+
+
+def _run(machine: Machine, commands: str) -> tuple[str, list[str]]:
+    """ABC's output, and the input bits in each cycle of the counterexample that it wrote."""
     with process.scratch() as folder:
         (folder / "design.aig").write_bytes(_aiger(machine))
-        finished = abc.run(script, folder, _LIMITS)
-        output = finished.output
-        if finished.code != 0 or "Networks are" not in output:
-            raise process.Crashed(f"ABC ended without a result: {output[-500:].strip()}")
-        if "was asserted" in output:
-            _, *cycles, _ = (folder / "cex").read_text(encoding="utf-8").splitlines()
-            return ProofResult(False, tuple(int(bits[::-1] or "0", 2) for bits in cycles))
-    base_case = f"No output asserted in {effort.cycles} frames" in output
-    inductive = base_case and "Networks are equivalent" in output
-    return ProofResult(inductive or "Explored all reachable states" in output)
+        (folder / "cex").touch()
+        finished = abc.run(f"read design.aig; {commands}", folder, _LIMITS)
+        if finished.code != 0 or not _VERDICT.search(finished.output):
+            raise process.Crashed(f"ABC ended without a result: {finished.output[-500:].strip()}")
+        return finished.output, (folder / "cex").read_text(encoding="utf-8").splitlines()[1:-1]
 
 
 def _aiger(machine: Machine) -> bytes:

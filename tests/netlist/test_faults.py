@@ -20,7 +20,9 @@ STEPS = {
     "figures": lambda design: synthesis.measure(design, None, synthesis.load_library()).area,
     "graph": structure,
     "netlist": netlist.elaborated,
-    "proof": lambda design: equivalent(design, design, {}),
+    "proof": lambda design: equivalent(
+        design, read_design(design.source.replace("a + b", "(a ^ b) + 2 * (a & b)"))
+    ),
 }
 
 
@@ -82,7 +84,7 @@ def test_a_design_that_crashes_yosys_gets_a_reason(design, monkeypatch):
     with pytest.raises(similarity.NoGraph, match="crashes"):
         structure(design)
     assert netlist.elaborated(design) is None
-    assert not equivalent(design, design, {})
+    assert not equivalent(design, design)
 
 
 @pytest.mark.parametrize("step", ["figures", "proof"])
