@@ -19,6 +19,7 @@ from pytest_hwgen.benches.script import Step
 from pytest_hwgen.benches.stream import Stream
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search import scenarios
+from pytest_hwgen.search.episodes import NARROW_BITS
 from pytest_hwgen.search.learning import learn
 from pytest_hwgen.search.logic import Logic, Machine, Signals, Word, ports, translated
 from pytest_hwgen.search.pool import Pool
@@ -105,7 +106,7 @@ def _with_features(golden: Machine, builder: ScriptBuilder) -> Machine:
     every_input = ports(builder.inputs, logic.inputs)
     inputs = {name: every_input[name] for name in builder.source.bus.names}
     words = [*outputs.values(), *inputs.values()]
-    control = [bit for word in words if len(word) <= scenarios.NARROW_BITS for bit in word]
+    control = [bit for word in words if len(word) <= NARROW_BITS for bit in word]
     derived = [bit for word in inputs.values() for bit in word]
     derived += [logic.any(*word) for word in inputs.values()]
     derived += [_less(logic, a, b) for a, b in _pairs(list(inputs.values()))]

@@ -1,6 +1,5 @@
 """Finds, by SAT, inputs that set the gates which random inputs never do."""
 
-from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -15,7 +14,7 @@ from pytest_hwgen.search.scenarios import Trigger
 from pytest_hwgen.search.stepper import Stepper
 from pytest_hwgen.search.transfers import state_after_reset
 
-_SAMPLE = replace(scenarios.MIXED, cycles=264, longest_stretch=264, longest_hold=64)
+_SAMPLE = scenarios.MIXED._replace(cycles=264, longest_stretch=264, longest_episode=64)
 _UNROLLED_GATES = 8_000
 _MAX_CYCLES = 8
 _CONFLICTS_FOR_ONE = 400

@@ -1,11 +1,10 @@
 """Draws the search's stimulus, by splicing, repeating and mutating the bench's own.
 
 A lane is a series of stretches, each from a reset to the next. A stretch is a series of episodes.
-An episode follows the pool of allowed inputs or repeats a part of it, and may replace some ports.
+An episode follows the pool of allowed inputs or repeats a part of it, and may change some ports.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -13,44 +12,55 @@ from numpy.typing import NDArray
 
 from pytest_hwgen.benches.bus import RESET, Bus
 from pytest_hwgen.benches.stream import FIRST_OFFER
+from pytest_hwgen.search.episodes import (
+    NARROW_BITS,
+    Integers,
+    below,
+    chance,
+    level,
+    mutate,
+    plant,
+    up_to,
+)
 from pytest_hwgen.search.jit import compiled
 from pytest_hwgen.search.pool import Pool
 from pytest_hwgen.search.stepper import WIDE, Words, limb_count, to_limbs
 
 Trigger = list[tuple[int, int]]
 """For each of some cycles in a row, a mask of input bits and their values."""
-Integers = NDArray[np.int64]
-
-NARROW_BITS = 4
-"""A port of at most this width is taken for control, not data."""
 
 
-@dataclass(frozen=True)
-class Scenario:
+class Scenario(NamedTuple):
     lanes: int
     cycles: int
     longest_stretch: int
-    """0 for no reset after the first."""
-    longest_hold: int
-    """The longest episode, in the lanes that have long ones."""
+    """0 for as few resets as the problem allows."""
+    longest_episode: int
     patient_share: float
-    """The share of such lanes."""
+    """The share of the lanes that have long episodes."""
 
 
-MIXED = Scenario(WIDE, 4616, 4616, 4096, 0.2)
+MIXED = Scenario(WIDE, 4616, 4616, 4200, 0.25)
 VECTORS = Scenario(WIDE, 4104, 4104, 2, 0.0)
-LONG = Scenario(64, 70_008, 0, 70_000, 1.0)
+LONG = Scenario(64, 70_008, 0, 67_000, 1.0)
 AIMED = Scenario(WIDE, 776, 96, 64, 0.1)
-SAMPLE = Scenario(64, 520, 520, 256, 0.1)
+SAMPLE = Scenario(64, 520, 520, 128, 0.1)
 
 
-class _Settings(NamedTuple):
-    reset_bit: int
-    longest_stretch: int
-    longest_hold: int
-    patient_share: float
+class _Material(NamedTuple):
+    """The pool, the ports and the triggers as arrays."""
+
+    words: Words
+    drawn: Words
+    tracks: Integers
     ordered: bool
     closed: bool
+    fields: Integers
+    reset: Words
+    data: Words
+    trigger_masks: Words
+    trigger_values: Words
+    triggers: Integers
 
 
 def draw(
@@ -62,30 +72,23 @@ def draw(
             fields += [(offset + n, min(64, port.width - n)) for n in range(0, port.width, 64)]
         offset += port.width
     data = inputs.mask(*(port.name for port in inputs.ports if port.width > NARROW_BITS))
-    rows = [row for trigger in triggers for row in trigger]
-    reset_bit = inputs.mask(RESET).bit_length() - 1 if pool.clocked else -1
-    stimulus = np.empty((limb_count(inputs.width), scenario.lanes, scenario.cycles), np.uint64)
-    _draw(
-        stimulus,
-        seed % 2**32,
-        _Settings(
-            reset_bit,
-            scenario.longest_stretch,
-            scenario.longest_hold,
-            scenario.patient_share,
-            pool.ordered,
-            pool.closed,
-        ),
-        np.array(fields, np.int64).reshape(-1, 2),
+    material = _Material(
         pool.limbs(pool.words),
         pool.limbs(pool.drawn),
         np.array(pool.starts, np.int64),
-        to_limbs([*(mask for mask, _ in rows), data], inputs.width),
-        to_limbs([value for _, value in rows], inputs.width),
+        pool.ordered,
+        pool.closed,
+        np.array(fields, np.int64).reshape(-1, 2),
+        to_limbs([inputs.mask(RESET) if pool.clocked else 0], inputs.width).ravel(),
+        to_limbs([data], inputs.width).ravel(),
+        to_limbs([mask for trigger in triggers for mask, _ in trigger], inputs.width),
+        to_limbs([value for trigger in triggers for _, value in trigger], inputs.width),
         np.cumsum([0, *map(len, triggers)]),
     )
+    stimulus = np.empty((limb_count(inputs.width), scenario.lanes, scenario.cycles), np.uint64)
+    _draw(stimulus, seed % 2**32, scenario, material)
     if pool.handshake and not (pool.ordered and pool.closed):
-        _without_stalls(stimulus[:, ::2], inputs)
+        _without_stalls(stimulus[:, ::3], inputs)
     return stimulus
 
 
@@ -106,211 +109,112 @@ def _without_stalls(stimulus: Words, inputs: Bus) -> None:
 
 
 @compiled
-def _draw(
-    stimulus: Words,
-    seed: int,
-    settings: _Settings,
-    fields: Integers,
-    pool: Words,
-    drawn: Words,
-    starts: Integers,
-    masks: Words,
-    values: Words,
-    triggers: Integers,
-) -> None:
+def _draw(stimulus: Words, seed: int, scenario: Scenario, material: _Material) -> None:
     np.random.seed(seed)
-    limbs, lanes, cycles = stimulus.shape
-    ordered, rows = settings.ordered, np.empty(cycles, np.uint64)
-    for lane in range(lanes):
-        patient, cycle = _chance(settings.patient_share), 0
-        faithful = ordered and lane % 16 == 15
-        while cycle < cycles:
-            end, track = cycles, 0  # the first track is the longest
-            if settings.longest_stretch:
-                track = _below(len(starts) - 1)
-                if not (patient or faithful):
-                    end = min(end, cycle + 2 + _length(settings.longest_stretch))
-            row = starts[track]
-            if ordered:
-                end = min(end, cycle + 1 + starts[track + 1] - row)
-            if settings.reset_bit >= 0:
-                for limb in range(limbs):
-                    stimulus[limb, lane, cycle] = pool[limb, _below(pool.shape[1])]
-                limb, bit = divmod(settings.reset_bit, 64)
-                stimulus[limb, lane, cycle] |= np.uint64(1) << np.uint64(bit)
+    for lane in range(scenario.lanes):
+        # Where order matters most changes are forbidden, so some lanes make none.
+        faithful = material.ordered and lane % 16 == 15
+        patient = not faithful and chance(scenario.patient_share * (1 + material.ordered))
+        cycle = 0
+        while cycle < scenario.cycles:
+            end = scenario.cycles
+            if scenario.longest_stretch and not (patient or faithful):
+                end = min(end, cycle + 2 + up_to(scenario.longest_stretch))
+            if material.reset.any():
+                for limb in range(len(stimulus)):
+                    word = material.words[limb, below(material.words.shape[1])]
+                    stimulus[limb, lane, cycle] = word | material.reset[limb]
                 cycle += 1
-            boldness = 0.0 if faithful else (0.03, 0.2, 1.0)[_below(3)] if ordered else 0.9
-            while cycle < end:
-                length = _length(settings.longest_hold) if patient else 8 + _below(56)
-                if patient and _chance(0.3):
-                    length = 1 + _below(settings.longest_hold)
-                elif len(triggers) > 1:
-                    length = _length(24)
-                length = end - cycle if ordered and _chance(0.05) else min(length, end - cycle)
-                bold, period = _chance(boldness), length
-                if not ordered and _chance(0.6):
-                    row = _below(pool.shape[1])
-                if bold and not (ordered and settings.closed) and _chance(0.1 + 0.4 * patient):
-                    period = min(length, _length(64) if _chance(0.5) else 1)
-                for n in range(period):
-                    rows[n], row = row, row + 1 if row + 1 < pool.shape[1] else 0
-                for n in range(period, length):
-                    rows[n] = rows[np.uint64(n - period)]
-                for limb in range(limbs):
-                    episode = stimulus[limb, lane, cycle : cycle + length]
-                    for n in range(length):
-                        episode[n] = pool[limb, rows[n]]
-                share = 1.2 / max(len(fields), 1) if ordered or _chance(0.3) else 0.8
-                for field in range(len(fields)):
-                    if bold and _chance(share):
-                        _mutate(stimulus, lane, cycle, length, fields, field, length > 64)
-                if len(triggers) > 1 and not faithful and _chance(0.7):
-                    _plant(stimulus, lane, cycle, length, masks, values, triggers)
-                for limb in range(limbs if settings.closed else 0):
-                    for n in range(length):
-                        kept, free = pool[limb, rows[n]], drawn[limb, rows[n]]
-                        kept ^= (kept ^ stimulus[limb, lane, cycle + n]) & free
-                        stimulus[limb, lane, cycle + n] = kept
-                cycle += length
+            cycle += _stretch(stimulus[:, lane, cycle:end], scenario, material, patient, faithful)
 
 
 @compiled
-def _mutate(
-    stimulus: Words, lane: int, first: int, length: int, fields: Integers, field: int, long: bool
-) -> None:
-    """Gives one port other values throughout an episode, all in one manner."""
-    offset, width = fields[field]
-    other, other_width = fields[_below(len(fields))]
-    noise, one = np.uint64(np.random.randint(0, 2**62)), np.uint64(1)
-    fixed = _extreme(_scramble(noise), width) if _chance(0.6) else _shaped(noise, width)
-    manner = 0 if _chance(0.7 if long else 0.1) else 1 + _below(8)
-    rarity = np.uint64((1 << 2 + _below(6)) - 1)
-    words = np.empty(length, np.uint64)
-    if manner == 8:
-        _read(stimulus, lane, first, words, other, other_width)
-    elif manner >= 5:
-        _read(stimulus, lane, first, words, offset, width)
-    for n in range(length):
-        noise += np.uint64(0x9E3779B97F4A7C15)
-        if manner == 0:
-            words[n] = fixed
-        elif manner <= 2:
-            words[n] = _scramble(noise)
-        elif manner <= 4 and width > NARROW_BITS:
-            words[n] = _shaped(noise, width)
-        elif manner <= 4:
-            words[n] = fixed if _scramble(noise) & rarity else _scramble(noise + one)
-        elif manner == 5:  # keeps equal values equal, and so keeps most protocols
-            words[n] ^= fixed
-        else:  # near its own value, or near another port's
-            bits, value = _scramble(noise), words[n]
-            if manner == 8:
-                value = _one_of(bits >> np.uint64(8), value, value, ~value, -value)
-            place = (bits >> np.uint64(48)) * np.uint64(width) >> np.uint64(16)
-            low = _scramble(bits) & (one << place) - one
-            step = (bits >> np.uint64(16) & np.uint64(3)) - one
-            words[n] = _one_of(bits, value ^ one << place, value ^ low, value + step, value)
-    _write(stimulus, lane, first, words, offset, width)
-
-
-@compiled
-def _plant(
-    stimulus: Words,
-    lane: int,
-    first: int,
-    length: int,
-    masks: Words,
-    values: Words,
-    triggers: Integers,
-) -> None:
-    """Sets the bits of a trigger once, over and over, or for the whole episode in its data bits."""
-    trigger = _below(len(triggers) - 1)
-    start, cycles = triggers[trigger], triggers[trigger + 1] - triggers[trigger]
-    manner = _below(3)
-    for n in range(min(length, cycles) if manner == 0 else length):
-        for limb in range(len(stimulus)):
-            word = stimulus[limb, lane, first + n]
-            if manner < 2:
-                word ^= (word ^ values[limb, start + n % cycles]) & masks[limb, start + n % cycles]
-            for row in range(start, start + cycles if manner == 2 else start):
-                word ^= (word ^ values[limb, row]) & masks[limb, row] & masks[limb, -1]
-            stimulus[limb, lane, first + n] = word
-
-
-@compiled
-def _shaped(noise: np.uint64, width: int) -> np.uint64:
-    """A value of a kind that uniform draws almost never give."""
-    bits, one = _scramble(noise), np.uint64(1)
-    value = _scramble(bits) >> np.uint64(64 - width)
-    place = (bits >> np.uint64(48)) * np.uint64(width) >> np.uint64(16)
-    sparse = value & _scramble(bits + one) & bits >> np.uint64(5)
-    plain = _one_of(bits, _extreme(bits >> np.uint64(8), width), one << place, sparse, value)
-    shifted = _one_of(bits, (one << place) - one, value >> place, value >> place, value << place)
-    shape: np.uint64 = _one_of(bits >> np.uint64(2), plain, ~plain, shifted, ~shifted)
-    return shape
-
-
-@compiled
-def _extreme(bits: np.uint64, width: int) -> np.uint64:
-    zero, one = np.uint64(0), np.uint64(1)
-    top = one << np.uint64(width - 1)
-    return _one_of(
-        bits,
-        zero,
-        ~zero,
-        ~zero,
-        _one_of(bits >> np.uint64(2), top, ~top, one, ~one),
+def _stretch(
+    stretch: Words, scenario: Scenario, material: _Material, patient: bool, faithful: bool
+) -> int:
+    """Returns the number of cycles that it filled: all, unless its track ran out."""
+    ordered, pool = material.ordered, material.words.shape[1]
+    track = below(len(material.tracks) - 1) if scenario.longest_stretch else 0  # the longest
+    row, last = material.tracks[track], material.tracks[track + 1]
+    # A stretch that makes few kinds of change has a chance to stay within the rules.
+    boldness = 0.0 if faithful else (0.03, 0.2, 1.0)[below(3)] if ordered and not patient else 0.9
+    repeats = not (ordered and material.closed) and (patient or not ordered or chance(0.4))
+    share = (
+        (0.0 if repeats and chance(0.6) else 1.2 / max(len(material.fields), 1)) if ordered else 1.0
     )
+    changeable = np.random.random(len(material.fields)) < share
+    cycle = episodes = 0
+    while cycle < stretch.shape[1] and not (ordered and row == last):
+        # A long episode comes early, and leaves time for its effects to show.
+        long = patient and episodes % 2 == 1 and (episodes == 1 or 8 * cycle < 7 * stretch.shape[1])
+        length = period = min(_length(scenario, material, long), stretch.shape[1] - cycle)
+        bold = chance(boldness) and (long or not (ordered and patient))
+        if bold and repeats and chance((0.9 if ordered else 0.4) if long else 0.1):
+            period = min(length, up_to(64) if chance(0.3) else 1)
+        if not ordered and chance(0.6):
+            row = below(pool)
+        elif ordered and period > last - row:
+            length = period = last - row
+        episode = stretch[:, cycle : cycle + length]
+        _copy(episode, material.words, row, period)
+        if bold:
+            _change(episode, material, changeable, keep=long and period < length and chance(0.6))
+        if len(material.triggers) > 1 and not faithful and chance(0.7):
+            n = below(len(material.triggers) - 1)
+            rows = slice(material.triggers[n], material.triggers[n + 1])
+            plant(
+                episode,
+                material.trigger_masks[:, rows],
+                material.trigger_values[:, rows],
+                material.data,
+            )
+        if material.closed:
+            _restore(episode, material, row, period)
+        row = row + period if ordered else (row + period) % pool
+        cycle, episodes = cycle + length, episodes + 1
+        if ordered and patient and episodes > 2 and not long and scenario.longest_stretch:
+            break  # one long episode is as likely as not to have broken a rule
+    return cycle
 
 
 @compiled
-def _one_of(bits: np.uint64, a: np.uint64, b: np.uint64, c: np.uint64, d: np.uint64) -> np.uint64:
-    """Chosen by the lowest two bits, without a branch, which the processor could not predict."""
-    odd, high = -(bits & np.uint64(1)), -(bits >> np.uint64(1) & np.uint64(1))
-    low_pair, high_pair = a ^ (a ^ b) & odd, c ^ (c ^ d) & odd
-    return low_pair ^ (low_pair ^ high_pair) & high
+def _length(scenario: Scenario, material: _Material, long: bool) -> int:
+    if long:  # an ordered stretch needs many tries, so its long episodes are seldom the longest
+        full = chance(0.2 if material.ordered and scenario.longest_stretch else 0.7)
+        return scenario.longest_episode if full else up_to(scenario.longest_episode)
+    if len(material.triggers) > 1:
+        return up_to(24)
+    return up_to(1024 if chance(0.1) else 128) if material.ordered else 8 + below(56)
 
 
 @compiled
-def _scramble(bits: np.uint64) -> np.uint64:
-    """The output function of SplitMix64."""
-    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
-    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ bits >> np.uint64(31)
+def _change(episode: Words, material: _Material, changeable: NDArray[np.bool_], keep: bool) -> None:
+    fields = material.fields
+    share = 0.8 if material.ordered or chance(0.7) else 1.2 / max(len(fields), 1)
+    for field in range(0 if keep else len(fields)):
+        if changeable[field] and chance(share):
+            mutate(episode, fields, field)
+    if episode.shape[1] > 64 and chance(0.15):
+        level(episode, fields, chance(0.3))
 
 
 @compiled
-def _read(stimulus: Words, lane: int, first: int, words: Words, offset: int, width: int) -> None:
-    """Copies one port's values, which may lie in two limbs, into `words`."""
-    shift, ones = np.uint64(offset & 63), ~np.uint64(0) >> np.uint64(64 - width)
-    low, high = stimulus[offset >> 6, lane, first:], stimulus[offset + width - 1 >> 6, lane, first:]
-    for n in range(len(words)):
-        words[n] = (low[n] >> shift | high[n] << np.uint64(1) << np.uint64(63) - shift) & ones
+def _copy(episode: Words, source: Words, row: int, period: int) -> None:
+    """Fills the episode with `period` words of the source, over and over."""
+    for limb in range(len(episode)):
+        words, at = episode[limb], row
+        for n in range(period):
+            words[n], at = source[limb, at], at + 1 if at + 1 < source.shape[1] else 0
+        for n in range(period, len(words)):
+            words[n] = words[np.uint64(n - period)]
 
 
 @compiled
-def _write(stimulus: Words, lane: int, first: int, words: Words, offset: int, width: int) -> None:
-    shift, ones = np.uint64(offset & 63), ~np.uint64(0) >> np.uint64(64 - width)
-    low = stimulus[offset >> 6, lane, first:]
-    for n in range(len(words)):
-        low[n] ^= (low[n] ^ words[n] << shift) & ones << shift
-    if (offset & 63) + width > 64:
-        high, shift = stimulus[(offset >> 6) + 1, lane, first:], np.uint64(64) - shift
-        for n in range(len(words)):
-            high[n] ^= (high[n] ^ words[n] >> shift) & ones >> shift
-
-
-@compiled
-def _length(longest: int) -> int:
-    """From 1 to `longest`, with each order of magnitude as likely."""
-    return int((longest + 1) ** np.random.random())
-
-
-@compiled
-def _below(limit: int) -> int:
-    return int(np.random.random() * limit)
-
-
-@compiled
-def _chance(share: float) -> bool:
-    return np.random.random() < share
+def _restore(episode: Words, material: _Material, row: int, period: int) -> None:
+    """Undoes every change but to the bits that the generator left to chance."""
+    kept, drawn = np.empty(episode.shape, np.uint64), np.empty(episode.shape, np.uint64)
+    _copy(kept, material.words, row, period)
+    _copy(drawn, material.drawn, row, period)
+    for limb in range(len(episode)):
+        for n in range(episode.shape[1]):
+            episode[limb, n] = kept[limb, n] ^ (kept[limb, n] ^ episode[limb, n]) & drawn[limb, n]
