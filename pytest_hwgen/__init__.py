@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from pytest_hwgen.benches.stream import Stream
     from pytest_hwgen.core.answers import Answer, Delivery, Question
     from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
-    from pytest_hwgen.core.verdict import Status
+    from pytest_hwgen.core.verdict import Evidence, Status
     from pytest_hwgen.models.base import Model, ModelOptions
     from pytest_hwgen.problem.definition import Problem
     from pytest_hwgen.run.grading import Grade, grade
@@ -21,6 +21,7 @@ __all__ = [
     "Cocotb",
     "Combinational",
     "Delivery",
+    "Evidence",
     "Grade",
     "HarnessError",
     "HwgenError",
@@ -41,6 +42,7 @@ _HOMES = {
     "Cocotb": "benches.custom",
     "Combinational": "benches.combinational",
     "Delivery": "core.answers",
+    "Evidence": "core.verdict",
     "Grade": "run.grading",
     "HarnessError": "core.errors",
     "HwgenError": "core.errors",

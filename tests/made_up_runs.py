@@ -11,6 +11,7 @@ from pytest_hwgen.store.folder import RunFolder
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run, Sample
 
 _LETTERS = {"P": Status.PASS, "m": Status.MISMATCH, "c": Status.COMPILE_ERROR, "E": Status.ERROR}
+CAUGHT = {"status": Status.MISMATCH, "passed_bench": True}
 
 
 def result(task_id, samples, task=Task.GENERATE, *, prompt="Write it.", version="1", **fields):

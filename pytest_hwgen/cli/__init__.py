@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -32,14 +33,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         prog="hwgen", epilog="To score a model, run `pytest --hwgen-model=...`."
     )
     parser.add_argument("--version", action="version", version=metadata.version("pytest-hwgen"))
+    _add_verbose(parser)
+    named = next((word for word in words if not word.startswith("-")), None)
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in _COMMANDS.items():
         subparser = commands.add_parser(name, help=summary, description=summary)
-        if words[:1] == [name]:  # the others' imports would only slow this one down
+        _add_verbose(subparser)
+        if name == named:  # the others' imports would only slow this one down
             command = importlib.import_module(f"{__name__}.{name}")
             command.configure(subparser)
             subparser.set_defaults(command=command.run)
     arguments = parser.parse_args(words or ["--help"])
+    if "verbose" in arguments:
+        logging.basicConfig(format="%(name)s: %(message)s")
+        logging.getLogger("pytest_hwgen").setLevel(logging.DEBUG)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every locale has µ or ²
     try:
@@ -60,3 +67,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"hwgen: {error}. Fix that, and run the same command again.", file=sys.stderr)
         return 3
     return status
+
+
+def _add_verbose(parser: argparse.ArgumentParser) -> None:
+    # Without a default, or the sub-command's would overwrite a -v that came before it.
+    parser.add_argument(
+        "-v",
+        "--verbose",
+        action="store_true",
+        default=argparse.SUPPRESS,
+        help="show the log, with each tool that is run, on stderr",
+    )

@@ -1,14 +1,16 @@
 """hwgen doctor"""
 
 import argparse
-import importlib.util
 import json
 from collections.abc import Callable
 
 from pytest_hwgen import similarity, synthesis, verilog
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.core.errors import HarnessError, HwgenError
-from pytest_hwgen.judge import tools
+from pytest_hwgen.core.verdict import Evidence, Status, Verdict
+from pytest_hwgen.judge import deep, tools
+from pytest_hwgen.models import local
+from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.simulation import batch, failure, verilator
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.system import cache, process
@@ -27,6 +29,7 @@ def run(arguments: argparse.Namespace) -> int:
         ),
         "simulation": _simulation,
         "verilator": _verilator,
+        "search": _search,
         "synthesis": _synthesis,
         "similarity": _similarity,
         "problems": lambda: f"{len(builtin.problems())} built in",
@@ -55,6 +58,27 @@ def _simulation() -> str:
     if [outcome.verdict.passed for outcome in outcomes] != [True, False]:
         raise HarnessError(f"an adder and a subtractor got {[o.verdict for o in outcomes]}")
     return "an adder passes, and a broken one fails"
+
+
+def _search() -> str:
+    """With too many inputs to try them all, so that both numba's stepper and ABC run."""
+    source = "module mix(input [15:0] a, b, output [15:0] y); assign y = a ^ b; endmodule"
+    bench = Combinational(lambda a, b: a ^ b, vectors=20)
+    problem = Problem("`y` is `a` XOR `b`.", bench, id="mix", designs={"baseline": source})
+    bodies = ("(a + b) - ((a & b) << 1)", "{a, b} == 32'h5a17c3e9 ? 16'd0 : a ^ b")
+    designs = [verilog.read_design(source.replace("a ^ b", body)) for body in bodies]
+    try:
+        from pysat.solvers import Glucose42
+
+        with Glucose42(bootstrap_with=[[1], [-1, 2], [-2]]) as solver:
+            if solver.solve():
+                raise HarnessError("python-sat satisfies a contradiction. Install it again.")
+        right, wrong = (deep.examine(problem, d, Verdict(Status.PASS), 0).verdict for d in designs)
+    except ImportError as error:
+        raise HarnessError(f"{error}. Install pytest-hwgen again with pip.") from error
+    if (right.evidence, wrong.status) != (Evidence.PROVED, Status.MISMATCH):
+        raise HarnessError(f"a right and a wrong design got {[right, wrong]}")
+    return "a right design is proved, and one that is wrong for 1 input in 2^32 is caught"
 
 
 def _verilator() -> str:
@@ -95,6 +119,6 @@ def _sandbox() -> str:
 
 
 def _transformers() -> str:
-    if importlib.util.find_spec("transformers"):
-        return "transformers is installed"
-    return "not available. They need `pip install transformers`."
+    if local.installed():
+        return "torch and transformers are installed"
+    return f"not available. They need `{local.INSTALL}`."

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from pytest_hwgen.core.tasks import Metric
+from pytest_hwgen.core.verdict import Depth, Status
 from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.run.grading import Grade, grade
 from pytest_hwgen.store.rows import sample_row
@@ -21,6 +22,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--task", help="the task that the answers were written for")
     parser.add_argument("--no-efficiency", action="store_true", help="skip synthesis")
     parser.add_argument("--liberty", type=Path, metavar="FILE", help="as --hwgen-liberty")
+    parser.add_argument(
+        "--depth", default=Depth.DEEP, metavar="deep|bench", help="as --hwgen-depth"
+    )
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="as --hwgen-stimulus-seed")
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
@@ -31,21 +36,28 @@ def run(arguments: argparse.Namespace) -> int:
         task=arguments.task,
         efficiency=not arguments.no_efficiency,
         liberty=arguments.liberty,
+        depth=arguments.depth,
+        seed=arguments.seed,
     )
     if arguments.json:
-        print(json.dumps([sample_row(result.sample) for result in grades], indent=1))
+        rows = [sample_row(g.sample) | {"e": g.e, "gain": g.gain} for g in grades]
+        print(json.dumps(rows, indent=1))
     else:
         for path, result in zip(arguments.files, grades, strict=True):
             print(plain(f"{path}: {_describe(result)}"))
-    return 0
+    return 3 if any(result.status is Status.ERROR for result in grades) else 0
 
 
 def _describe(result: Grade) -> str:
     if not result.passed:
         return f"{result.status}: {result.message}"
-    facts = ["pass"] if result.latency is None else ["pass", f"latency {result.latency}"]
+    facts = ["pass", f"evidence {result.evidence}"]
+    if result.latency is not None:
+        facts.append(f"latency {result.latency}")
     for metric in Metric:
         if (value := getattr(result, metric)) is not None:
-            score = f" (e {result.e[metric]:.2f})" if metric in result.e else ""
+            score = ""
+            if metric in result.e:
+                score = f" (e {result.e[metric]:.2f}, gain {result.gain[metric]:.2f})"
             facts.append(f"{metric} {value:.5g} {metric.unit}{score}")
-    return ", ".join(filter(None, [*facts, result.synthesis_note]))
+    return ", ".join(filter(None, [*facts, result.synthesis_note, result.search_note]))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pytest_hwgen import judge, verilog
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.core.verdict import Verdict
+from pytest_hwgen.core.verdict import Checking, Verdict
 from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.store import folder, rows
 from pytest_hwgen.store.records import Item, Run, Sample
@@ -53,7 +53,8 @@ def run(arguments: argparse.Namespace) -> int:
     with rows.writing(out):
         write_atomically(source, design.source.encode())  # which replaces a link, not its target
         waves.unlink(missing_ok=True)
-    verdict = judge.replay(problem, design, judge.USUAL, waves)
+    checking = Checking(stored.plan.depth, stored.plan.stimulus_seed)
+    verdict = judge.replay(problem, design, checking, waves)
     print(plain(f"Now: {_describe(verdict)}"))
     print(plain(f"Design: {source}"))
     print(plain(f"Waveform: {waves}" if waves.exists() else "The simulation left no waveform."))

@@ -27,7 +27,7 @@ class Extension(Model):
         except Exception as error:
             raise InputError(
                 f"{self._name} failed to start ({excerpt(repr(error), [argument])}). "
-                "Check --hwgen-model, or mend that package."
+                "Check --hwgen-model, or fix that package."
             ) from error
         self._identity = {
             "kind": kind,

@@ -23,15 +23,17 @@ _HUB_NAME = re.compile(r"\w[\w.-]*(?:/\w[\w.-]*)?")
 _MODEL_FILES = ("*.json", "*.jinja", "*.model", "*.safetensors", "*model*.bin")
 _PROBES = 256
 _PROBE_BYTES = 4096
+INSTALL = "pip install 'torch>=2.6' 'transformers>=5'"
+
+
+def installed() -> bool:
+    return all(map(importlib.util.find_spec, ("torch", "transformers")))
 
 
 class Local(Model):
     def __init__(self, name: str, options: ModelOptions) -> None:
-        if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-            raise InputError(
-                "An hf: model needs torch and transformers. "
-                "Install them with `pip install 'pytest-hwgen[hf]'`."
-            )
+        if not installed():
+            raise InputError(f"An hf: model needs torch and transformers. Run `{INSTALL}`.")
         folder = Path(name).expanduser()
         if folder.is_dir():
             if not any((folder / f"{kind}config.json").exists() for kind in ("", "adapter_")):

@@ -9,6 +9,7 @@ from typing import Literal
 
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.report import Score, notice, summarise
 from pytest_hwgen.reports.series import CREATIVITY, count
@@ -16,7 +17,7 @@ from pytest_hwgen.reports.view import View
 from pytest_hwgen.scores import intervals
 from pytest_hwgen.scores.intervals import Parts
 from pytest_hwgen.store.plans import contrast, some
-from pytest_hwgen.store.records import FORMAT, ItemResult, Run
+from pytest_hwgen.store.records import FORMAT, ItemResult, Run, Sample
 
 POOLED = "all"
 """The group of scores in which each problem has its mean over the tasks."""
@@ -82,6 +83,9 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
     for name, run in runs.items():
         if not any(map(series.judged, series.scored(run))):
             raise InputError(f"{name} has no judged sample. Finish that run, or leave it out.")
+    notices = list(dict.fromkeys(_notices(runs)))
+    if len({run.plan.depth for run in runs.values()}) > 1:
+        runs = _at_bench_depth(runs)
     shared = _shared(list(runs.values()))
     if not shared[0].results:
         raise InputError(
@@ -102,7 +106,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
     return Comparison(
         format=FORMAT,
         threshold=str(view.threshold),
-        notices=list(dict.fromkeys(_notices(runs))),
+        notices=notices,
         problems=len({item.task_id for item in shared[0].plan.items}),
         leaderboard=standings,
         pairs=[
@@ -112,6 +116,34 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
             for name in others
         ],
     )
+
+
+def _at_bench_depth(runs: Mapping[str, Run]) -> dict[str, Run]:
+    """The runs as the testbench alone judged them. Or the searched run would seem the worse.
+
+    An answer that the search caught has no figures and no graph, so its item can be compared
+    only on correctness.
+    """
+    caught = {
+        result.item.name
+        for run in runs.values()
+        for result in run.results
+        if any(sample.caught_by_search for sample in result.samples)
+    }
+
+    def verdicts_only(result: ItemResult) -> ItemResult:
+        if result.item.name not in caught:
+            return result
+        samples = (
+            Sample(s.task_id, s.task, s.index, "", Status.PASS if s.caught_by_search else s.status)
+            for s in result.samples
+        )
+        return replace(result, samples=tuple(samples), references={})
+
+    return {
+        name: replace(run, results=tuple(map(verdicts_only, run.results)))
+        for name, run in runs.items()
+    }
 
 
 def _compare_pair(runs: Mapping[str, Run], view: View, only: Sequence[str], risk: float) -> Pair:
@@ -167,6 +199,8 @@ def _score_tables(shared: Sequence[Run], view: View, only: Sequence[str]) -> lis
         )
     if not names:
         raise InputError("These runs have no score in common. Give a k that all of them reach.")
+    if not any(s.caught_by_search for run in shared for r in run.results for s in r.samples):
+        names = [name for name in names if ".bench-pass@" not in name]  # they repeat pass@k
     return [{name: table[name] for name in only or names} for table in tables]
 
 
@@ -223,6 +257,12 @@ def _solved_only_by(winner: Run, loser: Run) -> list[Change]:
 
 
 def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
+    if len({run.plan.depth for run in runs.values()}) > 1:
+        depths = ", ".join(f"{run.plan.depth} for {name}" for name, run in runs.items())
+        yield (
+            f"The depths differ: {depths}. So all are compared by the testbench alone, and an item "
+            "in which the search caught an answer is left out of efficiency and creativity."
+        )
     for name, run in runs.items():
         if text := notice(run.plan):
             yield text
@@ -239,6 +279,8 @@ def _caveats(old: Run, new: Run, before: Run, after: Run) -> Iterator[str]:
     plans = old.plan, new.plan
     if old.plan.suite != new.plan.suite:
         yield f"The suites differ: {old.plan.suite} against {new.plan.suite}."
+    if old.plan.stimulus_seed != new.plan.stimulus_seed:
+        yield "The stimulus seeds differ: {} against {}.".format(*(p.stimulus_seed for p in plans))
     # A tool that only one of the runs needed did no part of what is compared.
     tools = [
         {name: p.tools[name] for name in old.plan.tools if name in new.plan.tools} for p in plans

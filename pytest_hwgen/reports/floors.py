@@ -35,7 +35,7 @@ def parse(text: str) -> Floor:
     if floor.group == series.CREATIVITY:
         choices = [*series.CREATIVE_TASKS, "overall"]
     elif floor.group in list(Task):
-        choices = ["pass@K", "eff@K"] if Task(floor.group).metric else ["pass@K"]
+        choices = [f"{kind}@K" for kind in series.kinds_of(Task(floor.group).metric is not None)]
     else:
         groups = ", ".join([*Task, series.CREATIVITY])
         raise InputError(f"The floor {text!r} names no task. Choose from {groups}.")
@@ -75,13 +75,13 @@ def _why_impossible(floor: Floor, plan: Plan, view: View) -> str:
     if plan.shard and plan.shard[1] > 1:
         return "a shard has only some of the problems. Give the floor to `hwgen merge --fail-under`"
     names = series.score_names(plan, view)
-    kind, _, k = floor.score.partition("@")
+    k = floor.score.partition("@")[2]
     if floor.group != series.CREATIVITY and floor.group not in names:
         return f"the run has no {floor.group} task. Add it to --hwgen-tasks, or drop the floor"
     if k and int(k) not in view.ks:
         return f"{k} is not among the values of k. Add it to them, or drop the floor"
     if floor.score not in names.get(floor.group, ()):
-        wanted = kind if k else series.CREATIVITY
+        wanted = "eff" if k else series.CREATIVITY
         return f"the run does not score {wanted}. Add it to --hwgen-scores, or drop the floor"
     cause = series.why_impossible(plan, floor.group, floor.score)
     return cause and f"{cause}. Change that, or drop the floor"

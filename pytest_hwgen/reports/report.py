@@ -11,7 +11,7 @@ import msgspec
 
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.tasks import ScoreKind, Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.verdict import Depth, Evidence, Status
 from pytest_hwgen.reports import series
 from pytest_hwgen.reports.view import View, parse_threshold
 from pytest_hwgen.scores import intervals
@@ -46,6 +46,12 @@ class TaskSummary:
     """Correct samples with a figure for the task's metric, where efficiency is scored."""
     synthesis_rate: float | None
     median_latency_cycles: float | None
+    evidence: Mapping[str, int]
+    """The number of passes that rest on each kind of evidence."""
+    caught_by_search: int
+    """Samples that passed the testbench, and failed on an input that the search found."""
+    over_reference: float | None
+    """The geometric mean of measured over best reference, where efficiency is scored."""
 
 
 @dataclass(frozen=True)
@@ -86,6 +92,8 @@ class Report:
     tools: Mapping[str, str]
     shard: tuple[int, int] | None
     keep_broken: bool
+    depth: Depth
+    stimulus_seed: int
     k: tuple[int, ...]
     threshold: str
     complete: bool
@@ -96,6 +104,8 @@ class Report:
     scores: Mapping[str, Mapping[str, Score]]
     baseline: Mapping[str, Score]
     """By task: the eff@k of the untouched baseline, which is the same for every k."""
+    reference_gain: Mapping[str, Score]
+    """By task: the gain@k of the best references."""
     tasks: Mapping[str, TaskSummary]
     unjudged: Sequence[Remark]
     broken: Mapping[str, str]
@@ -129,6 +139,8 @@ def build(run: Run, view: View) -> Report:
         tools=plan.tools,
         shard=plan.shard,
         keep_broken=plan.keep_broken,
+        depth=plan.depth,
+        stimulus_seed=plan.stimulus_seed,
         k=view.ks,
         threshold=str(view.threshold),
         complete=run.complete,
@@ -146,6 +158,7 @@ def build(run: Run, view: View) -> Report:
             task.value: summarise(series.of_baseline(run, task, view.threshold))
             for task in efficient
         },
+        reference_gain={t.value: summarise(series.of_reference_gain(run, t)) for t in efficient},
         tasks={task.value: _task_summary(run, task, task in efficient) for task in tasks},
         unjudged=list(_unjudged(run)),
         broken={result.item.task_id: result.broken for result in run.results if result.broken},
@@ -156,7 +169,7 @@ def build(run: Run, view: View) -> Report:
 
 def as_json(report: Report) -> dict[str, Any]:
     document: dict[str, Any] = msgspec.to_builtins(report)
-    for group in [*document["scores"].values(), document["baseline"]]:
+    for group in [*document["scores"].values(), document["baseline"], document["reference_gain"]]:
         for score in group.values():
             for key in ("left_out", "reason"):
                 if not score[key]:
@@ -190,9 +203,10 @@ def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
     passes = [sample for sample in samples if sample.status is Status.PASS]
     statuses = Counter(sample.status for sample in samples)
     latencies = [sample.latency for sample in passes if sample.latency is not None]
+    evidence = Counter(sample.evidence for sample in passes)
     synthesised = None
     if efficient and task.metric:
-        synthesised = sum(getattr(sample, task.metric) is not None for sample in passes)
+        synthesised = sum(sample.measurement[task.metric] is not None for sample in passes)
     return TaskSummary(
         problems=len(results),
         statuses={status.value: statuses[status] for status in Status if statuses[status]},
@@ -200,7 +214,20 @@ def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
         synthesised=synthesised,
         synthesis_rate=synthesised / len(passes) if passes and synthesised is not None else None,
         median_latency_cycles=statistics.median(latencies) if latencies else None,
+        evidence={kind.value: evidence[kind] for kind in Evidence},
+        caught_by_search=sum(sample.caught_by_search for sample in samples),
+        over_reference=_over_reference(results),
     )
+
+
+def _over_reference(results: Sequence[ItemResult]) -> float | None:
+    """Each problem weighs the same. A value of 0, as for bare wires, has no ratio."""
+    ratios = (
+        [value / best for _, value, best in _against_reference(result) if value and best]
+        for result in results
+    )
+    means = [statistics.geometric_mean(own) for own in ratios if own]
+    return statistics.geometric_mean(means) if means else None
 
 
 def _unjudged(run: Run) -> Iterator[Remark]:
@@ -225,10 +252,15 @@ def _without_graph(run: Run) -> Iterator[Remark]:
 
 
 def _better_samples(result: ItemResult) -> Iterator[BetterSample]:
-    metric, reference = result.item.task.metric, series.best_reference(result)
-    if metric is None or reference is None:
-        return
-    for sample in series.correct(result):
-        measured = getattr(sample, metric)
-        if measured is not None and measured < reference:
-            yield BetterSample(sample.task_id, sample.task, sample.index, measured, reference)
+    for sample, value, best in _against_reference(result):
+        if value < best:
+            yield BetterSample(sample.task_id, sample.task, sample.index, value, best)
+
+
+def _against_reference(result: ItemResult) -> Iterator[tuple[Sample, float, float]]:
+    """Each measured correct sample, with its value and the best reference's."""
+    scale = series.scale(result)
+    if not isinstance(scale, str):
+        for sample in result.samples:
+            if (value := scale.value(sample.measurement)) is not None:
+                yield sample, value, scale.reference

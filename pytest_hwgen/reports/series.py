@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from pytest_hwgen import scores
-from pytest_hwgen.core.tasks import Metric, ScoreKind, Task
+from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports.view import Threshold, View
+from pytest_hwgen.scores import Scale
 from pytest_hwgen.scores.intervals import ByProblem
 from pytest_hwgen.store.records import ItemResult, Plan, Run, Sample
 
@@ -20,8 +22,10 @@ CREATIVE_TASKS = {
     "elaboration": Task.ELABORATE,
 }
 
+_DEFAULT_THRESHOLD = Threshold()
 _UNJUDGED = "not judged in full"
 _UNSOLVED = "with no correct sample"
+_NO_BASELINE = "with no measured baseline"
 _NO_GRAPH = "whose correct samples have no graph"
 
 ProblemValue = float | str
@@ -38,20 +42,6 @@ class Series:
     """Why there are no parts."""
 
 
-@dataclass(frozen=True)
-class Scale:
-    """A problem's efficiency scale: e is 1 at the reference and 0 at the threshold."""
-
-    metric: Metric
-    reference: float
-    threshold: float
-    baseline: float | None
-
-    def e(self, sample: Sample) -> float:
-        measured = getattr(sample, self.metric) if sample.status is Status.PASS else None
-        return scores.efficiency(measured, self.reference, self.threshold)
-
-
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
@@ -61,11 +51,16 @@ def tasks_of(plan: Plan) -> list[Task]:
     return [task for task in Task if task in planned]
 
 
+def kinds_of(efficiency: bool) -> list[str]:
+    """The scores that a task has at each k, with or without those of efficiency."""
+    return ["pass", "eff", "gain", "bench-pass"] if efficiency else ["pass", "bench-pass"]
+
+
 def score_names(plan: Plan, view: View) -> dict[str, list[str]]:
     """The keys of a report's `scores`. pass@k is always there, as every other score needs it."""
     names: dict[str, list[str]] = {}
     for task in tasks_of(plan):
-        kinds = ["pass", "eff"] if task.metric and ScoreKind.EFF in plan.scores else ["pass"]
+        kinds = kinds_of(task.metric is not None and ScoreKind.EFF in plan.scores)
         names[task.value] = [f"{kind}@{k}" for kind in kinds for k in view.ks]
     if ScoreKind.CREATIVITY in plan.scores:
         names[CREATIVITY] = [*CREATIVE_TASKS, "overall"]
@@ -110,24 +105,19 @@ def correct(result: ItemResult) -> list[Sample]:
     return [sample for sample in result.samples if sample.status is Status.PASS]
 
 
-def best_reference(result: ItemResult) -> float | None:
-    """The best reference R, or None for a task that has no metric."""
+def scale(result: ItemResult, threshold: Threshold = _DEFAULT_THRESHOLD) -> Scale | str:
+    """The item's scale, or why it has none."""
     metric = result.item.task.metric
-    return scores.best_reference(result.references, metric) if metric else None
-
-
-def scale(result: ItemResult, threshold: Threshold) -> Scale | str:
-    metric, reference = result.item.task.metric, best_reference(result)
-    if metric is None or reference is None:
+    found = Scale.of(result.references, metric) if metric else None
+    if found is None:
         return "with no measured reference"
-    baseline = result.references["baseline"][metric] if "baseline" in result.references else None
     if threshold.factor is not None:
-        return Scale(metric, reference, threshold.factor * reference, baseline)
-    if baseline is None:
-        return "with no measured baseline"
-    if baseline <= reference:
+        return replace(found, threshold=threshold.factor * found.reference)
+    if found.baseline is None:
+        return _NO_BASELINE
+    if found.baseline <= found.reference:
         return "with no gain to be had"
-    return Scale(metric, reference, baseline, baseline)
+    return replace(found, threshold=found.baseline)
 
 
 def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
@@ -135,8 +125,13 @@ def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
         return Series(reason=reason)
     if group != CREATIVITY:
         kind, _, k = name.partition("@")
-        rule = partial(_pass if kind == "pass" else partial(_eff, threshold), int(k))
-        return _collect(run, Task(group), rule)
+        rules: dict[str, Callable[[int, ItemResult], ProblemValue]] = {
+            "pass": _pass,
+            "bench-pass": _bench_pass,
+            "eff": partial(_eff, threshold),
+            "gain": _gain,
+        }
+        return _collect(run, Task(group), partial(rules[kind], int(k)))
     parts = {
         part: _collect(run, CREATIVE_TASKS[part], partial(_creative, part))
         for part in _creative_parts(name)
@@ -156,6 +151,16 @@ def of_baseline(run: Run, task: Task, threshold: Threshold) -> Series:
         if isinstance(ends, str):
             return ends
         return scores.efficiency(ends.baseline, ends.reference, ends.threshold)
+
+    return _collect(run, task, rule)
+
+
+def of_reference_gain(run: Run, task: Task) -> Series:
+    """What the best reference saves over the baseline, on the problems of gain@k."""
+
+    def rule(result: ItemResult) -> ProblemValue:
+        ends = _gain_scale(result)
+        return ends if isinstance(ends, str) else scores.gain(ends.reference, ends.baseline)
 
     return _collect(run, task, rule)
 
@@ -192,11 +197,30 @@ def _pass(k: int, result: ItemResult) -> ProblemValue:
     return scores.pass_at_k(samples, len(correct(result)), k) if k <= samples else _UNJUDGED
 
 
+def _bench_pass(k: int, result: ItemResult) -> ProblemValue:
+    samples = judged(result)
+    passes = sum(sample.passed_bench for sample in samples)
+    return scores.pass_at_k(len(samples), passes, k) if k <= len(samples) else _UNJUDGED
+
+
 def _eff(threshold: Threshold, k: int, result: ItemResult) -> ProblemValue:
-    ends, samples = scale(result, threshold), judged(result)
-    if isinstance(ends, str):
-        return ends
-    return scores.eff_at_k(map(ends.e, samples), k) if k <= len(samples) else _UNJUDGED
+    ends = scale(result, threshold)
+    return ends if isinstance(ends, str) else _best_of(k, result, ends.e)
+
+
+def _gain(k: int, result: ItemResult) -> ProblemValue:
+    ends = _gain_scale(result)
+    return ends if isinstance(ends, str) else _best_of(k, result, ends.gain)
+
+
+def _gain_scale(result: ItemResult) -> Scale | str:
+    ends = scale(result)
+    return _NO_BASELINE if isinstance(ends, Scale) and ends.baseline is None else ends
+
+
+def _best_of(k: int, result: ItemResult, score: Callable[[Measurement], float]) -> ProblemValue:
+    values = [score(sample.measurement) for sample in judged(result)]
+    return scores.eff_at_k(values, k) if k <= len(values) else _UNJUDGED
 
 
 def _creative(name: str, result: ItemResult) -> ProblemValue:

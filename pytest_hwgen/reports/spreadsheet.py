@@ -3,11 +3,15 @@
 import csv
 import io
 
+from pytest_hwgen.core.verdict import Evidence
 from pytest_hwgen.reports import summary
 from pytest_hwgen.reports.blocks import one_line
 from pytest_hwgen.reports.report import Report
 
-_HEADER = "model,suite,task,score,value,low,high,problems,reason,note,name"
+_HEADER = (
+    "model,suite,task,score,value,low,high,problems,reason,note,name,"
+    "depth,stimulus_seed,proved,searched,bench_only,caught_by_search,over_reference"
+)
 
 
 def render(report: Report) -> str:
@@ -17,12 +21,23 @@ def render(report: Report) -> str:
     writer.writerow(_HEADER.split(","))
     note = " ".join(warning.text for warning in summary.warnings(report, limit=0))
     for group, scores in report.scores.items():
-        baseline = {"baseline eff": report.baseline[group]} if group in report.baseline else {}
-        for name, score in {**scores, **baseline}.items():
+        rows = dict(scores)
+        if group in report.baseline:
+            rows["baseline eff"] = report.baseline[group]
+            rows["reference gain"] = report.reference_gain[group]
+        facts = [_text(report.name), report.depth, report.stimulus_seed, *_of_task(report, group)]
+        for name, score in rows.items():
             figures = [score.value, score.low, score.high, score.problems]
             names = [_text(report.model), _text(report.suite), group, name]
-            writer.writerow([*names, *figures, score.reason, note, _text(report.name)])
+            writer.writerow([*names, *figures, score.reason, note, *facts])
     return output.getvalue()
+
+
+def _of_task(report: Report, group: str) -> list[float | None]:
+    task = report.tasks.get(group)
+    if task is None:
+        return [None] * (len(Evidence) + 2)
+    return [*(task.evidence[kind] for kind in Evidence), task.caught_by_search, task.over_reference]
 
 
 def _text(text: str) -> str:

@@ -5,12 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.verdict import Depth, Evidence, Status
 from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
 from pytest_hwgen.reports.report import Report, Score
 from pytest_hwgen.reports.series import CREATIVITY, count, describe
 from pytest_hwgen.store.plans import some
 
+BENCH_ALONE = "By the testbench alone"
 _DETAIL_CHARACTERS = 240
 
 
@@ -23,6 +24,10 @@ def blocks(report: Report, limit: int) -> list[Element]:
 def extent(report: Report) -> str:
     sizes = f"{count(report.problems, 'problem')}, {count(report.samples, 'sample')}"
     return f"{report.suite} (version {report.suite_version}): {sizes}"
+
+
+def checking(depth: Depth, seed: int) -> str:
+    return f"depth {depth}, stimulus seed {seed}"
 
 
 def outwards(low: float, high: float) -> tuple[float, float]:
@@ -76,10 +81,18 @@ def tables(report: Report) -> Iterator[Table]:
         yield Table(
             "Correctness", ["task", "problems", *columns], rows, "each score with its 95% interval"
         )
+        if caught := [name for name, task in report.tasks.items() if task.caught_by_search]:
+            columns = _columns(tasks.values(), "bench-pass", report.k)
+            rows = [_row(task, tasks[task], columns) for task in caught]
+            caption = "for the tasks in which the search caught an answer"
+            yield Table(BENCH_ALONE, ["task", "problems", *columns], rows, caption)
     if columns := _columns(tasks.values(), "eff", report.k):
-        rows = list(_efficiency_rows(report, columns))
+        rows = list(_metric_rows(report, columns, "untouched baseline", report.baseline))
         caption = f"1 at the best reference R, 0 at T = {report.threshold}"
         yield Table("Efficiency", ["task", "problems", *columns], rows, caption)
+    if columns := _columns(tasks.values(), "gain", report.k):
+        rows = list(_metric_rows(report, columns, "best reference", report.reference_gain))
+        yield Table("Gain", ["task", "problems", *columns], rows, "the saving over the baseline")
     creative = report.scores.get(CREATIVITY, {})
     if any(score.value is not None for score in creative.values()):
         rows = [_row(name, creative, [name]) for name in creative]
@@ -135,14 +148,29 @@ def _row(
     ]
 
 
-def _efficiency_rows(report: Report, columns: Sequence[str]) -> Iterator[list[TableCell]]:
+def _metric_rows(
+    report: Report, columns: Sequence[str], label: str, anchors: Mapping[str, Score]
+) -> Iterator[list[TableCell]]:
+    """The tasks of each metric, followed by the score of a design to compare them with."""
     for metric in Metric:
-        tasks = [task for task in report.baseline if Task(task).metric is metric]
+        tasks = [task for task in anchors if Task(task).metric is metric]
         for task in tasks:
             yield _row(task, report.scores[task], columns)
-            baseline = report.baseline[task]
-            if task == tasks[-1] or baseline != report.baseline[tasks[-1]]:
-                yield _row("untouched baseline", dict.fromkeys(columns, baseline), columns, "quiet")
+            if task == tasks[-1] or anchors[task] != anchors[tasks[-1]]:
+                yield _row(label, dict.fromkeys(columns, anchors[task]), columns, "quiet")
+
+
+def _evidence(report: Report) -> Note:
+    tasks = report.tasks.values()
+    proved, searched, bench = (sum(task.evidence[kind] for task in tasks) for kind in Evidence)
+    text = (
+        f"Passes at {checking(report.depth, report.stimulus_seed)}: {proved:,} proved, "
+        f"{searched:,} searched, {bench:,} bench only."
+    )
+    if report.depth is Depth.DEEP:
+        caught = sum(task.caught_by_search for task in tasks)
+        text += f" Caught only by the search: {count(caught, 'answer')}."
+    return Note(text)
 
 
 def _samples(report: Report) -> Iterator[Note]:
@@ -159,6 +187,7 @@ def _samples(report: Report) -> Iterator[Note]:
     if errors:
         text += f" Not judged, and not counted against the model: {errors:,}."
     yield Note(text)
+    yield _evidence(report)
     measured = [task for task in tasks if task.synthesis_rate is not None]
     if measured:
         done = sum(task.synthesised or 0 for task in measured)
@@ -167,6 +196,12 @@ def _samples(report: Report) -> Iterator[Note]:
             f"Synthesis rate: {done:,} of {count(tried, 'correct sample')} ({done / tried:.1%})."
             + (" The rest keep their pass, and get e = 0." if done < tried else "")
         )
+    if ratios := [
+        f"{name} {task.over_reference:.2f}"
+        for name, task in report.tasks.items()
+        if task.over_reference is not None
+    ]:
+        yield Note(f"Measured over best reference (geometric mean): {', '.join(ratios)}.")
     if via_netlist := sum(task.via_netlist for task in tasks):
         yield Note(
             "Judged through Yosys's netlist, as Icarus could not run the source: "
@@ -179,6 +214,8 @@ def _coverage(report: Report) -> Iterator[Note]:
     causes: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for group, scores in report.scores.items():
         for name, score in scores.items():
+            if name.startswith("bench-"):  # it covers the same problems as pass@k
+                continue
             # Broken and unjudged problems have notes of their own.
             own = {why: n for why, n in score.left_out.items() if why.startswith(("with", "whose"))}
             if score.reason:

@@ -17,7 +17,9 @@ _GAP = 2
 
 
 def render(report: Report, width: int, colour: bool) -> str:
-    return show(summary.blocks(report, limit=5), width, colour)
+    blocks = summary.blocks(report, limit=5)
+    brief = (b for b in blocks if not (isinstance(b, Table) and b.title == summary.BENCH_ALONE))
+    return show(brief, width, colour)
 
 
 def show(blocks: Iterable[Element], width: int, colour: bool) -> str:

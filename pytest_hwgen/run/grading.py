@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
+from numbers import Integral
 from pathlib import Path
 
 from pytest_hwgen import judge, scores, verilog
 from pytest_hwgen.core.answers import Answer
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError, InputError
-from pytest_hwgen.core.measurement import Measurement
-from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.verdict import Checking, Depth, Status
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.run.evaluation import evaluate
@@ -27,15 +27,20 @@ class Grade(Sample):
     """The result for one reply: the fields of a row of samples.jsonl, and how far it got.
 
     Attributes:
-        status: The verdict, a `Status`. `passed` says whether that is a pass.
+        status: The verdict, a `Status`. `passed` says whether that is a pass. `error` means
+            that a tool failed on this reply, so it was not judged: never use it as a reward of 0.
         message: The first fault, short enough to feed back to a model.
         extracted: The reply held a design.
         compiled: The design is legal, has the right ports, and was simulated.
         checks_passed: The share of the testbench's checks that held, from 0 to 1.
+        passed_bench: The problem's own testbench passed, whatever the search then found.
+        evidence: What a pass rests on, an `Evidence`: proved, searched or bench.
+        cycles_checked: The number of cycles or vectors that were compared.
         synthesised: Its netlist passes too. If not, `synthesis_note` says why.
         area, delay, power: In µm², ns and µW, or None.
         e: The efficiency score, from 0 to 1, for each of the problem's metrics. It is empty with
             `efficiency=False`.
+        gain: The saving over the baseline, from 0 to 1, for the same metrics.
 
     Example:
         reward = result.checks_passed + result.passed + result.e["area"]
@@ -43,6 +48,7 @@ class Grade(Sample):
 
     compiled: bool = False
     e: Mapping[str, float] = field(default_factory=dict)
+    gain: Mapping[str, float] = field(default_factory=dict)
 
     @property
     def sample(self) -> Sample:
@@ -69,6 +75,8 @@ def grade(
     efficiency: bool = True,
     liberty: Path | str | None = None,
     cores: int | None = None,
+    depth: Depth | str = Depth.DEEP,
+    seed: int = 0,
 ) -> list[Grade]:
     """Judge a group of replies to one problem. Safe to call from several threads.
 
@@ -80,21 +88,28 @@ def grade(
         efficiency: False skips synthesis.
         liberty: A cell library to use in place of sky130.
         cores: A group of more than eight is spread over up to this many cores, by default all.
+        depth: "deep" searches each reply that passes the testbench for an input on which it
+            fails. "bench" runs only the testbench.
+        seed: Another seed checks with other stimulus. The workload for power stays the same.
 
     Returns:
-        One `Grade` for each reply, in the same order.
+        One `Grade` for each reply, in the same order. If a tool fails on one reply alone, its
+        status is `error` and the others are graded. Drop that reply or grade it again: its zeros
+        are no reward.
 
     Raises:
         InputError: An argument or a file is wrong.
-        HarnessError: A tool or the problem failed. That is never a grade.
+        HarnessError: A tool or the problem failed, so that no reply can be judged.
 
     Example:
-        rewards = [result.checks_passed for result in grade("popcount", replies)]
+        results = grade("popcount", replies)
+        rewards = [None if r.status == "error" else float(r.passed) for r in results]
     """
     if isinstance(answers, str) or not all(isinstance(answer, str) for answer in answers):
         raise InputError("`answers` must be a list of strings, one for each reply.")
     if cores is not None and not (isinstance(cores, int) and cores >= 1):
         raise InputError(f"`cores` is {cores!r}. Give a whole number from 1, or None for all.")
+    checking = _checking(depth, seed)
     if not isinstance(problem, BaseProblem):
         problem = _reused(builtin.find(problem))
     task = problem.task(task)
@@ -103,13 +118,16 @@ def grade(
     measured = problem.metrics if efficiency else []
     library = load_library(Path(liberty) if liberty else None) if measured else None
     given = [Answer(answer) for answer in answers]
-    evaluation = evaluate(problem, task, given, library, cores=cores or process.usable_cores())
+    cores = cores or process.usable_cores()
+    evaluation = evaluate(problem, task, given, library, checking=checking, cores=cores)
+    scales = {m.value: scores.Scale.of(evaluation.references, m) for m in measured}
     checked = verilog.check_replies(answers, problem.interface(task))
     return [
         Grade(
             **vars(sample),
             compiled=isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR,
-            e={m.value: _e(sample, m, evaluation.references) for m in measured},
+            e={name: scale.e(sample.measurement) for name, scale in scales.items() if scale},
+            gain={name: scale.gain(sample.measurement) for name, scale in scales.items() if scale},
         )
         for sample, design in zip(evaluation.samples, checked, strict=True)
     ]
@@ -124,7 +142,9 @@ def _reused(problem: Problem) -> Problem:
     return _loaded[problem.file]
 
 
-def _e(sample: Sample, metric: Metric, references: Mapping[str, Measurement]) -> float:
-    best = scores.best_reference(references, metric)
-    assert best is not None  # judge.references raises for a design without a figure
-    return scores.efficiency(getattr(sample, metric), best, scores.default_threshold(best))
+def _checking(depth: Depth | str, seed: object) -> Checking:
+    if depth not in list(Depth):
+        raise InputError(f"The depth is {depth!r}. Choose from {', '.join(Depth)}.")
+    if isinstance(seed, bool) or not isinstance(seed, Integral) or not 0 <= int(seed) < 2**64:
+        raise InputError(f"The seed is {seed!r}. Give a whole number from 0 to 2**64 - 1.")
+    return Checking(Depth(depth), int(seed))

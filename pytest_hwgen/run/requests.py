@@ -20,19 +20,19 @@ class Requests:
         self._closed = False
 
     def start(self, doubtful: Mapping[str, BaseProblem]) -> None:
-        """Ask for every item now, but for those of `doubtful` problems once they prove fit."""
+        """Ask for every item now. A `doubtful` problem is first checked for being broken."""
         self._sampler.start([w for (name, _), w in self._wanted.items() if name not in doubtful])
         if doubtful:
             threading.Thread(target=self._vet, args=[doubtful], daemon=True).start()
 
     def answers(self, task_id: str, task: Task) -> Future[list[Answer]]:
-        """A judge asks only for a problem that it has found fit, and may find that first."""
+        """The caller has found the problem not to be broken, perhaps before `_vet` has."""
         self._sampler.start([self._wanted[task_id, task]])
         return self._sampler.answers(task_id, task)
 
-    def close(self) -> None:
+    def close(self, *, wait: bool = False) -> None:
         self._closed = True
-        self._sampler.close()
+        self._sampler.close(wait=wait)
 
     def _vet(self, doubtful: Mapping[str, BaseProblem]) -> None:
         for (name, _), wanted in self._wanted.items():

@@ -59,13 +59,6 @@ class Sampler:
         self._closed = False
         self._stopped_by: HwgenError | None = None
 
-    @property
-    def refused(self) -> list[str]:
-        """The sampling settings that the server would not take for some answer of this run."""
-        with self._lock:
-            answers = [a for item in self._items.values() for a in item.arrived.values()]
-        return sorted({name for answer in answers for name in answer.refused})
-
     def missing(self, wanted: Sequence[tuple[Question, int]]) -> int:
         """The number of requests that `start` would make, retries aside."""
         return sum(len(self._plan(question, samples).unsent) for question, samples in wanted)
@@ -99,16 +92,16 @@ class Sampler:
                 self._awaited[key] = self._queued.pop(key)
             return self._items[key].future
 
-    def close(self) -> None:
+    def close(self, *, wait: bool = False) -> None:
         """Send no more requests, wait for the open ones, and close the model and the log.
 
-        After a fault such as an empty quota, it waits until they end. Otherwise the user is
-        stopping the run, and it waits for `GRACE_S`. Ctrl-C ends either wait.
+        With `wait`, or after a fault such as an empty quota, it waits until they end. Otherwise
+        the user is stopping the run, and it waits for `GRACE_S`. Ctrl-C ends either wait.
         """
         if self._closed:
             return
         self._closed = True
-        limit_s = None if self._stopped_by else GRACE_S
+        limit_s = None if wait or self._stopped_by else GRACE_S
         stopped = HarnessError("The run was stopped before all of the answers had arrived.")
         self._stop(stopped)
         with contextlib.suppress(KeyboardInterrupt), self._lock:
@@ -170,7 +163,7 @@ class Sampler:
                     InputError(
                         f"{FAILURES_TO_STOP} requests in a row failed "
                         f"({answer.message.rstrip('.')}). "
-                        "Mend that, and run the same command to go on."
+                        "Fix that, and run the same command to go on."
                     )
                 )
 

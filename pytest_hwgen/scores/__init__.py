@@ -2,19 +2,21 @@
 
 from pytest_hwgen.scores.formulas import (
     DEFAULT_THRESHOLD_FACTOR,
-    best_reference,
     default_threshold,
     eff_at_k,
     efficiency,
     elaboration,
     flexibility,
     fluency,
+    gain,
     originality,
     pass_at_k,
 )
+from pytest_hwgen.scores.scale import Scale, best_reference, scored_value
 
 __all__ = [
     "DEFAULT_THRESHOLD_FACTOR",
+    "Scale",
     "best_reference",
     "default_threshold",
     "eff_at_k",
@@ -22,6 +24,8 @@ __all__ = [
     "elaboration",
     "flexibility",
     "fluency",
+    "gain",
     "originality",
     "pass_at_k",
+    "scored_value",
 ]

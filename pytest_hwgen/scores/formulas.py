@@ -1,10 +1,7 @@
 """What one problem scores. A run's score is the mean of these over its problems."""
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
-
-from pytest_hwgen.core.measurement import Measurement
-from pytest_hwgen.core.tasks import Metric
+from collections.abc import Hashable, Iterable
 
 DEFAULT_THRESHOLD_FACTOR = 2.0
 
@@ -14,12 +11,6 @@ def pass_at_k(samples: int, correct: int, k: int) -> float:
     _check_k(samples, k)
     draws = math.comb(samples, k)
     return (draws - math.comb(samples - correct, k)) / draws
-
-
-def best_reference(references: Mapping[str, Measurement], metric: Metric) -> float | None:
-    """R: the lowest value among a problem's own designs, or None if none was measured."""
-    values = (design[metric] for design in references.values())
-    return min((value for value in values if value is not None), default=None)
 
 
 def default_threshold(reference: float) -> float:
@@ -41,8 +32,15 @@ def efficiency(measured: float | None, reference: float, threshold: float) -> fl
     return (threshold - measured) / (threshold - reference)
 
 
+def gain(measured: float | None, baseline: float | None) -> float:
+    """g: the share of the baseline's value that is saved. 0 for a loss, or without a figure."""
+    if measured is None or baseline is None or measured >= baseline:
+        return 0.0
+    return 1 - measured / baseline
+
+
 def eff_at_k(efficiencies: Iterable[float], k: int) -> float:
-    """Expected best e among k samples, drawn without replacement."""
+    """Expected best e, or best gain, among k samples, drawn without replacement."""
     ascending = sorted(efficiencies)
     _check_k(len(ascending), k)
     draws = math.comb(len(ascending), k)

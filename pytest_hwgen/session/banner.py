@@ -1,6 +1,7 @@
 """What a run says before its first request."""
 
 from pytest_hwgen.reports.series import count
+from pytest_hwgen.reports.summary import checking
 from pytest_hwgen.store.records import Plan
 from pytest_hwgen.system import process
 
@@ -23,6 +24,7 @@ def lines(plan: Plan, requests: int, folder: str | None) -> list[str]:
         "name": plan.name,
         "model": f"{plan.model} ({', '.join(sampling)})" if sampling else plan.model,
         "suite": f"{plan.suite}{shard}: {', '.join(size)}",
+        "checking": checking(plan.depth, plan.stimulus_seed),
         "tools": ", ".join(tools),
         "requests": f"{requests:,}{stored}",
         "folder": folder,

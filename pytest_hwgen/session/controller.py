@@ -16,11 +16,12 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.reports import floors, terminal
 from pytest_hwgen.reports.blocks import plain
+from pytest_hwgen.reports.series import count
 from pytest_hwgen.run.requests import Requests
 from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.session import banner, link, options
 from pytest_hwgen.session.settings import Settings, overridden, parsed
-from pytest_hwgen.store import folder, rows
+from pytest_hwgen.store import folder, history, rows
 from pytest_hwgen.store.answers import AnswerLog
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run
 
@@ -62,7 +63,7 @@ class Controller:
         config.add_cleanup(self._open.close)
 
     def counts(self, known_ids: list[str]) -> "Future[link.Counts | None]":
-        def count() -> link.Counts | None:
+        def recorded() -> link.Counts | None:
             if not isinstance(self._source, Recorded):
                 return None
             self._source.align(known_ids)
@@ -71,7 +72,7 @@ class Controller:
                 counts.setdefault(task_id, {})[task] = samples
             return counts
 
-        return link.settled(count)
+        return link.settled(recorded)
 
     def collected(self, collection: link.Collection) -> "Future[None]":
         self._collections.append(collection)
@@ -111,7 +112,12 @@ class Controller:
 
     def _start(self, plan: Plan, questions: Sequence[Question]) -> None:
         settings = self._settings
-        floors.check_possible(self._floors, plan, self._view)
+        root = self._config.invocation_params.dir / _DEFAULT_ROOT
+        # --lf and --sw select part of an earlier run, and their results complete that run.
+        out, whole = settings.out, plan
+        if plan.items and options.reruns_failures(self._config):
+            out, whole = history.whole_run(root, out, plan) or (out, plan)
+        floors.check_possible(self._floors, whole, self._view)
         if not plan.items:
             return
         self._items = {(item.task_id, item.task): item for item in plan.own_items}
@@ -119,12 +125,18 @@ class Controller:
         if options.dry_run(self._config):
             self._say(banner.lines(plan, sum(samples for _, samples in wanted), None))
             return
-        root = self._config.invocation_params.dir / _DEFAULT_ROOT
-        path = settings.out or folder.default_path(root, plan)
-        self._folder = self._open.enter_context(closing(folder.RunFolder.open(path, plan)))
-        sampler = Sampler(self._source, AnswerLog(path), settings.concurrency)
+        path = out or history.default_path(root, plan)
+        reuses = settings.live and not out and not path.exists()
+        earlier = history.unfinished_last_run(root, plan) if reuses else None
+        self._folder = self._open.enter_context(closing(folder.RunFolder.open(path, whole)))
+        log = AnswerLog(path)
+        reused = history.copy_answers(*earlier, log, plan) if earlier else 0
+        sampler = Sampler(self._source, log, settings.concurrency)
         self._requests = self._open.enter_context(closing(Requests(sampler, wanted)))
         lines = banner.lines(plan, sampler.missing(wanted), self._shown(path))
+        if earlier and reused:
+            source = self._shown(earlier[0])
+            lines.append(f"hwgen reuses {count(reused, 'answer')} of the unfinished run {source}")
         if isinstance(self._source, Recorded):
             lines += [f"hwgen takes {a} for {b}" for a, b in self._source.renamed.items()]
         self._say(lines)
@@ -132,17 +144,18 @@ class Controller:
 
     def _make_plan(self, items: tuple[Item, ...]) -> Plan:
         settings = self._settings
-        kind, _, place = settings.suite.partition(":")
         return Plan(
             model=models.label(settings.model),
             settings=self._source.identity,
-            suite=f"{kind}:{Path(place).expanduser().resolve().name}" if place else kind,
+            suite=settings.suite_label,
             scores=settings.scores,
             tools=settings.tools({item.task for item in items}),
             items=items,
             shard=settings.shard,
             keep_broken=settings.keep_broken,
             name=settings.name,
+            depth=settings.checking.depth,
+            stimulus_seed=settings.checking.seed,
         )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -160,7 +173,7 @@ class Controller:
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:
         """Runs before other plugins do, so that their reports get the scores and exit status."""
         if self._folder and self._plan and self._requests:
-            self._requests.close()
+            self._requests.close(wait=bool(session.shouldfail or session.shouldstop))
             self._run = self._folder.updated(self._results)
             self._report = reports.build(self._run, self._view)
             try:

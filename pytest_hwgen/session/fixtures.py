@@ -17,7 +17,7 @@ from pytest_hwgen.system.files import read_text
 class Llm:
     def __init__(self, config: pytest.Config) -> None:
         chosen = settings.of(config)
-        if chosen.model.partition(":")[0].strip() in ("", "file", "reference", "demo"):
+        if not chosen.live:
             pytest.skip("hwgen_llm needs a live model: --hwgen-model=openai:, hf: or cmd:")
         self._model = chosen.source
         config.add_cleanup(self._model.close)

@@ -10,7 +10,11 @@ VALUES = {
         "MODEL",
         "score this model: openai:NAME, hf:NAME, file:PATH, cmd:COMMAND, reference or demo",
     ),
-    "suite": ("SUITE", "builtin (default), verilogeval:DIR, rtllm:DIR or creativeval:DIR"),
+    "suite": (
+        "SUITE",
+        "builtin (default), verilogeval:DIR, rtllm:DIR, creativeval:DIR, or NAME[:ARGUMENT] for a "
+        "suite that another package adds",
+    ),
     "tasks": (
         "TASKS",
         "any of generate, design-METRIC, optimize-METRIC, rewrite, elaborate, where METRIC is "
@@ -18,7 +22,13 @@ VALUES = {
     ),
     "scores": ("SCORES", "any of pass,eff,creativity (default: all)"),
     "samples": ("N", "answers for each problem and task (default: 10)"),
-    "k": ("KS", "the k of pass@k and eff@k (default: 1,5,10)"),
+    "depth": (
+        "DEPTH",
+        "deep (default) searches each answer that passes the testbench for a failing input; "
+        "bench runs only the testbench",
+    ),
+    "stimulus-seed": ("N", "check the answers with other stimulus (default: 0)"),
+    "k": ("KS", "the k of pass@k, eff@k and gain@k (default: 1,5,10)"),
     "threshold": ("T", "`baseline` gives efficiency credit only for beating the baseline"),
     "out": ("DIR", "the run's folder; the same command resumes it (default: under hwgen-runs/)"),
     "name": ("TEXT", "the run's label in reports and in its folder's name (default: the model)"),
@@ -49,7 +59,7 @@ _ENTRY_POINTS = {"model": "pytest_hwgen.models", "suite": "pytest_hwgen.suites"}
 def declare(parser: pytest.Parser, *, for_help: bool) -> None:
     group = parser.getgroup("hwgen", "scoring a model's Verilog (pytest-hwgen)")
     for name, (metavar, text) in VALUES.items():
-        if for_help and name in _ENTRY_POINTS:  # the search would slow every other pytest run
+        if for_help and name in _ENTRY_POINTS:  # looking them up would slow every other pytest run
             added = sorted(metadata.entry_points(group=_ENTRY_POINTS[name]).names)
             text += f"; from other packages: {', '.join(added)}" if added else ""
         group.addoption(f"--hwgen-{name}", metavar=metavar, help=text)
@@ -71,6 +81,11 @@ def dry_run(config: pytest.Config) -> bool:
     """Whether pytest was only asked to list or set up its tests."""
     modes = ("collectonly", "setuponly", "setupplan", "showfixtures", "show_fixtures_per_test")
     return any(config.getoption(mode, False) for mode in modes)
+
+
+def reruns_failures(config: pytest.Config) -> bool:
+    """Whether pytest selects its tests by what failed last time: --lf or --sw."""
+    return any(config.getoption(mode, False) for mode in ("lf", "stepwise"))
 
 
 def text(config: pytest.Config, name: str) -> str | None:

@@ -14,6 +14,7 @@ import pytest
 from pytest_hwgen import models, similarity, suites, synthesis
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import ScoreKind, Task
+from pytest_hwgen.core.verdict import Checking, Depth
 from pytest_hwgen.judge import tools
 from pytest_hwgen.models.base import Model, Sampling
 from pytest_hwgen.session import options
@@ -40,6 +41,7 @@ class Settings:
     tasks: tuple[Task, ...] | None
     scores: tuple[ScoreKind, ...]
     samples: int
+    checking: Checking
     out: Path | None
     shard: tuple[int, int] | None
     liberty: Path | None
@@ -70,6 +72,10 @@ class Settings:
             tasks=get("tasks", lambda text: _choices(text, Task)),
             scores=get("scores", lambda text: _choices(text, ScoreKind)) or tuple(ScoreKind),
             samples=get("samples", _whole(1, MAX_SAMPLES)) or 10,
+            checking=Checking(
+                get("depth", lambda text: _choice(text, Depth)) or Depth.DEEP,
+                get("stimulus-seed", _whole(0)) or 0,
+            ),
             out=get("out", _path),
             shard=get("shard", _shard),
             liberty=get("liberty", _path),
@@ -79,6 +85,19 @@ class Settings:
     @property
     def imported(self) -> bool:
         return self.suite != "builtin"
+
+    @property
+    def live(self) -> bool:
+        """Whether the answers come from a real model, and so cost time or money."""
+        return self.model.partition(":")[0].strip() not in ("", "file", "reference", "demo")
+
+    @property
+    def suite_label(self) -> str:
+        """An imported suite is known by its folder's name, which is the same on every machine."""
+        kind, _, place = self.suite.partition(":")
+        if place and not suites.provider(self.suite):
+            place = Path(place).expanduser().resolve().name
+        return f"{kind}:{place}" if place else kind
 
     def measures(self, task: Task) -> bool:
         return ScoreKind.EFF in self.scores and task.metric is not None

@@ -142,9 +142,8 @@ class Worker:
             answers = self._controller.answers(problem.id, task).result()
             library = settings.library if settings.measures(task) else None
             scorer = settings.scorer if settings.compares(task) else None
-            return link.ItemOutcome(
-                problem.id, task, evaluate(problem, task, answers, library, scorer), broken
-            )
+            judged = evaluate(problem, task, answers, library, scorer, checking=settings.checking)
+            return link.ItemOutcome(problem.id, task, judged, broken)
         except HwgenError as error:
             if not isinstance(error, HarnessError):  # such as a bad key: every item would fail
                 item.session.shouldstop = str(error)

@@ -2,10 +2,9 @@
 
 import fcntl
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -121,27 +120,17 @@ def load_plan(path: Path) -> Plan:
     return rows.decode(data, Plan, str(file))
 
 
-def default_path(root: Path, plan: Plan) -> Path:
-    """The folder of this plan's last run, if that stopped unfinished, or else a new one.
+def in_use(path: Path) -> bool:
+    """Whether a live run holds the folder, or it can't be opened."""
+    try:
+        os.close(_lock(path))
+    except OSError:
+        return True
+    return False
 
-    A finished run is never taken up again, as the checkpoint behind a name may have changed.
-    """
-    words = re.findall(r"[\w.]+", plan.name) or re.findall(r"[A-Za-z0-9.]+", plan.model)
-    stem = "-".join(words)[:60].strip(".-") or "run"
-    suffixes = (path.name.removeprefix(f"{stem}_") for path in root.glob(f"{stem}_*"))
-    numbers = sorted((int(suffix) for suffix in suffixes if suffix.isdecimal()), reverse=True)
-    for number in numbers:
-        path = root / f"{stem}_{number}"
-        try:
-            if differences(load_plan(path), plan):
-                continue
-            os.close(_lock(path))
-            if not _load_results(path, plan, salvage=True).complete:
-                return path
-        except (InputError, OSError):  # unreadable, or in use
-            continue
-        break
-    return root / f"{stem}_{max(numbers, default=0) + 1}"
+
+def unfinished(path: Path, plan: Plan) -> bool:
+    return not _load_results(path, plan, salvage=True).complete
 
 
 def _lock(path: Path) -> int:
@@ -157,11 +146,12 @@ def _lock(path: Path) -> int:
 
 def _resume(path: Path, plan: Plan) -> Run:
     if (path / PLAN_FILE).exists():
-        if found := differences(load_plan(path), plan):
-            raise InputError(
-                f"{path} holds a different run: {'; '.join(found[:3])}. "
-                "Name another folder, or repeat that run's command."
-            )
+        stored = load_plan(path)
+        if found := differences(stored, plan):
+            fix = "Name another folder, or repeat that run's command."
+            if not differences(replace(stored, depth=plan.depth), plan):
+                fix = f"Name another folder, or resume it with --hwgen-depth={stored.depth}."
+            raise InputError(f"{path} holds a different run: {'; '.join(found[:3])}. {fix}")
         # Find a full disk or a read-only folder now, before any answer is paid for.
         write_atomically(path / PLAN_FILE, (path / PLAN_FILE).read_bytes())
         if (path / answers.FILE).exists():

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from pytest_hwgen.store.records import Item, Plan
@@ -16,6 +17,19 @@ def differences(first: Plan, second: Plan) -> list[str]:
         *contrast(first.tools, second.tools),
         *_item_differences(first.items, second.items),
     ]
+
+
+def is_part(part: Plan, whole: Plan) -> bool:
+    """Whether `part` is `whole` with some of its items, or with all of them."""
+    needed = {name: version for name, version in whole.tools.items() if name in part.tools}
+    narrowed = replace(whole, items=part.items, tools=needed)
+    return not differences(narrowed, part) and set(part.own_items) <= set(whole.own_items)
+
+
+def same_model(first: Plan, second: Plan) -> bool:
+    """Whether the runs ask the same model, under the same name and sampling settings."""
+    labels_agree = (first.model, first.name) == (second.model, second.name)
+    return labels_agree and not any(contrast(first.settings, second.settings))
 
 
 def contrast(first: Mapping[str, Any], second: Mapping[str, Any]) -> Iterator[str]:
@@ -39,6 +53,8 @@ def _choices(plan: Plan) -> dict[str, Any]:
         "scores": ",".join(sorted(plan.scores)),
         "shard": plan.shard and "{}/{}".format(*plan.shard),
         "keep_broken": plan.keep_broken,
+        "depth": plan.depth,
+        "stimulus_seed": plan.stimulus_seed,
     }
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from pytest_hwgen.core.answers import Delivery
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import ScoreKind, Task
-from pytest_hwgen.core.verdict import Evidence, Status
+from pytest_hwgen.core.verdict import Depth, Evidence, Status
 
 FORMAT = 1
 
@@ -40,9 +40,25 @@ class Sample:
     prompt_tokens: int | None = None
     completion_tokens: int | None = None
     passed_bench: bool = False
+    """The problem's own testbench passed, whatever the search then found."""
     evidence: Evidence | None = None
     cycles_checked: int | None = None
     search_note: str = ""
+
+    def __post_init__(self) -> None:
+        if self.status is Status.PASS and self.evidence is None:  # stored before the search existed
+            vars(self).update(passed_bench=True, evidence=Evidence.BENCH)
+
+    @property
+    def caught_by_search(self) -> bool:
+        return self.passed_bench and self.status not in (Status.PASS, Status.ERROR)
+
+    @property
+    def measurement(self) -> Measurement:
+        """The sample's figures. One that is not correct has none."""
+        if self.status is not Status.PASS:
+            return Measurement()
+        return Measurement(self.area, self.delay, self.power, self.synthesis_note)
 
 
 @dataclass(frozen=True)
@@ -88,7 +104,7 @@ class Plan:
     settings: Mapping[str, Any]
     """The model's `identity`."""
     suite: str
-    """`builtin`, or the kind of an imported suite and the name of its folder."""
+    """As in --hwgen-suite, but an imported suite's path is cut to its last part."""
     scores: tuple[ScoreKind, ...]
     tools: Mapping[str, str]
     """Versions by name, with the cell library and the similarity scorer where they are used."""
@@ -99,6 +115,9 @@ class Plan:
     keep_broken: bool = False
     name: str = ""
     """From --hwgen-name. It may be all that tells two checkpoints apart."""
+    depth: Depth = Depth.BENCH
+    """A run.json without this key was written before the search existed."""
+    stimulus_seed: int = 0
 
     @property
     def own_items(self) -> tuple[Item, ...]:

@@ -22,11 +22,11 @@ _SAMPLE_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Sa
 
 
 def sample_row(sample: Sample) -> dict[str, Any]:
-    """A row of samples.jsonl, without the keys that hold their default."""
+    """A row of samples.jsonl, without the optional keys that hold their default."""
     return {
         key: value
         for key, value in msgspec.to_builtins(sample).items()
-        if key == "message" or value != _SAMPLE_DEFAULTS[key]
+        if key in ("message", "passed_bench") or value != _SAMPLE_DEFAULTS[key]
     }
 
 

@@ -106,6 +106,27 @@ def test_the_cache_is_measured_and_emptied_of_its_own_files_alone(tmp_path, monk
     assert [path for path in cache.rglob("*") if path.is_file()] == [notes]
 
 
+@pytest.mark.slow
+def test_verbose_shows_the_log(tmp_path):
+    folder = write_adder(tmp_path / "adder")
+
+    def log(*words):
+        environment = os.environ | {"HWGEN_CACHE": str(tmp_path / words[0] / words[1])}
+        command = [
+            HWGEN,
+            *words,
+            folder,
+            folder / "baseline.sv",
+            "--no-efficiency",
+            "--depth=bench",
+        ]
+        return subprocess.run(command, env=environment, capture_output=True, check=True).stderr
+
+    assert b"CPU-seconds" in log("-v", "grade")
+    assert b"CPU-seconds" in log("grade", "-v")
+    assert log("grade", "--json") == b""
+
+
 def test_without_a_command_the_commands_are_listed(capsys):
     with pytest.raises(SystemExit):
         main([])

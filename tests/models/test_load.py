@@ -36,7 +36,7 @@ def test_a_mistake_in_the_model_is_one_line(spec, words, tmp_path, monkeypatch):
 @pytest.mark.parametrize("package", ["torch", "transformers"])
 def test_a_missing_extra_is_named(monkeypatch, package):
     monkeypatch.setitem(sys.modules, package, None)
-    with pytest.raises(InputError, match=r"pip install 'pytest-hwgen\[hf\]'"):
+    with pytest.raises(InputError, match=r"pip install 'torch\S+ 'transformers"):
         models.load("hf:some/model", Sampling())
 
 

@@ -62,7 +62,7 @@ def test_two_draws_of_one_model_are_rarely_called_different():
 def test_a_run_is_within_the_noise_of_itself_on_every_score():
     run = seeded_run(8, 3)
     differences = pair(run, run).differences
-    assert len(differences) == 22
+    assert len(differences) == 29
     assert {(d.value, d.verdict) for d in differences} == {(0, "noise")}
 
 

@@ -5,11 +5,11 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from made_up_runs import areas, result, run_of, seeded_run
+from made_up_runs import CAUGHT, areas, result, run_of, seeded_run
 
 from pytest_hwgen import reports
 from pytest_hwgen.core.tasks import Task
-from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.core.verdict import Evidence, Status
 from pytest_hwgen.reports import View, page
 from pytest_hwgen.reports.comparison import compare
 
@@ -82,10 +82,11 @@ def test_a_full_run_has_every_chart_and_opens_to_its_answers(visit, tmp_path):
     mine = result("divider", samples, Task.DESIGN_AREA, prompt="Divide.", references=references)
     tab = visit(of_run(run_of(mine, *others)))
 
-    assert tab.locator(".js-plotly-plot").count() == 8
+    assert tab.locator(".js-plotly-plot").count() == 9
     assert tab.get_by_text("untouched baseline").count() == 4
     assert traces(tab, "#pass-curves")["design-area"]["y"] == [0.5, 1]
     assert traces(tab, "#eff-curves")["design-area"]["y"] == [0.25, 0.5]
+    assert traces(tab, "#gain-curves")["design-area"]["y"] == [0, 0]
     assert traces(tab, "#eff-radar")["design"]["r"][0] == 0.25
 
     assert tab.locator("#heat tbody tr").count() == 5
@@ -112,6 +113,18 @@ def test_a_full_run_has_every_chart_and_opens_to_its_answers(visit, tmp_path):
     tab.keyboard.press("Escape")
     tab.locator("dialog").wait_for(state="hidden")
     open_problem(tab, tab.locator("#heat td a"))
+
+
+def test_an_answer_shows_what_its_verdict_rests_on(visit):
+    searched = {"passed_bench": True, "evidence": Evidence.SEARCHED, "cycles_checked": 1_200_000}
+    tab = visit(of_run(run_of(result("a", [searched, {"search_note": "No netlist."}, CAUGHT]))))
+    open_problem(tab, tab.locator("#heat td a"))
+    assert tab.locator(".sample small").all_inner_texts() == [
+        "searched · 1,200,000 cycles checked",
+        "bench only",
+        "caught only by the search",
+    ]
+    assert tab.get_by_text("No netlist.").is_visible()
 
 
 def test_answers_and_names_stay_text(visit):

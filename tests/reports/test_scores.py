@@ -38,7 +38,7 @@ def test_k_above_any_problems_n_has_a_reason_and_no_value():
 
 def test_a_sample_that_was_not_judged_is_not_wrong():
     report = build(run_of(result("a", "PE"), result("b", "EE"), result("c", "PP")), VIEW)
-    one, two = report.scores["generate"].values()
+    one, two = (report.scores["generate"][f"pass@{k}"] for k in (1, 2))
     assert (one.value, one.problems, two.value, two.problems) == (1, 2, 1, 1)
     assert two.left_out == {"not judged in full": 2}
     assert not report.complete
@@ -156,7 +156,7 @@ def test_generate_alone_gives_two_creativity_scores_and_reasons_for_the_rest():
 def test_scores_that_were_not_asked_for_are_absent():
     report = build(run_of(result("a", "PP", AREA), scores=(ScoreKind.PASS,)), VIEW)
     assert {task: list(names) for task, names in report.scores.items()} == {
-        "optimize-area": ["pass@1", "pass@2"]
+        "optimize-area": ["pass@1", "pass@2", "bench-pass@1", "bench-pass@2"]
     }
 
 

@@ -101,10 +101,13 @@ def test_report_rebuilds_with_another_k_and_threshold_and_remembers_them(tmp_pat
     assert printed["scores"]["optimize-area"]["eff@2"]["value"] == 0.5
     assert main(["report", folder, "--format", "csv"]) == 0
     rows = csv.DictReader(io.StringIO(capsys.readouterr().out))
-    assert [(row["score"], row["value"]) for row in rows][:4] == [
+    assert [(row["score"], row["value"][:5]) for row in rows][:7] == [
         ("pass@2", "1.0"),
         ("eff@2", "0.5"),
+        ("gain@2", "0.083"),
+        ("bench-pass@2", "1.0"),
         ("baseline eff", "0.0"),
+        ("reference gain", "0.166"),
         ("fluency", ""),
     ]
 

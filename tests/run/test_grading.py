@@ -112,6 +112,9 @@ def test_a_broken_simulator_raises_and_is_not_remembered(adder, monkeypatch):
         ({"problem": "divider", "answers": ADDER}, "a list of strings"),
         ({"problem": "divider", "answers": [], "task": "elaborate"}, "has no task elaborate"),
         ({"problem": "divider", "answers": [], "cores": 0}, "a whole number from 1"),
+        ({"problem": "divider", "answers": [], "depth": "full"}, "Choose from deep, bench"),
+        ({"problem": "divider", "answers": [], "seed": -1}, "a whole number from 0"),
+        ({"problem": "divider", "answers": [], "seed": "1"}, "a whole number from 0"),
     ],
 )
 def test_a_wrong_call_is_named(arguments, cause):

@@ -12,7 +12,7 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.base import Sampling
 from pytest_hwgen.run import sampler as sampler_module
 from pytest_hwgen.run.sampler import Sampler
-from pytest_hwgen.store.answers import AnswerLog
+from pytest_hwgen.store.answers import AnswerLog, refused_settings
 
 WAIT_S = 120
 
@@ -177,10 +177,10 @@ def test_a_bug_in_a_source_reaches_whoever_waits(tmp_path):
         completions(sampler, "a")
 
 
-def test_refused_settings_are_remembered_by_a_resumed_run(server, sample):
+def test_refused_settings_are_stored(server, sample, tmp_path):
     server.respond = lambda request: error(400, "No seed.") if request.seed else "fine"
     completions(sample(wanted("a", 1)), "a")
-    assert sample(wanted("a", 1)).refused == ["seed"]
+    assert refused_settings(tmp_path) == {"seed": 1}
 
 
 def test_a_seed_depends_on_the_run_seed_the_item_and_the_index_alone(question):

@@ -10,8 +10,9 @@ def few_plugins(pytester, monkeypatch):
 
 
 @pytest.fixture
-def project(pytester, few_plugins):
-    """A user's project with two problems of its own, under `mine`."""
+def project(pytester, few_plugins, monkeypatch):
+    """A user's project with two problems of its own, under `mine`. Its runs skip the search."""
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p hwgen -p xdist -o hwgen_depth=bench")
     adder = write_adder(pytester.path / "mine" / "easy" / "adder")
     for metric in ("area", "delay", "power"):
         (adder / f"{metric}.sv").write_text(ADDER)

@@ -69,7 +69,8 @@ class Project:
 
     def arguments(self, *more):
         scope = ["--hwgen-tasks=generate", "--hwgen-scores=pass", f"--hwgen-samples={SAMPLES}"]
-        return ["mine", *self.model, *scope, "--hwgen-k=1,5", f"--hwgen-out={self.out}", *more]
+        out = [] if self.out.parent.name == "hwgen-runs" else [f"--hwgen-out={self.out}"]
+        return ["mine", *self.model, *scope, "--hwgen-k=1,5", *out, *more]
 
     def run(self, *more):
         with self.asking_for_nothing_stored():
@@ -187,6 +188,59 @@ def test_failed_requests_leave_a_run_that_the_same_command_completes(project):
     assert project.run().ret == 0
     assert len(project.server.requests) == 2
     project.assert_as_undisturbed()
+
+
+def fail_one_request(project, *options):
+    """Leaves an unfinished run in the default folder. `either` lacks one answer."""
+    project.out = project.pytester.path / "hwgen-runs" / "openai-m_1"
+    turns = itertools.count()
+    project.server.respond = lambda request: (
+        error(400, "No.") if "either" in request.prompt and not next(turns) else steady(request)
+    )
+    assert project.run(*options).ret != 0
+    project.server.requests.clear()
+
+
+@pytest.mark.parametrize("options", [["--lf"], ["--lf", "-n1"], ["--sw"]])
+def test_running_the_failures_again_completes_the_run(project, options):
+    fail_one_request(project, *options)
+    assert project.run(*options).ret == 0
+    assert len(project.server.requests) == 1
+    assert list(project.out.parent.iterdir()) == [project.out]
+    project.assert_as_undisturbed()
+
+
+def test_another_selection_reuses_the_answers_of_an_unfinished_run_only(project):
+    fail_one_request(project)
+    result = project.run("-k", "either", "--hwgen-depth=bench")
+    result.stdout.fnmatch_lines(["hwgen reuses 7 answers of the unfinished run */openai-m_1"])
+    assert (result.ret, len(project.server.requests)) == (0, 1)
+    project.out = project.out.with_name("openai-m_3")
+    assert project.run("-k", "either").ret == 0
+    assert len(project.server.requests) == 1 + SAMPLES
+
+
+def test_stopping_at_the_first_failure_loses_no_open_request(project):
+    project.pytester.makeconftest("import pytest_hwgen.run.sampler as s; s.GRACE_S = 0")
+    (project.pytester.path / "mine/a_test.py").write_text("""\
+import pathlib, time
+
+def test_it():
+    while not pathlib.Path("asked").exists():
+        time.sleep(0.01)
+    pathlib.Path("failed").touch()
+    assert False
+""")
+
+    def respond(request):
+        (project.pytester.path / "asked").touch()
+        eventually((project.pytester.path / "failed").exists)
+        project.server.closing.wait(2)
+        return steady(request)
+
+    project.server.respond = respond
+    assert project.run("-x", "--hwgen-concurrency=1").ret == 1
+    assert len(project.rows("answers")) == len(project.server.requests) == 1
 
 
 @pytest.mark.parametrize("victim", ["run", "worker"])

@@ -31,6 +31,8 @@ def refusal(project, *arguments):
         ("--hwgen-temperature=0,3", "such as 0.5"),
         ("--hwgen-top-p=nan", "from 0 to 1"),
         ("--hwgen-preset=creative", "Did you mean creativeval?"),
+        ("--hwgen-depth=full", "Choose from deep, bench."),
+        ("--hwgen-stimulus-seed=-1", "a whole number from 0"),
         ("--hwgen-out=", "has no value"),
     ],
 )

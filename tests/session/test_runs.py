@@ -52,9 +52,10 @@ def test_the_reference_is_correct_efficient_and_unoriginal(project):
 
 
 def test_workers_give_the_results_of_one_process(project, monkeypatch):
-    project.runpytest_subprocess(*DEMO, "-n0", "--hwgen-out=one")
+    command = [*DEMO, "--hwgen-depth=deep"]
+    project.runpytest_subprocess(*command, "-n0", "--hwgen-out=one")
     monkeypatch.setenv("HWGEN_CACHE", str(project.path / "another-cache"))
-    assert project.runpytest_subprocess(*DEMO, "-n2", "--hwgen-out=two").ret == 0
+    assert project.runpytest_subprocess(*command, "-n2", "--hwgen-out=two").ret == 0
     one, two = project.path / "one", project.path / "two"
     assert rows(one) == rows(two)
     assert scores(one) == scores(two)
@@ -169,9 +170,10 @@ def test_what_another_package_adds_is_in_the_help_and_in_the_runs_identity(proje
     text = " ".join(project.runpytest_subprocess("--help").stdout.str().split())
     assert "from other packages: echo" in text
     assert "from other packages: sums" in text
-    command = ["--hwgen-suite=sums", "--hwgen-scores=pass", "--hwgen-out=run", "--ignore=mine"]
+    command = ["--hwgen-suite=sums:a/b", "--hwgen-scores=pass", "--hwgen-out=run", "--ignore=mine"]
     command.append(record(project, {"completion": ADDER}))
     assert project.runpytest_subprocess(*command).ret == 0
+    assert json.loads((project.path / "run/run.json").read_text())["suite"] == "sums:a/b"
     (package / "METADATA").write_text("Name: extra\nVersion: 2.0\n")
     result = project.runpytest_subprocess(*command)
     result.stderr.fnmatch_lines(['*a different run: suite "extra 1.0" against "extra 2.0"*'])

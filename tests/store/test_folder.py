@@ -8,7 +8,8 @@ from made_up_runs import result, run_of, saved, seeded_run, snapshot
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import ScoreKind
 from pytest_hwgen.core.verdict import Status
-from pytest_hwgen.store.folder import RunFolder, default_path, load
+from pytest_hwgen.store.folder import RunFolder, load
+from pytest_hwgen.store.history import default_path
 from pytest_hwgen.store.records import Run
 
 RUN = run_of(result("adder", "Pm"), result("mux", "cc"))
@@ -47,6 +48,8 @@ def test_a_row_has_only_the_figures_that_were_measured(tmp_path):
         "message": "",
         "area": 0.0,
         "uses_given": False,
+        "passed_bench": True,
+        "evidence": "bench",
     }
 
 

@@ -28,6 +28,7 @@ def of_run(run: Run, report: Report) -> str:
         report=report,
         settings={**report.settings, **dict.fromkeys(report.refused, "the server's default")},
         extent=summary.extent(report),
+        bench_alone=summary.BENCH_ALONE,
         warnings=list(summary.warnings(report, limit=20)),
         tables={table.title: table for table in summary.tables(report)},
         remarks=list(summary.remarks(report, limit=500)),

@@ -32,6 +32,7 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
         "curves": {
             "pass": {task: _curve(run, task, "pass", threshold) for task in report.tasks},
             "eff": {task: _curve(run, task, "eff", threshold) for task in report.baseline},
+            "gain": {task: _curve(run, task, "gain", threshold) for task in report.baseline},
         },
         "statuses": {
             "task": _statuses(run, lambda item: [item.task]),
@@ -109,13 +110,18 @@ def _item(result: ItemResult, threshold: Threshold, texts: dict[str, int]) -> di
         del row["task_id"], row["task"]
         row["completion"] = texts.setdefault(sample.completion, len(texts))
         if scale:
-            row["e"] = scale.e(sample)
+            figures = sample.measurement
+            row |= {"scored": scale.value(figures), "e": scale.e(figures), "g": scale.gain(figures)}
         samples.append({key: plain(v) if isinstance(v, str) else v for key, v in row.items()})
+    references = msgspec.to_builtins(dict(result.references))
+    if scale:
+        for name, figures in result.references.items():
+            references[name]["scored"] = scale.value(figures)
     return {
         "prompt": plain(result.item.prompt),
         "fault": plain(result.error or result.broken),
         "replay": shlex.join([one_line(result.item.task_id), result.item.task]),
-        "references": msgspec.to_builtins(dict(result.references)),
+        "references": references,
         "scale": msgspec.to_builtins(scale),
         "samples": samples,
     }

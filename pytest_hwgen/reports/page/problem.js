@@ -1,4 +1,5 @@
 const dialog = byId("problem");
+const EVIDENCE = { proved: "proved", searched: "searched", bench: "bench only" };
 const figure = (value) => String(Number(value.toPrecision(5)));
 const titled = (metric) => ({ text: `${metric} (${overview.units[metric]})`, standoff: 8 });
 
@@ -51,7 +52,7 @@ function costPlot(item, task) {
   if (!metric) return null;
   const other = metric === "area" ? "delay" : "area";
   const points = (entries) => entries
-    .map(([name, figures]) => ({ name, x: figures[metric], y: figures[other] }))
+    .map(([name, figures]) => ({ name, x: figures.scored ?? figures[metric], y: figures[other] }))
     .filter(({ x, y }) => x != null && y != null);
   const references = points(Object.entries(item.references));
   const { scale } = item;
@@ -85,13 +86,16 @@ function sampleFacts(sample) {
   const measured = METRICS.filter((metric) => metric in sample);
   const passed = sample.status === "pass";
   return [
+    passed ? EVIDENCE[sample.evidence] : sample.passed_bench && "caught only by the search",
+    sample.passed_bench && sample.cycles_checked && `${sample.cycles_checked.toLocaleString("en")} cycles checked`,
     passed && "e" in sample && `e = ${sample.e.toFixed(3)}`,
+    passed && "g" in sample && `gain ${sample.g.toFixed(3)}`,
     ...measured.map((metric) => `${figure(sample[metric])} ${overview.units[metric]}`),
     "latency" in sample && `latency ${sample.latency}`,
     "similarity" in sample && `similarity ${sample.similarity.toFixed(2)}`,
     sample.design_hash && `design ${sample.design_hash.slice(0, 6)}`,
     "uses_given" in sample && `${sample.uses_given ? "uses" : "does not use"} the given modules`,
-    !passed && sample.checks_passed && `${Math.floor(1000 * sample.checks_passed) / 10}% of checks held`,
+    !sample.passed_bench && sample.checks_passed && `${Math.floor(1000 * sample.checks_passed) / 10}% of checks held`,
     sample.via_netlist && "judged through its netlist",
   ].filter(Boolean).join(" · ");
 }
@@ -99,7 +103,7 @@ function sampleFacts(sample) {
 function sampleView(sample, item, texts) {
   const badge = element("span", { className: "badge" }, sample.status);
   badge.style.background = STATUSES[sample.status];
-  const messages = [sample.message, sample.synthesis_note, sample.similarity_note].filter(Boolean);
+  const messages = [sample.message, sample.search_note, sample.synthesis_note, sample.similarity_note].filter(Boolean);
   const replay = ["hwgen replay", runFolder(), item.replay, sample.index, ...overview.replayOptions].join(" ");
   return element(
     "details",

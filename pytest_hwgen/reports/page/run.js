@@ -24,7 +24,7 @@ function curves(kind) {
   const most = Math.max(...traces.flatMap((trace) => trace.x));
   plot(byId(`${kind}-curves`), traces, {
     xaxis: { title: { text: "k", standoff: 4 }, dtick: most <= 12 ? 1 : undefined, showgrid: false },
-    yaxis: { range: [0, 1.02] },
+    yaxis: kind === "gain" ? { rangemode: "tozero" } : { range: [0, 1.02] },
     legend: { font: { size: 11 } },
   });
 }
@@ -193,6 +193,6 @@ function heatMap() {
 document.querySelector(".ramp i").style.background = `linear-gradient(90deg, ${[0, 0.5, 1].map(heatColour)})`;
 document.querySelector(".controls").addEventListener("input", heatMap);
 heatMap();
-["pass", "eff"].filter((kind) => byId(`${kind}-curves`)).forEach(curves);
+["pass", "eff", "gain"].filter((kind) => byId(`${kind}-curves`)).forEach(curves);
 radars();
 failures();
