@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest_hwgen.synthesis
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.flow import map_circuit
+from pytest_hwgen.synthesis.liberty_files import read_files
 from pytest_hwgen.verilog import read_design
 
 SKY130 = Path(pytest_hwgen.synthesis.__file__).parent / "sky130" / "cells.lib"
@@ -55,7 +56,11 @@ def constraints(netlist, library, period):
 
 
 def run(script, folder, program="sta", liberty=SKY130):
-    (folder / "run.tcl").write_text(f"read_liberty {{{liberty}}}\n{script}")
+    start = ""
+    for number, text in enumerate(read_files([Path(liberty)]).values()):
+        (folder / f"{number}.lib").write_text(re.sub(r"(?m)^\s*default_wire_load.*", "", text))
+        start += f"read_liberty {number}.lib\n"
+    (folder / "run.tcl").write_text(f"{start}set_cmd_units -time ns -capacitance pF\n{script}")
     command = [program, "-no_init", "-no_splash", "-exit", "run.tcl"]
     done = subprocess.run(
         command, cwd=folder, capture_output=True, text=True, check=True, timeout=600
@@ -69,14 +74,14 @@ def load(netlist, library, name, period, folder):
     return f"read_verilog {name}.v\nlink_design {name}\n" + constraints(netlist, library, period)
 
 
-def slacks(netlists, periods, library, folder, extra):
+def slacks(netlists, periods, library, folder, extra, liberty=SKY130):
     """For each netlist, the worst slack at each of its periods."""
     script = ""
     for number, (netlist, choices) in enumerate(zip(netlists, periods, strict=True)):
         for period in choices:
             script += load(netlist, library, f"top{number}", period, folder) + extra(netlist)
             script += 'puts "slack [sta::worst_slack -max]"\n'
-    output = run(script, folder)
+    output = run(script, folder, liberty=liberty)
     found = [float(text) for text in re.findall(r"(?m)^slack (\S+)", output)]
     assert len(found) == sum(map(len, periods)), output
     return [[found.pop(0) for _ in choices] for choices in periods]

@@ -5,9 +5,9 @@ from pytest_hwgen.core.measurement import CLOCK_MHZ, Measurement
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.lowering import lower
-from pytest_hwgen.synthesis.library import Library, load_library
+from pytest_hwgen.synthesis.library import LibertyPaths, Library, load_library
 
-__all__ = ["CLOCK_MHZ", "Library", "Measurement", "load_library", "measure"]
+__all__ = ["CLOCK_MHZ", "LibertyPaths", "Library", "Measurement", "load_library", "measure"]
 
 
 def measure(design: Design, trace: Trace | None, library: Library) -> Measurement:

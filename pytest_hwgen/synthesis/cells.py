@@ -12,6 +12,23 @@ CellKind = Literal["logic", "flop", "latch", "gate"]
 PinRole = Literal["clock", "data", "clear", "preset"]
 
 
+@dataclass(frozen=True)
+class Corner:
+    """The conditions under which a file's cells were characterised."""
+
+    voltage: float
+    temperature: float
+    process: float
+    slew_percent: float
+    """The part of the swing that a slew in the tables spans."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.voltage:g} V, {self.temperature:g} °C, process {self.process:g} "
+            f"and slews over {self.slew_percent:g}% of the swing"
+        )
+
+
 @dataclass(frozen=True, slots=True)
 class LookupTable:
     """Rows are slews of the related pin. Columns are loads or, in a setup check, data slews."""
@@ -56,7 +73,7 @@ class Check:
 
 @dataclass(frozen=True, slots=True)
 class Energy:
-    """What a cell uses inside itself as an input toggles, or as that input toggles the output."""
+    """A cell's internal energy when an input toggles, or when that input toggles an output."""
 
     pin: int
     at: Literal["input", "output", "spare output"]
@@ -81,6 +98,8 @@ class Cell:
     """An expression for `evaluator`. In a flop or latch, `p[0]` is the stored bit."""
     roles: dict[PinRole, tuple[int, bool]]
     """For a flop, latch or clock gate: the pin that has each role, and if it is active low."""
+    tied_high: tuple[int, ...]
+    """Of its pins without a role, those that are tied high. The others are tied low."""
     arcs: tuple[Arc, ...]
     checks: tuple[Check, ...]
     energies: tuple[Energy, ...]

@@ -57,7 +57,30 @@ def analyse(circuit: Aig, roots: list[int]) -> Clocks:
             )
             break
         clocks.untimed = "a flop is clocked by a data signal, as in a ripple counter"
+    if not clocks.untimed and len(roots) > 1:
+        clocks.untimed = _crossing(circuit, roots)
     return clocks
+
+
+def _crossing(circuit: Aig, roots: list[int]) -> str:
+    """Describes a path from one clock input's domain to another's, if there is one."""
+    domains = {root: {root} for root in roots}
+    for node, storage in circuit.storage.items():
+        domains[node] = set(roots).intersection(circuit.sources([storage.clock]))
+    names = {node: name for name, nodes in circuit.inputs.items() for node in nodes}
+    for root in roots:
+        reached: set[int] = set()
+        found = {node for node in circuit.storage if root in domains[node]}
+        while found:  # on through each latch that data opens
+            reached |= found
+            sources = circuit.sources(x for node in found for x in circuit.storage[node].literals)
+            if others := {other for n in sources for other in domains.get(n, ())} - {root}:
+                return (
+                    f"data crosses from the clock {names[min(others)]} to the clock {names[root]}, "
+                    "and their periods and phases are unknown"
+                )
+            found = (circuit.storage.keys() & sources) - reached
+    return ""
 
 
 def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> bool:

@@ -13,6 +13,7 @@ from pytest_hwgen.synthesis.mapping import Frame
 from pytest_hwgen.synthesis.power import average_power
 from pytest_hwgen.synthesis.replay import Activity, replay
 from pytest_hwgen.synthesis.stimulus import random_trace
+from pytest_hwgen.synthesis.storage import with_available_storage
 from pytest_hwgen.synthesis.timing import shortest_period, signals
 from pytest_hwgen.system import process
 
@@ -68,8 +69,11 @@ def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
         trace = random_trace(circuit, roots)
     else:
         roots = circuit.inputs[trace.clock] if trace.clock else []
+    network = written = clocks.analyse(circuit, roots)
+    if (built := with_available_storage(circuit, library)) is not circuit:
+        circuit, network = built, clocks.analyse(built, roots)
+        network.untimed = written.untimed or network.untimed
     activity = replay(circuit, roots, trace)
-    network = clocks.analyse(circuit, roots)
     frame = Frame(circuit, network, library)
     return Mapped(network, activity, frame, frame.networks(ORDERS))
 

@@ -2,53 +2,52 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
-from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.synthesis.cells import (
     FALL,
     RISE,
     Arc,
     Cell,
-    CellKind,
     Check,
+    Corner,
     Energy,
     LookupTable,
-    PinRole,
+    evaluator,
 )
-from pytest_hwgen.synthesis.liberty_syntax import Group, expression, parse_library
+from pytest_hwgen.synthesis.liberty_behaviour import Unusable, behaviour, pin_expression
+from pytest_hwgen.synthesis.liberty_files import LibertyError
+from pytest_hwgen.synthesis.liberty_syntax import Group, parse_library
 
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "n": 1e-9, "p": 1e-12, "f": 1e-15}
-_NOT_FOR_LOGIC = ("dont_use", "pad_cell", "always_on", "is_isolation_cell", "is_level_shifter")
+_NOT_FOR_LOGIC = (
+    "dont_use",
+    "pad_cell",
+    "is_macro_cell",
+    "always_on",
+    "is_isolation_cell",
+    "is_level_shifter",
+)
 _SLEWS = ("input_net_transition", "input_transition_time", "related_pin_transition")
 _EDGES = {"rise": RISE, "fall": FALL}
 _CLOCK_EDGES = {"rising": RISE, "falling": FALL}
-_STORAGE_ROLES: dict[str, PinRole] = {
-    "clocked_on": "clock",
-    "enable": "clock",
-    "next_state": "data",
-    "data_in": "data",
-    "clear": "clear",
-    "preset": "preset",
-}
 
 
 @dataclass(frozen=True)
 class Contents:
     name: str
-    voltage: float
+    corner: Corner
     cells: list[Cell]
 
 
-class _Unusable(Exception):
-    """The cell is of a kind that the flow never chooses."""
-
-
-def read_liberty(text: str) -> Contents:
-    """Raises an InputError that says what is wrong, but not in which file."""
+def read_liberty(text: str) -> Contents | None:
+    """None for a file with no usable cell. Raises `LibertyError`."""
     library = parse_library(text)
+    if library["include_file"]:
+        raise LibertyError("it uses include_file, which is not read")
     place = "its header"
     try:
         reader = _LibraryReader(library)
@@ -57,85 +56,104 @@ def read_liberty(text: str) -> Contents:
             place = f"cell {group.name}"
             try:
                 cells.append(reader.cell(group))
-            except _Unusable:
+            except Unusable:
                 continue
-        return Contents(library.name, reader.voltage, sorted(cells, key=lambda cell: cell.name))
-    except InputError:
-        raise
-    except (ValueError, LookupError, SyntaxError) as error:
-        raise InputError(f"{place} has a missing or malformed value") from error
+        place = "its header"
+        return Contents(library.name, reader.corner(), cells) if cells else None
+    except (ValueError, LookupError, SyntaxError, ZeroDivisionError) as error:
+        raise LibertyError(f"{place} has a missing or malformed value") from error
 
 
 def _numbers(text: str) -> list[float]:
     return [float(word) for word in text.replace(",", " ").split()]
 
 
-def _unit(text: str, attribute: str) -> float:
-    match = re.fullmatch(r"([\d.]+)\s*([munpf]?)[svwf]", text.lower())
-    if match is None:
-        raise InputError(f"its {attribute} is missing or unknown")
-    return float(match[1]) * _PREFIXES[match[2]]
-
-
-def _expression(text: str, names: Mapping[str, str]) -> str:
-    try:
-        return expression(text, names)
-    except KeyError:  # it reads a supply or an internal node
-        raise _Unusable from None
-
-
 class _LibraryReader:
+    """Reads the header only as cells need it, since a file of pads or macros may lack parts."""
+
     def __init__(self, library: Group) -> None:
         self._library = library
         self._templates = {
-            g.name: g for g in library.groups("lu_table_template", "power_lut_template")
+            (group.kind, group.name): group
+            for group in library.groups("lu_table_template", "power_lut_template")
         }
-        load = library["capacitive_load_unit"].replace(",", "")
-        volt = _unit(library["voltage_unit"] or "1V", "voltage_unit")
-        self._ns = _unit(library["time_unit"] or "1ns", "time_unit") / 1e-9
-        self._pf = _unit(load, "capacitive_load_unit") / 1e-12
-        self._uw = _unit(library["leakage_power_unit"], "leakage_power_unit") / 1e-6
-        self._pj = self._pf * volt**2
-        voltages = [
-            group["voltage"]
-            for group in library.groups("operating_conditions")
-            if group.name == library["default_operating_conditions"]
-        ]
-        voltage = voltages[0] if voltages else library["nom_voltage"]
-        if not voltage:
-            raise InputError("it has no nom_voltage")
-        self.voltage = float(voltage) * volt
+
+    @cached_property
+    def _ns(self) -> float:
+        return self._unit("time_unit", "1ns") / 1e-9
+
+    @cached_property
+    def _pf(self) -> float:
+        return self._unit("capacitive_load_unit") / 1e-12
+
+    @cached_property
+    def _uw(self) -> float:
+        return self._unit("leakage_power_unit") / 1e-6
+
+    @cached_property
+    def _pj(self) -> float:
+        return self._pf * self._unit("voltage_unit", "1V") ** 2
+
+    def _unit(self, attribute: str, default: str = "") -> float:
+        text = self._library[attribute].replace(",", "") or default
+        match = re.fullmatch(r"([\d.]+)\s*([munpf]?)[svwf]", text.lower())
+        if match is None:
+            raise LibertyError(f"its {attribute} is missing or unknown")
+        return float(match[1]) * _PREFIXES[match[2]]
+
+    def corner(self) -> Corner:
+        library = self._library
+        chosen = library["default_operating_conditions"]
+        conditions = [g for g in library.groups("operating_conditions") if g.name == chosen]
+
+        def condition(key: str) -> str:
+            return (conditions[0][key] if conditions else "") or library[f"nom_{key}"]
+
+        if not condition("voltage"):
+            raise LibertyError("it has no nom_voltage")
+        low = float(library["slew_lower_threshold_pct_rise"] or 20)
+        high = float(library["slew_upper_threshold_pct_rise"] or 80)
+        return Corner(
+            voltage=float(condition("voltage")) * self._unit("voltage_unit", "1V"),
+            temperature=float(condition("temperature") or 25),
+            process=float(condition("process") or 1),
+            slew_percent=(high - low) / float(library["slew_derate_from_library"] or 1),
+        )
 
     def cell(self, group: Group) -> Cell:
-        if any(group[key] == "true" for key in _NOT_FOR_LOGIC) or group.groups("bus"):
-            raise _Unusable
+        if any(map(group.flag, _NOT_FOR_LOGIC)) or group.groups("bus", "bundle"):
+            raise Unusable
         pins = {name: pin for pin in group.groups("pin") for name in pin.arguments}
-        inputs = [name for name, pin in pins.items() if pin["direction"] == "input"]
+        inputs = {name: pin for name, pin in pins.items() if pin["direction"] == "input"}
         outputs = {name: pin for name, pin in pins.items() if pin["direction"] == "output"}
         if not inputs or not outputs or any(pin["three_state"] for pin in pins.values()):
-            raise _Unusable
-        names = {name: f"p[{number}]" for number, name in enumerate(inputs)}
-        kind, roles, functions = _behaviour(group, pins, names, outputs)
-        output = min(functions, key=lambda name: functions[name].count("~"))
-        for name in outputs:
-            opposite = functions[name] != functions[output]
-            names[name] = "~" * opposite + f"p[{len(inputs)}]"
-        arcs = tuple(self._arcs(outputs[output], inputs))
-        if {arc.edge for arc in arcs} != {RISE, FALL}:
-            raise _Unusable
+            raise Unusable
+        does = behaviour(group, inputs, outputs)
+        output = min(outputs, key=lambda name: does.functions[name].count("~"))
+        function = does.functions[output]
+        # What a condition may read: the supplies, the inputs, the outputs and the stored bit.
+        names = {g.name: "0" if "ground" in g["pg_type"] else "~0" for g in group.groups("pg_pin")}
+        names |= {name: f"p[{number}]" for number, name in enumerate(inputs)}
+        for name, other in does.functions.items():
+            names[name] = "~" * (other != function) + f"p[{len(inputs)}]"
+        logic = function if does.kind == "logic" else ""
+        arcs = tuple(self._arcs(outputs[output], list(inputs), logic))
+        if {arc.edge for arc in arcs} != {RISE, FALL} or float(group["area"]) <= 0:
+            raise Unusable
         return Cell(
             name=group.name,
-            kind=kind,
+            kind=does.kind,
             area=float(group["area"]),
             leakage=self._leakage(group),
             inputs=tuple(inputs),
             output=output,
-            capacitances=tuple(self._capacitances(pins[name]) for name in inputs),
-            function=functions[output],
-            roles=roles,
+            capacitances=tuple(map(self._capacitances, inputs.values())),
+            function=function,
+            roles=does.roles,
+            tied_high=does.tied_high,
             arcs=arcs,
-            checks=tuple(c for n, name in enumerate(inputs) for c in self._checks(pins[name], n)),
-            energies=tuple(self._energies(pins, inputs, output, names)),
+            checks=tuple(c for n, pin in enumerate(inputs.values()) for c in self._checks(pin, n)),
+            energies=tuple(self._energies(pins, list(inputs), output, names)),
         )
 
     def _leakage(self, cell: Group) -> float:
@@ -153,7 +171,7 @@ class _LibraryReader:
         rise, fall = (float(pin[f"{edge}_capacitance"] or either) for edge in _EDGES)
         return rise * self._pf, fall * self._pf
 
-    def _arcs(self, output: Group, inputs: list[str]) -> Iterator[Arc]:
+    def _arcs(self, output: Group, inputs: list[str], logic: str) -> Iterator[Arc]:
         for timing in output.groups("timing"):
             clock_edge = _CLOCK_EDGES.get(timing["timing_type"].removesuffix("_edge"))
             for word, edge in _EDGES.items():
@@ -161,10 +179,11 @@ class _LibraryReader:
                 slew = self._table(timing, f"{word}_transition", self._ns)
                 if delay is None or slew is None:
                     continue
-                causes = {"positive_unate": [edge], "negative_unate": [1 - edge]}.get(
-                    timing["timing_sense"], [RISE, FALL]
-                )
                 for pin in _related(timing, inputs):
+                    sense = timing["timing_sense"] or _sense(logic, pin, len(inputs))
+                    causes = {"positive_unate": [edge], "negative_unate": [1 - edge]}.get(
+                        sense, [RISE, FALL]
+                    )
                     for cause in causes if clock_edge is None else [clock_edge]:
                         yield Arc(pin, cause, edge, delay, slew)
 
@@ -185,20 +204,24 @@ class _LibraryReader:
             for group in pin.groups("internal_power"):
                 keys = ("rise_power", "fall_power", "power", "power")
                 tables = [table for key in keys if (table := self._table(group, key, self._pj))]
+                when = group["when"] and pin_expression(group["when"], names)
                 for cause in [inputs.index(name)] if name in inputs else _related(group, inputs):
-                    merged[name, cause, group["when"]] += tables
+                    merged[name, cause, when] += tables
         for (name, cause, when), tables in sorted(merged.items(), key=lambda item: not item[0][2]):
             at: Literal["input", "output", "spare output"] = (
                 "input" if name in inputs else "output" if name == output else "spare output"
             )
-            yield Energy(cause, at, _expression(when, names) if when else None, tuple(tables))
+            yield Energy(cause, at, when or None, tuple(tables))
 
     def _table(self, parent: Group, key: str, scale: float) -> LookupTable | None:
         groups = parent.groups(key)
         if not groups:
             return None
         group = groups[0]
-        template = self._templates.get(group.name, group)
+        kind = "power_lut_template" if key.endswith("power") else "lu_table_template"
+        # A template of the other kind is the wrong one only if both kinds have the name.
+        others = (t for (_, name), t in self._templates.items() if name == group.name)
+        template = self._templates.get((kind, group.name)) or next(others, group)
         values = [value * scale for value in _numbers(group["values"])]
         # An axis that the table lacks, or has one point on, is a flat line.
         axis: list[tuple[float, ...]] = [(0.0, 1.0), (0.0, 1.0)]
@@ -228,35 +251,14 @@ def _related(group: Group, inputs: list[str]) -> list[int]:
     return [inputs.index(name) for name in names if name in inputs]
 
 
-def _behaviour(
-    cell: Group, pins: dict[str, Group], names: dict[str, str], outputs: dict[str, Group]
-) -> tuple[CellKind, dict[PinRole, tuple[int, bool]], dict[str, str]]:
-    """The cell's kind, the roles of its inputs, and the function of each output."""
-    roles: dict[PinRole, tuple[int, bool]] = {}
-    storage = cell.groups("ff", "latch")
-    if gating := cell["clock_gating_integrated_cell"]:
-        for number, name in enumerate(names):
-            if pins[name]["clock_gate_clock_pin"] == "true":
-                roles["clock"] = number, False
-            elif pins[name]["clock_gate_enable_pin"] == "true":
-                roles["data"] = number, False
-        if not gating.startswith("latch_posedge") or len(roles) != 2 or len(outputs) != 1:
-            raise _Unusable
-        return "gate", roles, dict.fromkeys(outputs, "")
-    if len(storage) > 1 or not all(pin["function"] for pin in outputs.values()):
-        raise _Unusable
-    if not storage:
-        if len(outputs) > 1:
-            raise _Unusable
-        return "logic", {}, {n: _expression(p["function"], names) for n, p in outputs.items()}
-    for key, role in _STORAGE_ROLES.items():
-        if text := storage[0][key]:
-            match = re.fullmatch(r"(~?)p\[(\d+)\]", _expression(text, names))
-            if match is None:  # an enable or scan flop
-                raise _Unusable
-            roles[role] = int(match[2]), bool(match[1])
-    if len(roles) != len(names) or not {"clock", "data"} <= roles.keys():
-        raise _Unusable
-    state = dict(zip(storage[0].arguments, ("p[0]", "~p[0]"), strict=False))
-    functions = {name: _expression(pin["function"], state) for name, pin in outputs.items()}
-    return "flop" if storage[0].kind == "ff" else "latch", roles, functions
+def _sense(logic: str, pin: int, count: int) -> str:
+    """The `timing_sense` that a logic cell's function implies, for an arc that states none."""
+    changes = set()
+    for row in range(1 << count) if logic else ():
+        low, high = (
+            evaluator(logic)([level if n == pin else row >> n & 1 for n in range(count)]) & 1
+            for level in (0, 1)
+        )
+        changes.add(high - low)
+    changes.discard(0)
+    return "positive_unate" if changes == {1} else "negative_unate" if changes == {-1} else ""

@@ -8,7 +8,7 @@ from typing import Any
 
 from libparse import LibertyParser
 
-from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.synthesis.liberty_files import LibertyError
 
 # As Python's operators of the same rank: Liberty's XOR binds tighter than its AND.
 _AS_PYTHON = {"!": "~", "'": ".inverse", "^": "*", "*": "&", "+": "|"}
@@ -31,6 +31,9 @@ class Group:
         child = self._last.get(key)
         return ",".join(map(_unquoted, child.args or [child.value])) if child else ""
 
+    def flag(self, key: str) -> bool:
+        return self[key].lower() == "true"
+
     def groups(self, *kinds: str) -> list["Group"]:
         return [Group(child) for child in self._children if child.id in kinds]
 
@@ -45,16 +48,19 @@ def parse_library(text: str) -> Group:
     except (RuntimeError, UnicodeDecodeError) as error:
         line, last = re.search(r"line (\d+)", repr(error)), text.rstrip().count("\n") + 1
         place = f"line {min(int(line[1]), last)}" if line else "it"
-        raise InputError(f"{place} is not valid Liberty") from None
+        raise LibertyError(f"{place} is not valid Liberty") from None
     if [statement.id for statement in statements] != ["library"]:
-        raise InputError("it does not hold exactly one library")
+        raise LibertyError("it does not hold exactly one library")
     return Group(statements[0])
 
 
 def expression(text: str, names: Mapping[str, str]) -> str:
     """In Python's operators and these names for the pins. Raises `KeyError` for another pin."""
-    words = re.findall(r"\w+|\S", text)
-    python = " ".join(f"_{w}" if re.match(r"\w", w) else _AS_PYTHON.get(w, w) for w in words)
+    words = re.findall(r"\w+(?:\[\d+\])?|\S", text)
+    python = " ".join(
+        f"_{n}" if re.match(r"\w", word) else _AS_PYTHON.get(word, word)
+        for n, word in enumerate(words)
+    )
     python = re.sub(r"(?<=[\w)]) (?=[_(~])", "&", python)  # side by side means AND
     leaves = {"0": "0", "1": "~0", **names}
 
@@ -68,7 +74,7 @@ def expression(text: str, names: Mapping[str, str]) -> str:
     def write(node: ast.expr) -> str:
         match node:
             case ast.Name(name):
-                return leaves[name[1:]]
+                return leaves[words[int(name[1:])]]
             case ast.UnaryOp(ast.Invert(), operand) | ast.Attribute(operand, "inverse"):
                 return f"~{write(operand)}".removeprefix("~~")
             case ast.BinOp(op=operator) if type(operator) in _OPERATORS:

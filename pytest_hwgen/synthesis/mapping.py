@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig, Refused, Storage
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
-from pytest_hwgen.synthesis.cells import Cell, PinRole
+from pytest_hwgen.synthesis.cells import Cell, PinRole, truth_table
 from pytest_hwgen.synthesis.clocks import Clocks
 from pytest_hwgen.synthesis.library import Library
+from pytest_hwgen.synthesis.storage import StorageCell, chooser
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,11 @@ class Frame:
         self._inputs = {name: [2 * n for n in nodes] for name, nodes in circuit.inputs.items()}
         self._sources = {net >> 1: net for nets in self._inputs.values() for net in nets}
         """The net that the logic reads for each input and storage node."""
-        choices: dict[object, Cell] = {}
+        choose = chooser(library)
         for node, storage in circuit.storage.items():
-            shape = storage.latch, *((literal & 1, literal > TRUE) for literal in storage.literals)
-            if shape not in choices:
-                choices[shape] = _storage_cell(storage, library)
-            self._add_storage(node, storage, choices[shape], clocks, library)
+            choice = choose(storage)
+            assert choice, "the circuit comes from with_available_storage"
+            self._add_storage(node, storage, choice, clocks, library)
         needed = [net for nets in circuit.outputs.values() for net in nets]
         for placed in (*self._storage.values(), *self._tree.values()):
             needed += placed.inputs
@@ -114,13 +114,9 @@ class Frame:
         )
 
     def _add_storage(
-        self, node: int, storage: Storage, cell: Cell, clocks: Clocks, library: Library
+        self, node: int, storage: Storage, choice: StorageCell, clocks: Clocks, library: Library
     ) -> None:
-        nets = {
-            role: literal ^ cell.roles[role][1]
-            for role, literal in _roles(storage).items()
-            if role in cell.roles
-        }
+        nets = choice.nets(storage)
         if nets["clock"] in clocks.phases:
             self._add_clock(nets["clock"], clocks, library)
         for role in ("clear", "preset"):
@@ -130,54 +126,37 @@ class Frame:
                 if net & 1:
                     self._ideal.setdefault(net, None)
                     self._tree[net] = _Placed(library.inverter, (net ^ 1,), net)
-        self._sources[node] = output = 2 * node + cell.function.count("~") % 2
-        self._storage[output] = _place(cell, nets, output)
+        self._sources[node] = output = 2 * node + choice.inverts_output
+        self._storage[output] = _place(choice.cell, nets, output)
 
     def _add_clock(self, net: int, clocks: Clocks, library: Library) -> None:
         if net in self._ideal:
             return
         self._ideal[net] = clocks.phases[net]
-        if net & 1:
+        gate = self._clock_gate(net >> 1, clocks, library) if net >> 1 in clocks.gates else None
+        if gate and gate.output == net:
+            self._add_clock(clocks.gates[net >> 1][0], clocks, library)
+            self._tree[net] = gate
+        else:
             self._add_clock(net ^ 1, clocks, library)
             self._tree[net] = _Placed(library.inverter, (net ^ 1,), net)
-            return
-        clock, enable = clocks.gates[net >> 1]
-        self._add_clock(clock, clocks, library)
+
+    def _clock_gate(self, node: int, clocks: Clocks, library: Library) -> _Placed:
+        clock, enable = clocks.gates[node]
         latch = self._circuit.storage.get(enable >> 1)
         gate = next((library[n] for n in library.sequential if library[n].kind == "gate"), None)
         if gate and latch and latch.latch and latch.clock == clock ^ 1:
-            self._tree[net] = _place(gate, {"clock": clock, "data": latch.data ^ enable & 1}, net)
-        elif library.conjunction:
-            self._tree[net] = _Placed(library.conjunction, (clock, enable), net)
-        else:
+            return _place(gate, {"clock": clock, "data": latch.data ^ enable & 1}, 2 * node)
+        if not library.conjunction:
             raise Refused(f"{library.name} has no cell to gate a clock with")
-
-
-def _roles(storage: Storage) -> dict[PinRole, int]:
-    roles: tuple[PinRole, ...] = ("clock", "data", "clear", "preset")
-    return dict(zip(roles, storage.literals, strict=True))
+        inverts = truth_table(library[library.conjunction])[0]
+        return _Placed(library.conjunction, (clock, enable), 2 * node + inverts)
 
 
 def _place(cell: Cell, nets: dict[PinRole, int], output: int) -> _Placed:
-    by_pin = {cell.roles[role][0]: net for role, net in nets.items()}
+    by_pin = dict.fromkeys(cell.tied_high, TRUE)
+    by_pin |= {cell.roles[role][0]: net for role, net in nets.items()}
     return _Placed(cell.name, tuple(by_pin.get(n, FALSE) for n in range(len(cell.inputs))), output)
-
-
-def _storage_cell(storage: Storage, library: Library) -> Cell:
-    kind = "latch" if storage.latch else "flop"
-    needed = {role for role, literal in _roles(storage).items() if literal != FALSE}
-    cells = [library[name] for name in library.sequential]
-    fitting = [cell for cell in cells if cell.kind == kind and needed <= cell.roles.keys()]
-    if not fitting:
-        extras = " and ".join(sorted(needed - {"clock", "data"}))
-        raise Refused(f"{library.name} has no {kind}" + (f" with {extras}" if extras else ""))
-    inverter = library[library.inverter].area
-
-    def cost(cell: Cell) -> tuple[float, bool]:
-        area = cell.area + inverter * cell.function.count("~")
-        return area, cell.roles["clock"][1] != storage.clock & 1
-
-    return min(fitting, key=cost)
 
 
 def _shuffled(nets: Iterable[int], seed: int) -> str:

@@ -1,11 +1,11 @@
-import gzip
 import itertools
 import json
+import re
 
 import pytest
 from opensta import SKY130
 from small_designs import CLOCKED
-from toy_library import toy_library
+from toy_library import LOGIC, toy_library
 
 from pytest_hwgen import cli
 from pytest_hwgen.core.errors import InputError
@@ -14,6 +14,8 @@ from pytest_hwgen.synthesis.cells import evaluator
 from pytest_hwgen.synthesis.liberty_syntax import expression
 
 TOY = toy_library()
+SUPPLIES = "pg_pin (VDD) { pg_type : primary_power; } pg_pin (VSS) { pg_type : primary_ground; }"
+POWER_GRID = 'power_lut_template (grid) { variable_1 : input_transition_time; index_1 ("0, 5"); }'
 
 
 def saved(tmp_path, content):
@@ -30,8 +32,28 @@ def saved(tmp_path, content):
         toy_library(load_first=True),
         "\ufeff/* A header. */\r\n" + TOY.replace("\n", "\r\n"),
         "/* 25 °C */".encode("latin-1") + TOY.encode(),
+        TOY.replace("cell (INV)", f"{POWER_GRID} cell (INV)"),
+        re.sub(r"timing_sense : \w+;", "", TOY),
+        re.sub(r"\bB\b", "B[1]", TOY.replace("pin (B)", 'pin ("B")')),
+        TOY.replace("leakage_power : 7;", "leakage_power : 7;" + SUPPLIES).replace(
+            'internal_power () { related_pin : "CK";',
+            'internal_power () { related_pin : "CK"; when : "VDD !VSS (IQ + !Q)";',
+        ),
+        toy_library((*LOGIC, "DFF", "DFFR")).replace("area : 25;", 'area : 1; dont_use : "TRUE";'),
+        toy_library((*LOGIC, "DFF", "DFFR")).replace("area : 25;", "area : 0;"),
     ],
-    ids=["other units", "other axes", "saved on Windows", "Latin-1"],
+    ids=[
+        "other units",
+        "other axes",
+        "saved on Windows",
+        "Latin-1",
+        "a delay and a power template of one name",
+        "no timing_sense",
+        "a pin with an index",
+        "a condition on supplies and state",
+        "dont_use",
+        "a placeholder without area",
+    ],
 )
 def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp_path, text):
     expected = measured(CLOCKED["state machine"], library=toy)
@@ -46,7 +68,7 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
     [
         ("", "exactly one library"),
         (TOY[:900], r"line \d+ is not valid Liberty"),
-        (gzip.compress(TOY.encode(), mtime=0), "uncompressed"),
+        (TOY.replace("cell (DFF)", "include_file (more.lib); cell (DFF)"), "include_file"),
         (TOY.replace("nom_voltage :", "nom_voltage\xa0:"), "line 6 is not valid Liberty"),
         (TOY + TOY, "exactly one library"),
         (TOY.replace("cell (DFF)", "} cell (DFF)"), "exactly one library"),
@@ -95,10 +117,6 @@ def test_a_missing_file_is_named(tmp_path):
 def test_a_library_is_parsed_once_wherever_it_lies(toy, tmp_path, monkeypatch):
     monkeypatch.setattr(liberty, "read_liberty", pytest.fail)
     assert load_library(saved(tmp_path, TOY)) == toy
-
-
-def test_a_cell_that_the_library_lacks_is_named(measured, toy):
-    assert "toy has no flop with" in measured(CLOCKED["asynchronous reset"], library=toy).reason
 
 
 def test_sky130_comes_trimmed_and_with_its_licence(sky130):

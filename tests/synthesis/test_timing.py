@@ -1,3 +1,5 @@
+import functools
+import os
 import shutil
 
 import opensta
@@ -5,33 +7,43 @@ import pytest
 from small_designs import CLOCKED, COMBINATIONAL, GATE
 
 from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.synthesis import load_library
+from pytest_hwgen.synthesis.cells import RISE
 from pytest_hwgen.synthesis.timing import shortest_period, signals
 
 
-def early_clock_at_gates(netlist):
+def early_clock_at_gates(library, netlist):
     """OpenSTA's ideal clock crosses a gate in no time, so it is told how early the gate's is."""
-    # dlclkp_1's cell_rise, interpolated to the clock's slew and one load.
-    return "".join(
-        f"set_clock_latency -0.144 [get_pins u{gate.output}/CLK]\n"
-        f"set_clock_latency 0 [get_pins u{gate.output}/GCLK]\n"
-        for gate in netlist.tree
-        if gate.cell.kind == "gate"
-    )
+    script = ""
+    for gate in netlist.tree:
+        cell = gate.cell
+        if len(cell.inputs) > 1:
+            pin = cell.roles["clock"][0] if cell.roles else 0
+            rises = [arc.delay for arc in cell.arcs if (arc.pin, arc.pin_edge) == (pin, RISE)]
+            early = max(delay.at(library.clock_slew_ns, library.load_pf) for delay in rises)
+            if cell.name == "sky130_fd_sc_hd__dlclkp_1":
+                assert early == pytest.approx(0.144, abs=0.001)  # its cell_rise, by hand
+            script += f"set_clock_latency -{early} [get_pins u{gate.output}/{cell.inputs[pin]}]\n"
+            script += f"set_clock_latency 0 [get_pins u{gate.output}/{cell.output}]\n"
+    return script
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("sta"), reason="OpenSTA is missing: apt install opensta")
-def test_delay_is_within_a_fifth_of_a_percent_of_opensta(sky130, tmp_path):
+def test_delay_is_within_a_fifth_of_a_percent_of_opensta(tmp_path):
+    liberty = os.environ.get("HWGEN_TEST_LIBERTY", opensta.SKY130)
+    library = load_library(liberty)
     names, netlists = [], []
     for name, source in (COMBINATIONAL | CLOCKED).items():
-        for netlist in opensta.mapped(source, sky130).netlists(sky130):
+        for netlist in opensta.mapped(source, library).netlists(library):
             if netlist not in netlists:
                 names.append(name)
                 netlists.append(netlist)
     assert len(netlists) >= 40
-    ours = [shortest_period(netlist, sky130, signals(netlist, sky130)) for netlist in netlists]
+    ours = [shortest_period(netlist, library, signals(netlist, library)) for netlist in netlists]
     periods = [(period * 0.998, period * 1.002) for period in ours]
-    slacks = opensta.slacks(netlists, periods, sky130, tmp_path, early_clock_at_gates)
+    gates = functools.partial(early_clock_at_gates, library)
+    slacks = opensta.slacks(netlists, periods, library, tmp_path, gates, liberty)
     wrong = [(n, pair) for n, pair in zip(names, slacks, strict=True) if not pair[0] < 0 <= pair[1]]
     assert not wrong
 
@@ -64,6 +76,23 @@ def test_a_ripple_counter_gets_no_delay(measured):
         assert "ripple counter" in result.reason
         assert result.area > 4 * 25
         assert result.power > 0
+
+
+@pytest.mark.parametrize(
+    ("middle", "timed"),
+    [("always @* p = d;", True), ("always @* p = x;", False), ("always @* if (d) p = x;", False)],
+)
+def test_data_that_crosses_between_clock_inputs_gets_no_delay(measured, middle, timed):
+    source = f"""module m(input fast, slow, c, d, output logic x, y); logic p; {middle}
+        always @(posedge fast) x <= c; always @(posedge slow) y <= p; endmodule"""
+    result = measured(source)
+    assert result.area
+    assert result.power
+    if timed:
+        assert result.delay == measured(source.replace("posedge slow", "posedge fast")).delay
+    else:
+        assert result.delay is None
+        assert "from the clock fast to the clock slow" in result.reason
 
 
 def test_a_divided_clock_does_not_hide_a_long_path(measured):
