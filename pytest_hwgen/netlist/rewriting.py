@@ -85,6 +85,31 @@ def _initial_values(source: _Source) -> Iterator[_Edit]:
             yield start, start + 2, "="
 
 
+def _primitives(source: _Source) -> Iterator[_Edit]:
+    """A combinational user-defined primitive becomes a module, which is X where no row fits."""
+    for primitive in find(source.syntax, Kind.UdpDeclaration):
+        name = primitive.name.valueText
+        header, _, table = re.sub(r"\s", " ", source.text(primitive)).partition(" table ")
+        rows = [row.replace(" ", "").lower().split(":") for row in table.split(";")[:-1]]
+        if not rows or re.search(r"\breg\b", header):
+            continue
+        inputs = [f"i{n}" for n in range(len(rows[0][0]))]
+        choices = ""
+        for levels, value in rows:
+            pairs = zip(inputs, levels, strict=True)
+            tests = [f"{pin} == {level}" for pin, level in pairs if level in "01"]
+            if "x" not in levels:
+                choices += f"{' && '.join(tests) or 1} ? 1'b{value} : "
+        ports = f"output o, input {', '.join(inputs)}"
+        yield *_span(primitive), f"module {name}({ports}); assign o = {choices} 1'bx; endmodule"
+        # Unlike a module's instance, a primitive's needs no name.
+        for statement in find(source.syntax, Kind.HierarchyInstantiation):
+            for instance in slang.nodes(statement.instances):
+                if statement.type.valueText == name and not instance.decl:
+                    start = _span(instance)[0]
+                    yield start, start, f"{source.fresh}_{start}"
+
+
 def _disable(source: _Source) -> Iterator[_Edit]:
     """The innermost block that disables itself becomes a loop of one turn, left by `break`."""
     done = source.fresh
@@ -170,12 +195,17 @@ def _calls(source: _Source, direction: Any) -> Iterator[tuple[Any, dict[str, Any
 
 
 def _typed_constructs(source: _Source) -> Iterator[_Edit]:
-    """`repeat` and built-in methods. Instances share their text, so they have to agree on it."""
+    """Rules that need types. Instances share their text, so they have to agree on the result."""
+    rules = {
+        StatementKind.RepeatLoop: _repeat,
+        StatementKind.Conditional: _checked_cast,
+        ExpressionKind.Call: _method,
+        SymbolKind.NetAlias: _alias,
+    }
     versions: defaultdict[tuple[int, int], set[str | None]] = defaultdict(set)
-    for node in every(source.root, StatementKind.RepeatLoop, ExpressionKind.Call):
+    for node in every(source.root, *rules):
         if node.syntax:
-            rule = _repeat if node.kind is StatementKind.RepeatLoop else _method
-            versions[_span(node.syntax)].add(rule(source, node))
+            versions[_span(node.syntax)].add(rules[node.kind](source, node))
     yield from ((*span, text) for span, (text, *others) in versions.items() if text and not others)
 
 
@@ -186,21 +216,59 @@ def _repeat(source: _Source, loop: Any) -> str:
     return f"for (longint {left} = {count}; {left} > 0; {left}--) {body}"
 
 
+def _alias(source: _Source, alias: Any) -> str | None:
+    """Whole nets, of which just one has a driver, become assignments from that one."""
+    nets = list(alias.netReferences)
+    if any(net.kind is not ExpressionKind.NamedValue for net in nets):
+        return None
+    driven = set(_written(source.root))
+    drivers = [net for net in nets if net.symbol in driven or net.symbol.initializer]
+    if len(drivers) != 1:
+        return None
+    first = source.text(drivers[0].syntax)
+    others = (source.text(net.syntax) for net in nets if net is not drivers[0])
+    return f"assign {', '.join(f'{name} = {first}' for name in others)};"
+
+
+def _checked_cast(source: _Source, choice: Any) -> str | None:
+    """In `if ($cast(...))` and `if (!$cast(...))`, the cast moves to before the `if`."""
+    call, *more = (condition.expr for condition in choice.conditions)
+    if call.kind is ExpressionKind.UnaryOp:
+        call = call.operand
+    if more or call.kind is not ExpressionKind.Call or not (parts := _cast(source, call)):
+        return None
+    fits, assignment = parts
+    (start, end), (left, right) = _span(choice.syntax), _span(_bare(call))
+    text, done = source.text(choice.syntax), source.fresh
+    rest = f"{text[: left - start]} int'({done}) {text[right - start : end - start]}"
+    return f"begin automatic bit {done} = {fits}; if ({done}) {assignment} {rest} end"
+
+
+def _cast(source: _Source, call: Any) -> tuple[str, str] | None:
+    """For `$cast` to an enum: the condition on which it succeeds, and its assignment."""
+    if call.subroutineName != "$cast":
+        return None
+    syntax, kind = _bare(call), call.arguments[0].type.canonicalType
+    if not kind.isEnum or _EFFECT.search(source.text(syntax.arguments)):
+        return None
+    target, value = map(source.text, slang.nodes(syntax.arguments.parameters))
+    values = ", ".join(str(member.value) for member in kind)
+    return f"({value}) inside {{{values}}}", f"{target} = {value};"
+
+
 def _method(source: _Source, call: Any) -> str | None:
     """A method of an enum or an array, or `$cast` to an enum, as plain logic."""
     name, arguments = call.subroutineName, list(call.arguments)
     if not call.isSystemCall or name not in ("$cast", "next", "prev", *_REDUCTIONS):
         return None
     syntax = _bare(call)
+    if name == "$cast":
+        cast = syntax.parent.kind is Kind.ExpressionStatement and _cast(source, call)
+        return f"if ({cast[0]}) {cast[1]} else" if cast else None
     text, kind = source.text(syntax), arguments[0].type.canonicalType
-    if _EFFECT.search(text.removeprefix("$cast(")):
+    if _EFFECT.search(text):
         return None
     values = [str(member.value) for member in kind] if kind.isEnum else []
-    if name == "$cast":
-        if not values or syntax.parent.kind is not Kind.ExpressionStatement:
-            return None
-        target, value = map(source.text, slang.nodes(syntax.arguments.parameters))
-        return f"if (({value}) inside {{{', '.join(values)}}}) {target} = {value}; else"
     parts = re.fullmatch(rf"(.+?)\s*\.\s*{name}(?: ?\(\))?(?:\s*with\s*(\(.*\)))?", text, re.DOTALL)
     if not parts or not all(each.isSystemCall for each in every(call, ExpressionKind.Call)):
         return None
@@ -220,7 +288,7 @@ def _method(source: _Source, call: Any) -> str | None:
     return f"{call.type.bitWidth}'({f' {_REDUCTIONS[name]} '.join(terms)})"
 
 
-_RULES = (_initial_values, _disable, _other_loops, _ref, _inout, _typed_constructs)
+_RULES = (_initial_values, _primitives, _disable, _other_loops, _ref, _inout, _typed_constructs)
 
 
 def _is_fixed(loop: Any, counters: set[Any]) -> bool:

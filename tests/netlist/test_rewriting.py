@@ -87,6 +87,27 @@ CASES = {
         comb("s = P; if (b[0]) $cast(s, a[1:0]); else s = R; y = s;", STATES),
         lambda a, b: [0, 2, 2, 3][a % 4] if b % 2 else 3,
     ),
+    "$cast in a condition": (
+        comb(
+            """s = P; y = 0; if (!$cast(s, a[1:0])) y = 4; else y = {s, 3'b0};
+            if (b[7]) y += 64; else if ($cast(s, b[1:0])) y += s;""",
+            STATES,
+        ),
+        lambda a, b: [0, 4, 16, 24][a % 4] + (64 if b > 127 else [0, 0, 2, 3][b % 4]),
+    ),
+    "alias": (
+        """wire [7:0] p, q, r, s, t = b, u; alias p = q; alias r = p = s; alias u = t;
+        assign q = a + u; always @* y = r + s;""",
+        lambda a, b: 2 * (a + b),
+    ),
+    "primitive": (
+        """wire [1:0] w; choose u(w[0], a[0], a[1], b[0]); choose (w[1], b[0], a[1], a[2]);
+        always @* y = w; endmodule
+        primitive choose(output z, input s, input p, input q);
+            table 0 0 ? : 0; 01b : 1; 1 ? 0 : 0; 1 ? 1 : 1; x 1 1 : 1; endtable
+        endprimitive module unused;""",
+        lambda a, b: (b & 1 if a & 1 else a >> 1 & 1) + 2 * (a >> 1 + (b & 1) & 1),
+    ),
     "array reductions": (
         comb(
             "foreach (v[i]) v[i] = a[i]; y = {v.sum(), v.xor, v.or(), v.sum() with (5'(item))};",

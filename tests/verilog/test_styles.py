@@ -1,7 +1,6 @@
 """Right answers in unusual but legal styles must pass, and get figures.
 
-Run it under each Icarus by putting that first on PATH. In styles/, `[verilator]` marks an answer
-that only Verilator can run, and `[no figures]` one that Yosys can't synthesise.
+Run it under each Icarus by putting that first on PATH.
 """
 
 import re
@@ -10,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from pytest_hwgen import grade
-from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.suites import builtin
 
 pytestmark = pytest.mark.slow
@@ -26,11 +24,9 @@ def test_each_style_passes_and_is_measured(name):
     grades = grade(problem, [code.replace("HEADER", header) for code in styles.values()], cores=1)
     faults = {}
     for style, found in zip(styles, grades, strict=True):
-        if "[verilator]" in style and found.status is Status.ERROR and "PATH" in found.message:
-            continue
         if not found.passed:
             faults[style] = f"{found.status}: {found.message}"
-        elif "[" not in style and None in (found.area, found.delay, found.power):
+        elif None in (found.area, found.delay, found.power):
             faults[style] = found.synthesis_note
     assert len(grades) > 8
     assert faults == {}
