@@ -1,5 +1,6 @@
 """Finds and reads the files of a cell library, plain or gzipped."""
 
+import fnmatch
 import gzip
 import io
 import zlib
@@ -20,7 +21,7 @@ class LibertyError(InputError):
 
 
 def read_files(paths: Iterable[Path]) -> dict[Path, str]:
-    """The text of each file, and of each Liberty file in each folder."""
+    """The text of each file, and of each Liberty file in a folder or matched by a `*`."""
     texts, room = {}, MAX_MEGABYTES * 1_000_000
     try:
         for path in dict.fromkeys(file for given in paths for file in _files(given)):
@@ -33,12 +34,16 @@ def read_files(paths: Iterable[Path]) -> dict[Path, str]:
 
 
 def _files(path: Path) -> list[Path]:
-    if not path.is_dir():
+    if path.is_dir():
+        folder, pattern = path, "*"
+    elif "*" in path.name and not path.exists():
+        folder, pattern = path.parent, path.name
+    else:
         return [path]
-    visible = (file for file in path.iterdir() if not file.name.startswith("."))
-    if found := sorted(file for file in visible if file.name.lower().endswith(_SUFFIXES)):
-        return found
-    raise InputError(f"{path} has no .lib or .lib.gz file. Give the folder that holds them.")
+    names = fnmatch.filter((file.name for file in folder.iterdir()), pattern)
+    if found := sorted(n for n in names if n.lower().endswith(_SUFFIXES) and n[0] != "."):
+        return [folder / name for name in found]
+    raise InputError(f"{path} has no .lib or .lib.gz file. Check the path.")
 
 
 def _read(path: Path, room: int) -> bytes:

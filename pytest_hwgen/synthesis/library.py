@@ -63,20 +63,21 @@ def load_library(paths: LibertyPaths | None = None) -> Library:
     """Read a cell library, through the cache.
 
     Args:
-        paths: A Liberty file, plain or gzipped, or a folder of them, or several of either, in any
-            order. Without any, the library is sky130.
+        paths: A Liberty file, plain or gzipped, a folder of them or a name with `*` in it, or
+            several of those in any order. None means sky130.
 
     Raises:
         InputError: A file is unusable, or the files are not one library at one corner.
     """
-    listed = [paths] if isinstance(paths, str | PathLike) else paths or ()
-    given = [Path(path) for path in listed if path]
-    if not given and not _SKY130.exists():
-        raise InputError("The sky130 library is missing. Install pytest-hwgen again with pip.")
+    if paths is None or paths == "":
+        if not _SKY130.exists():
+            raise InputError("The sky130 library is missing. Install pytest-hwgen again with pip.")
+        paths = _SKY130
+    given = [Path(paths)] if isinstance(paths, str | PathLike) else list(map(Path, paths))
+    if not given:
+        raise InputError("The list of Liberty files is empty. Name a file, or None for sky130.")
     # By content, so neither the files' names nor their order matters, and a copy counts once.
-    by_digest = {
-        digest(text): (path, text) for path, text in read_files(given or [_SKY130]).items()
-    }
+    by_digest = {digest(text): (path, text) for path, text in read_files(given).items()}
     keys = sorted(by_digest)
     key = keys[0] if len(keys) == 1 else digest(keys)
     cache: Cache[Library] = Cache("libraries", Library, ("synthesis",))
@@ -106,7 +107,9 @@ def _combined(texts: dict[Path, str]) -> tuple[list[str], float, list[Cell]]:
         corners.setdefault(str(contents.corner), path)
         if len(corners) > 1:
             both = ", but ".join(f"{file} is for {corner}" for corner, file in corners.items())
-            raise InputError(f"{both}. Give the files of one library at one corner.")
+            raise InputError(
+                f"{both}. Give the files of one library at one corner, as in 'lib/*_tt_*'."
+            )
         for cell in contents.cells:
             other, first = cells.setdefault(cell.name, (path, cell))
             if first != cell:

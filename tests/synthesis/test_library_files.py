@@ -95,6 +95,19 @@ def test_a_part_of_a_library_asks_for_the_rest(tmp_path):
         load_library(saved(tmp_path, BUFFERS))
 
 
+def test_a_star_picks_one_corner_from_a_folder_of_several(toy, tmp_path):
+    (tmp_path / "toy_tt.lib").write_text(TOY)
+    (tmp_path / "toy_ss.lib").write_text(TOY.replace("nom_voltage : 2.0", "nom_voltage : 1.8"))
+    assert load_library(tmp_path / "*_tt*") == toy
+    with pytest.raises(InputError, match="has no"):
+        load_library(tmp_path / "*_ff*")
+
+
+def test_an_empty_list_does_not_mean_sky130():
+    with pytest.raises(InputError, match="is empty"):
+        load_library([])
+
+
 def test_a_folder_without_a_library_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"has no \.lib or \.lib\.gz file"):
         load_library(tmp_path)
