@@ -16,7 +16,7 @@ from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports import View, series
-from pytest_hwgen.reports.comparison import contest
+from pytest_hwgen.reports.comparison import compare
 from pytest_hwgen.scores import intervals
 from pytest_hwgen.store.records import Item, ItemResult, Plan, Run, Sample
 
@@ -110,7 +110,7 @@ def alarms(size, tasks, only, skill, trials):
     for _ in range(trials):
         problems = draw_problems(size + size // 8, MODELS["middling"], dice)
         runs = {"a": draw_run(problems, tasks, dice), "b": draw_run(problems, tasks, dice, skill)}
-        pair = contest(runs, View(ks=(1,)), only, intervals.RISK)
+        [pair] = compare(runs, View(ks=(1,)), only).pairs
         raised += any(difference.verdict != "noise" for difference in pair.differences)
     return raised / trials
 
@@ -131,7 +131,7 @@ def main():
         print(f"\n{'called different':18} {'one model':>10} {'10% fewer passes':>17}")
         for title, tasks, only in [
             ("generate.pass@1", [Task.GENERATE], ["generate.pass@1"]),
-            ("all 22 scores", list(Task), []),
+            ("all 29 scores", list(Task), []),
         ]:
             same = alarms(size, tasks, only, 1.0, arguments.pairs)
             weaker = alarms(size, tasks, only, 0.9, arguments.pairs // 4)

@@ -19,14 +19,14 @@ class Requests:
         self._wanted = {(asked.task_id, asked.task): (asked, count) for asked, count in wanted}
         self._closed = False
 
-    def start(self, doubtful: Mapping[str, BaseProblem]) -> None:
-        """Ask for every item now. A `doubtful` problem is first checked for being broken."""
-        self._sampler.start([w for (name, _), w in self._wanted.items() if name not in doubtful])
-        if doubtful:
-            threading.Thread(target=self._vet, args=[doubtful], daemon=True).start()
+    def start(self, unchecked: Mapping[str, BaseProblem]) -> None:
+        """Ask for every item now. An `unchecked` problem is first checked for being broken."""
+        self._sampler.start([w for (name, _), w in self._wanted.items() if name not in unchecked])
+        if unchecked:
+            threading.Thread(target=self._check_then_ask, args=[unchecked], daemon=True).start()
 
     def answers(self, task_id: str, task: Task) -> Future[list[Answer]]:
-        """The caller has found the problem not to be broken, perhaps before `_vet` has."""
+        """The caller has found the problem not to be broken, perhaps before our own check."""
         self._sampler.start([self._wanted[task_id, task]])
         return self._sampler.answers(task_id, task)
 
@@ -34,12 +34,12 @@ class Requests:
         self._closed = True
         self._sampler.close(wait=wait)
 
-    def _vet(self, doubtful: Mapping[str, BaseProblem]) -> None:
+    def _check_then_ask(self, unchecked: Mapping[str, BaseProblem]) -> None:
         for (name, _), wanted in self._wanted.items():
             if self._closed:
                 return
             try:
-                if name in doubtful and not doubtful[name].fault():
+                if name in unchecked and not unchecked[name].fault():
                     self._sampler.start([wanted])
             except (HwgenError, OSError):
                 continue  # the item's judge meets the same fault, and reports it

@@ -48,7 +48,7 @@ class Controller:
         self._source = settings.source
         # An imported problem may be broken, so it is checked before its answers are paid for.
         all_asked = settings.keep_broken or isinstance(self._source, Recorded)
-        self._doubtful = {p.id: p for p in suite} if settings.imported and not all_asked else {}
+        self._unchecked = {p.id: p for p in suite} if settings.imported and not all_asked else {}
 
         self._collections: list[link.Collection] = []
         self._folder: folder.RunFolder | None = None
@@ -140,7 +140,7 @@ class Controller:
         if isinstance(self._source, Recorded):
             lines += [f"hwgen takes {a} for {b}" for a, b in self._source.renamed.items()]
         self._say(lines)
-        self._requests.start(self._doubtful)
+        self._requests.start(self._unchecked)
 
     def _make_plan(self, items: tuple[Item, ...]) -> Plan:
         settings = self._settings

@@ -118,6 +118,7 @@ def test_a_full_run_has_every_chart_and_opens_to_its_answers(visit, tmp_path):
 def test_an_answer_shows_what_its_verdict_rests_on(visit):
     searched = {"passed_bench": True, "evidence": Evidence.SEARCHED, "cycles_checked": 1_200_000}
     tab = visit(of_run(run_of(result("a", [searched, {"search_note": "No netlist."}, CAUGHT]))))
+    assert traces(tab, "#bench-pass-curves")["generate"]["y"] == [1, 1, 1]
     open_problem(tab, tab.locator("#heat td a"))
     assert tab.locator(".sample small").all_inner_texts() == [
         "searched · 1,200,000 cycles checked",

@@ -22,6 +22,12 @@ _CURVE_KS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
 def overview(run: Run, report: Report) -> dict[str, Any]:
     document, threshold = as_json(report), report.view.threshold
     kind = one_line(report.suite.partition(":")[0])
+    plotted = {
+        "pass": list(report.tasks),
+        "bench-pass": [name for name, task in report.tasks.items() if task.caught_by_search],
+        "eff": list(report.baseline),
+        "gain": list(report.baseline),
+    }
     return {
         "scores": document["scores"],
         "baseline": document["baseline"],
@@ -30,9 +36,8 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
         "replayOptions": [] if kind == "builtin" else [shlex.quote(f"--suite={kind}:DIR")],
         "units": {metric.value: metric.unit for metric in Metric},
         "curves": {
-            "pass": {task: _curve(run, task, "pass", threshold) for task in report.tasks},
-            "eff": {task: _curve(run, task, "eff", threshold) for task in report.baseline},
-            "gain": {task: _curve(run, task, "gain", threshold) for task in report.baseline},
+            score: {task: _curve(run, task, score, threshold) for task in tasks}
+            for score, tasks in plotted.items()
         },
         "statuses": {
             "task": _statuses(run, lambda item: [item.task]),

@@ -193,6 +193,6 @@ function heatMap() {
 document.querySelector(".ramp i").style.background = `linear-gradient(90deg, ${[0, 0.5, 1].map(heatColour)})`;
 document.querySelector(".controls").addEventListener("input", heatMap);
 heatMap();
-["pass", "eff", "gain"].filter((kind) => byId(`${kind}-curves`)).forEach(curves);
+Object.keys(overview.curves).filter((kind) => byId(`${kind}-curves`)).forEach(curves);
 radars();
 failures();
