@@ -168,7 +168,7 @@ def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
 
 
 def fault(problem: BaseProblem) -> str:
-    """Why an imported problem is broken, or nothing. Any other can be mended, so it raises."""
+    """Why an imported problem is broken, or nothing. Any other can be fixed, so it raises."""
     if problem.imported:
         return problem.fault()
     [verdict] = verdicts(problem, [own_design(problem, "baseline")], BENCH_ONLY)

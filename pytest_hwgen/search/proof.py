@@ -65,7 +65,7 @@ def _quickly(machine: Machine) -> ProofResult:
 
 
 def _thoroughly(machine: Machine) -> ProofResult:
-    return ProofResult(bool(_PROVED.search(_run(machine, "dprove")[0])))
+    return ProofResult(bool(_PROVED.search(_run(machine, "addflop; scorr; addflop; dprove")[0])))
 
 
 def _run(machine: Machine, commands: str) -> tuple[str, list[str]]:

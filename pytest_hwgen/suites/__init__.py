@@ -28,9 +28,9 @@ def load(spec: str) -> list[BaseProblem]:
     except Exception as error:
         if isinstance(error, HwgenError) or not package:
             raise
-        raise InputError(f"The suite {spec!r} raised {error!r}. Mend {package}.") from error
+        raise InputError(f"The suite {spec!r} raised {error!r}. Fix {package}.") from error
     if not found or not all(isinstance(problem, BaseProblem) for problem in found):
-        raise InputError(f"The suite {spec!r} must give one or more Problems. Mend {package}.")
+        raise InputError(f"The suite {spec!r} must give one or more Problems. Fix {package}.")
     [(repeated, count)] = Counter(problem.id for problem in found).most_common(1)
     if count > 1:
         raise InputError(

@@ -29,7 +29,7 @@ class Registry(Generic[T]):
         except Exception as error:
             raise InputError(
                 f"{self.provider(name)} adds {name}, but loading it raised {error!r}. "
-                "Mend that package, or install it again."
+                "Fix that package, or install it again."
             ) from error
 
     def provider(self, name: str) -> str:
