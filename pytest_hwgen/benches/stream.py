@@ -92,6 +92,8 @@ class Stream(ModelBench):
             release: dict[int, int] = {}
             for cycle in kept:
                 release[cycle] = release.get(cycle - 1, cycle)
+            if self.has_state and len(kept) < len(offers):  # nothing may follow a forbidden input
+                rest = rest[: offers[len(kept)]]
             ready = tuple(bool(word & out_ready) for word in rest)
             stalls = None if all(ready) and min(kept, default=0) >= FIRST_OFFER else ready
             phases.append(

@@ -11,7 +11,8 @@ from pytest_hwgen.benches.script import Script
 from pytest_hwgen.search.pool import is_ordered
 from pytest_hwgen.search.stepper import Stepper
 
-_JUDGING_CYCLES = 6_000
+_JUDGING_CYCLES = 8_000
+_OVERHEAD_CYCLES = 10
 _SHORTENING_CYCLES = 40_000
 _SHOWN_RUNS = 12
 
@@ -38,14 +39,16 @@ class Trial:
     def first_failure(self, candidates: Iterable[list[int]]) -> Counterexample | None:
         """Tries candidates until one fails, or they have used up the budget."""
         spent = 0
-        for words in candidates:
-            if self._fails(words):
+        for words in filter(None, candidates):
+            verdict = self.answer.play(self._script(words))
+            if not verdict.passed:
                 words = self._shortened(words)
                 script = self._script(words)
-                return Counterexample(
-                    script, self.answer.play(script).message, self._describe(words)
-                )
-            if (spent := spent + len(words)) > _JUDGING_CYCLES:
+                message = self.answer.play(script).message
+                return Counterexample(script, message, self._describe(words))
+            if (
+                spent := spent + _OVERHEAD_CYCLES + (verdict.cycles_checked or 0)
+            ) > _JUDGING_CYCLES:
                 break
         return None
 

@@ -170,7 +170,7 @@ class _Hunt:
             if isinstance(self._script, HandshakeScript):
                 memory = 2 * self._script.max_latency + 2
         substitute = self._guide.oracles.learned.allowed_word
-        return seen.candidates(self._script, substitute, memory, self._rng)
+        return seen.candidates(self._script, self._builder, substitute, memory, self._rng)
 
     def _every_input(self, function: Machine) -> Generator[Candidates, None, bool]:
         """Returns whether the answer equals the baseline on all of them."""

@@ -88,7 +88,7 @@ def _offered(rows: list[_Row], bench: Stream, builder: ScriptBuilder, ordered: b
     if not ordered:
         return [(word | valid | ready, drawn | valid | ready) for word, drawn in rows]
     data = builder.inputs.mask(*builder.source.bus.names)
-    paced = [(ready, data)] * FIRST_OFFER
+    paced = [(rows[0][0] | ready, data)] * FIRST_OFFER
     for word, drawn in rows:
         paced.append((word | valid | ready, drawn))
         if builder.source.rng.random() < 0.01:

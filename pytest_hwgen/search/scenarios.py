@@ -88,12 +88,12 @@ def draw(
     stimulus = np.empty((limb_count(inputs.width), scenario.lanes, scenario.cycles), np.uint64)
     _draw(stimulus, seed % 2**32, scenario, material)
     if pool.handshake and not (pool.ordered and pool.closed):
-        _without_stalls(stimulus[:, ::3], inputs)
+        _steer_handshake(stimulus, inputs)
     return stimulus
 
 
-def _without_stalls(stimulus: Words, inputs: Bus) -> None:
-    """Makes these lanes such that a stream's time limits apply to them."""
+def _steer_handshake(stimulus: Words, inputs: Bus) -> None:
+    """Keeps the source busy in some lanes, and makes a stream's time limits apply in others."""
 
     def port(name: str) -> tuple[Words, np.uint64]:
         limb, bit = divmod(inputs.mask(name).bit_length() - 1, 64)
@@ -102,10 +102,11 @@ def _without_stalls(stimulus: Words, inputs: Bus) -> None:
     (ready, ready_bit), (valid, valid_bit), (reset, reset_bit) = map(
         port, ("out_ready", "in_valid", RESET)
     )
-    ready |= ready_bit
-    lanes, cycles = np.nonzero(reset[:, :-FIRST_OFFER] & reset_bit)
+    valid[::5] |= valid_bit
+    ready[::3] |= ready_bit
+    lanes, cycles = np.nonzero(reset[::3, :-FIRST_OFFER] & reset_bit)
     for later in range(1, FIRST_OFFER + 1):
-        valid[lanes, cycles + later] &= ~valid_bit
+        valid[3 * lanes, cycles + later] &= ~valid_bit
 
 
 @compiled

@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.handshake import HandshakeScript
 from pytest_hwgen.benches.script import Script
@@ -52,7 +53,12 @@ class Observation:
         return places
 
     def candidates(
-        self, script: Script, substitute: int, memory: int | None, rng: Random
+        self,
+        script: Script,
+        builder: ScriptBuilder,
+        substitute: int,
+        memory: int | None,
+        rng: Random,
     ) -> Iterator[list[int]]:
         """Words for `directed`, the cheapest first.
 
@@ -70,8 +76,17 @@ class Observation:
             found = self._words(script, substitute, lane, slice(first, last + 1))
             return [reset, *found] if reset and not found[0] & reset else found
 
+        unexplained = []
+        offer = script.inputs.mask("in_valid") if isinstance(script, HandshakeScript) else 0
         for cycle, lane in self.places(_GLIMPSES, rng) if memory is not None else ():
-            yield words(lane, max(cycle - (memory or 0), starts[lane, cycle]), cycle)
+            glimpse = words(lane, max(cycle - (memory or 0), starts[lane, cycle]), cycle)
+            yield glimpse
+            inputs = (word for word in glimpse if not word & reset and word & offer == offer)
+            if all(builder.allowed_steps(inputs)):
+                unexplained.append((cycle - starts[lane, cycle], lane, cycle))
+        # No forbidden input explains these, so they may depend on a longer past.
+        for _, lane, cycle in sorted(unexplained)[:_WHOLE_LANES]:
+            yield words(lane, starts[lane, cycle], cycle)
         lanes, cycles = np.nonzero(by_lane(self.suspect).T)
         # The first suspect after each reset.
         stretches = lanes * resets.shape[1] + starts[lanes, cycles]
