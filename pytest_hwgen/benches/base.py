@@ -1,5 +1,6 @@
 """What the shared benches have in common: a Python model, and stimulus to feed it."""
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -18,6 +19,17 @@ RESET_RULE = (
     "one. `rst` is a synchronous reset, active high. It can come at any time and may last only one "
     "cycle. Outputs are ignored while it is high. Registers power up unknown."
 )
+
+
+@contextlib.contextmanager
+def problems_own_code() -> Iterator[None]:
+    """An exception in the author's `assume`, `stimulus` or constructor is the problem's fault."""
+    try:
+        yield
+    except HarnessError:
+        raise
+    except Exception as error:
+        raise HarnessError(f"The bench raised {error!r}.") from error
 
 
 @dataclass(frozen=True)
@@ -106,12 +118,8 @@ class ModelBench(ABC):
 
     def _seeded(self, ports: Sequence[Port], seed: int) -> Script:
         builder = self.builder(ports, seed)
-        try:
+        with problems_own_code():
             script = self._write(builder)
-        except HarnessError:
-            raise
-        except Exception as error:  # in the author's `assume`, `stimulus` or constructor
-            raise HarnessError(f"The bench raised {error!r}.") from error
         if builder.data_outputs and not any(step.checked for step in script.steps):
             raise HarnessError("The Python model checks no output. Does it lack a `return`?")
         return script

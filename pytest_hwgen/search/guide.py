@@ -16,6 +16,8 @@ from pytest_hwgen.search.scenarios import Trigger
 from pytest_hwgen.search.stepper import Stepper
 from pytest_hwgen.search.transfers import as_function, per_transfer
 
+_MAX_INPUT_BITS = 1280  # the stimulus of the long run then takes 700 MB
+
 
 @dataclass(frozen=True)
 class Guide:
@@ -31,6 +33,8 @@ def prepare(
     """The first of the netlists is the baseline's. Raises `Refused` if it can't serve."""
     if bench.has_state and not script.clocked:
         raise Refused("the problem's Python model has state, but no reset")
+    if script.inputs.width > _MAX_INPUT_BITS:
+        raise Refused(f"the problem has more than {_MAX_INPUT_BITS:,} input bits")
     pool, seed = gather(bench, builder, script, long=True), builder.source.rng.getrandbits(32)
     machines = [cycle_machine(netlist, script.inputs)[0] for netlist in netlists]
     verdict = Stepper(machines[0]).play(script)

@@ -5,7 +5,7 @@ from itertools import accumulate, islice
 
 import numpy as np
 
-from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.base import ModelBench, problems_own_code
 from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.handshake import HANDSHAKE_INPUTS
@@ -55,10 +55,11 @@ def gather(bench: ModelBench, builder: ScriptBuilder, script: Script, *, long: b
     closed, everything = not bench.states_its_rules, inputs.mask(*source.bus.names)
 
     def track(rows: int) -> list[_Row]:
-        return [
-            (inputs.pack(values), everything ^ inputs.mask(*source.given) if closed else 0)
-            for values in islice(bench.testing_inputs(source), rows)
-        ]
+        with problems_own_code():
+            return [
+                (inputs.pack(values), everything ^ inputs.mask(*source.given) if closed else 0)
+                for values in islice(bench.testing_inputs(source), rows)
+            ]
 
     tracks = [track(_TRACK_ROWS) for _ in range(_TRACKS)]
     if long and (ordered or closed):

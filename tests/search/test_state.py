@@ -125,3 +125,28 @@ def test_a_generator_that_breaks_the_stated_rules_is_the_problems_fault():
     rude = problem(Clocked(RuledStack, latency=0), STACK)
     with pytest.raises(HarnessError, match="which `allows` rejects"):
         graded(rude)
+
+
+class Ticks:
+    count = 0
+
+    def step(self):
+        self.count += 1
+        return self.count
+
+
+def test_a_design_with_no_inputs_but_the_reset_is_searched():
+    source = """module ticks(input clk, rst, output reg [19:0] n);
+      always @(posedge clk) n <= rst ? 0 : n + 1;
+    endmodule"""
+    result = graded(problem(Clocked(Ticks), source), "n + 1", "12'(n + 1)")
+    assert "expected n='h1000, got n=0" in result.message
+
+
+def test_a_generator_that_fails_in_the_long_run_is_the_problems_fault():
+    def tiring(rng):
+        yield from [{}] * 5000
+        raise ValueError("tired")
+
+    with pytest.raises(HarnessError, match="tired"):
+        graded(problem(Clocked(Total, stimulus=tiring), TOTAL))
