@@ -21,7 +21,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--suite", default="builtin", help="as --hwgen-suite")
     parser.add_argument("--task", help="the task that the answers were written for")
     parser.add_argument("--no-efficiency", action="store_true", help="skip synthesis")
-    parser.add_argument("--liberty", type=Path, metavar="FILE", help="as --hwgen-liberty")
+    parser.add_argument(
+        "--liberty", type=Path, action="append", metavar="PATH", help="as --hwgen-liberty"
+    )
     parser.add_argument(
         "--depth", default=Depth.DEEP, metavar="deep|bench", help="as --hwgen-depth"
     )

@@ -12,7 +12,13 @@ from pytest_hwgen.system import files
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help="a Verilog file")
     parser.add_argument("--top", metavar="NAME", help="the top module (default: the outermost)")
-    parser.add_argument("--liberty", metavar="FILE", type=Path, help="a library instead of sky130")
+    parser.add_argument(
+        "--liberty",
+        metavar="PATH",
+        type=Path,
+        action="append",
+        help="a library instead of sky130: a .lib or .lib.gz file, or a folder of them; repeatable",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 

@@ -16,7 +16,7 @@ from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.run.evaluation import evaluate
 from pytest_hwgen.store.records import Sample
 from pytest_hwgen.suites import builtin
-from pytest_hwgen.synthesis import load_library
+from pytest_hwgen.synthesis import LibertyPaths, load_library
 from pytest_hwgen.system import process
 
 _loaded: dict[Path, Problem] = {}
@@ -73,7 +73,7 @@ def grade(
     *,
     task: Task | str | None = None,
     efficiency: bool = True,
-    liberty: Path | str | None = None,
+    liberty: LibertyPaths | None = None,
     cores: int | None = None,
     depth: Depth | str = Depth.DEEP,
     seed: int = 0,
@@ -86,7 +86,8 @@ def grade(
         answers: The replies, each a model's whole text or plain Verilog.
         task: Matters only for `rewrite` and `elaborate`, whose prompts give modules to the model.
         efficiency: False skips synthesis.
-        liberty: A cell library to use in place of sky130.
+        liberty: A cell library to use in place of sky130: a .lib or .lib.gz file, a folder of
+            them, or a list of either.
         cores: A group of more than eight is spread over up to this many cores, by default all.
         depth: "deep" searches each reply that passes the testbench for an input on which it
             fails. "bench" runs only the testbench.
@@ -116,7 +117,7 @@ def grade(
     if fault := judge.fault(problem):
         raise HarnessError(f"{problem.id} is broken: {fault}")
     measured = problem.metrics if efficiency else []
-    library = load_library(Path(liberty) if liberty else None) if measured else None
+    library = load_library(liberty) if measured else None
     given = [Answer(answer) for answer in answers]
     cores = cores or process.usable_cores()
     evaluation = evaluate(problem, task, given, library, checking=checking, cores=cores)

@@ -41,7 +41,11 @@ VALUES = {
     "top-k": ("N", "(default: none)"),
     "max-tokens": ("N", "the longest reply (default: the server's own limit)"),
     "seed": ("N", "from which each sample's seed derives (default: 0)"),
-    "liberty": ("FILE", "measure with this cell library (default: sky130_fd_sc_hd)"),
+    "liberty": (
+        "PATH",
+        "measure with this cell library: a .lib or .lib.gz file, or a folder of them; repeatable "
+        "(default: sky130_fd_sc_hd)",
+    ),
     "similarity": ("SCORER", "default, or gnn4ip:WEIGHTS"),
 }
 LISTS = {"fail-under": ("TASK.SCORE=X", "exit non-zero below this floor; repeatable")}
@@ -62,7 +66,8 @@ def declare(parser: pytest.Parser, *, for_help: bool) -> None:
         if for_help and name in _ENTRY_POINTS:  # looking them up would slow every other pytest run
             added = sorted(metadata.entry_points(group=_ENTRY_POINTS[name]).names)
             text += f"; from other packages: {', '.join(added)}" if added else ""
-        group.addoption(f"--hwgen-{name}", metavar=metavar, help=text)
+        action = "append" if name == "liberty" else "store"
+        group.addoption(f"--hwgen-{name}", metavar=metavar, action=action, help=text)
         parser.addini(_key(name), f"as --hwgen-{name}", type=_SCALAR, default="")
     for name, (metavar, text) in LISTS.items():
         group.addoption(f"--hwgen-{name}", metavar=metavar, action="append", help=text)
@@ -99,6 +104,13 @@ def texts(config: pytest.Config, name: str) -> list[str]:
     values = _raw(config, name)
     assert isinstance(values, list)
     return values
+
+
+def lines(config: pytest.Config, name: str) -> list[str]:
+    """Each use of a repeatable option, or each line of its ini setting."""
+    value = _raw(config, name)
+    given = value if isinstance(value, list) else str(value).strip().splitlines()
+    return [line.strip() for line in given]
 
 
 def flag(config: pytest.Config, name: str) -> bool:

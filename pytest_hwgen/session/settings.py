@@ -44,7 +44,7 @@ class Settings:
     checking: Checking
     out: Path | None
     shard: tuple[int, int] | None
-    liberty: Path | None
+    liberty: tuple[Path, ...]
     scorer_name: str
 
     @classmethod
@@ -78,7 +78,9 @@ class Settings:
             ),
             out=get("out", _path),
             shard=get("shard", _shard),
-            liberty=get("liberty", _path),
+            liberty=tuple(
+                _parse("liberty", text, _path) for text in options.lines(config, "liberty")
+            ),
             scorer_name=get("similarity", str) or "default",
         )
 
@@ -130,7 +132,7 @@ class Settings:
 
     @cached_property
     def library(self) -> synthesis.Library:
-        return synthesis.load_library(self.liberty)
+        return synthesis.load_library(self.liberty or None)
 
     @cached_property
     def scorer(self) -> similarity.Scorer:
@@ -148,10 +150,14 @@ def of(config: pytest.Config) -> Settings:
 
 def parsed(config: pytest.Config, name: str, parse: Callable[[str], T]) -> T | None:
     text = options.text(config, name)
+    return None if text is None else _parse(name, text, parse)
+
+
+def _parse(name: str, text: str, parse: Callable[[str], T]) -> T:
     try:
         if text == "":
             raise InputError("it has no value. Give one, or leave the option out.")
-        return None if text is None else parse(text)
+        return parse(text)
     except InputError as error:
         raise InputError(f"--hwgen-{name}={text}: {error}") from None
 
