@@ -119,7 +119,9 @@ class Settings:
         if provider:
             used["suite"] = provider
         if any(map(self.measures, tasks)):
-            used["library"] = self.library.name
+            # A user's library can be edited without a change of its name.
+            edition = f" ({self.library.key[:8]})" if self.liberty else ""
+            used["library"] = self.library.name + edition
         if any(map(self.compares, tasks)):
             used["similarity"] = self.scorer.name
         return used

@@ -145,7 +145,7 @@ def _prepare(texts: dict[Path, str], key: str) -> Library:
     least = min(map(unit_load, inverters))
     driver = min(inverters, key=lambda c: (abs(round(unit_load(c) / least) - 2), typical_slew(c)))
     return Library(
-        name=f"{names[0]} and {len(names) - 1} more ({key[:8]})" if names[1:] else names[0],
+        name=f"{names[0]} and {len(names) - 1} more" if names[1:] else names[0],
         key=key,
         voltage=voltage,
         driver=driver.name,

@@ -55,3 +55,17 @@ def test_the_commands_and_grade(tmp_path, monkeypatch, capsys):
     assert listed == folder != sky130
     assert cli.main(["grade", str(adder), str(answer), "--depth=bench", *repeated]) == 0
     assert f"area {listed:.5g}" in capsys.readouterr().out
+
+
+def test_a_run_does_not_resume_with_an_edited_library(pytester, few_plugins):
+    folder = write_adder(pytester.path / "adder")
+    (folder / "area.sv").write_text(ADDER)
+    cells = pytester.path / "cells.lib"
+    options = ["adder", "--hwgen-model=reference", "--hwgen-tasks=design-area", "--hwgen-samples=1"]
+    options += ["--hwgen-depth=bench", "--hwgen-out=run", f"--hwgen-liberty={cells}"]
+    cells.write_text(toy_library(["INV", "BUF", "NAND2"]))
+    assert pytester.runpytest_subprocess(*options).ret == 0
+    cells.write_text(cells.read_text().replace("area : ", "area : 1"))
+    again = pytester.runpytest_subprocess(*options)
+    assert again.ret != 0
+    assert "library" in again.stdout.str() + again.stderr.str()

@@ -60,7 +60,7 @@ def test_a_library_in_several_files_gives_the_same_figures_in_any_order(measured
     (tmp_path / "._0.lib").write_bytes(b"\0 from macOS")
     library = load_library(paths)
     assert library == load_library(paths[::-1]) == load_library(tmp_path)
-    assert library.name == f"toy and 3 more ({library.key[:8]})"
+    assert library.name == "toy and 3 more"
     expected = measured(CLOCKED["state machine"], library=toy)
     assert expected.power
     assert measured(CLOCKED["state machine"], library=library) == expected
