@@ -24,6 +24,8 @@ def uses(body, given=ADD, own=""):
         ("add u(a, b, w); assign y = (a + b) ^ w ^ w;", False),
         ("add u(a, b, w); assign y = a + b + w - w;", False),
         ("add u(a, b, w); assign y = a == a ? a + b : w;", False),
+        ("add u(a, b, w); assign y = a * a % 4 == 2 ? w : a + b;", False),
+        ("add u(a, b, w); assign y = w == 4'(a + b) ? a + b : 4'd0;", False),
         ("add u(4'd0, 4'd0, w); assign y = a + b + w;", False),
     ],
 )

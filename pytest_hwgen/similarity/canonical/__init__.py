@@ -8,5 +8,5 @@ rows         tells which of those are lookup tables
 machines     finds the state registers of state machines
 normalise    the passes that lead to the canonical circuit
 fingerprint  the canonical circuit's hash
-extract      runs all these steps, and makes the block diagram
+extract      runs all these steps, has padding removed, and makes the block diagram
 """

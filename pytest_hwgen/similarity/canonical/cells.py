@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from pytest_hwgen.similarity.canonical import machines, selection
+from pytest_hwgen.similarity.canonical import selection
 from pytest_hwgen.similarity.canonical.arithmetic import Arithmetic, Bits, fit
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
 
@@ -49,7 +49,6 @@ class _CellReader:
         self._label = functools.cache(self._read_label)
         self._too_wide = functools.cache(functools.partial(selection.too_wide, self.circuit))
         self._signals: dict[Wire, int] = {"1": HIGH}  # x, z and undriven nets read as low
-        self._tests: set[int] = set()
         self._open: dict[Wire, int | None] = {}
         self._unwired: list[tuple[int, Callable[[], Sequence[int]]]] = []
         self._sources: dict[Wire, list[tuple[_Cell, int]]] = {}
@@ -76,7 +75,6 @@ class _CellReader:
         while self._unwired:
             state, drivers = self._unwired.pop()
             self.circuit.drivers[state >> 1] = tuple(drivers())
-        machines.mark(self.circuit, self._tests)
 
     def _signal(self, wire: Wire) -> int:
         if wire in self._signals:
@@ -120,9 +118,9 @@ class _CellReader:
             case "$not":
                 return at("A") ^ 1
             case "$and":
-                return self._both(at("A"), at("B"))
+                return circuit.both(at("A"), at("B"))
             case "$or":
-                return self._both(at("A") ^ 1, at("B") ^ 1) ^ 1
+                return circuit.both(at("A") ^ 1, at("B") ^ 1) ^ 1
             case "$xor" | "$xnor":
                 return circuit.parity([at("A"), at("B"), cell.type == "$xnor"])
             case "$mux" if "x" in (cell.pins["A"][index], cell.pins["B"][index]):
@@ -155,18 +153,6 @@ class _CellReader:
                 mark = Node(Op.MARK, (signal,), cell.parameters["MODULE"].strip())
                 return signal if signal <= HIGH else circuit.add(mark)
         return self._whole(cell)[index]
-
-    def _both(self, a: int, b: int) -> int:
-        """`a & b`. Recognises a multiplexer or an XOR that is written as `s & x | ~s & y`."""
-        first, second = self.circuit[a], self.circuit[b]
-        if a & b & 1 and all(n.op is Op.AND and len(n.operands) == 2 for n in (first, second)):
-            if {signal ^ 1 for signal in first.operands} == set(second.operands):
-                return self.circuit.parity(first.operands)
-            for select in first.operands:
-                if select ^ 1 in second.operands:
-                    high, low = sum(first.operands) - select, sum(second.operands) - (select ^ 1)
-                    return self.circuit.mux(select, high, low) ^ 1
-        return self.circuit.all([a, b])
 
     def _case(self, cell: _Cell, index: int) -> int:
         circuit, width = self.circuit, len(cell.pins["Y"])
@@ -234,9 +220,11 @@ class _CellReader:
             state = self._state(
                 cell.type, lambda: [s for p in cell.inputs for s in self._pin(cell, p)]
             )
+            if "WR_DATA" in cell.pins and not cell.flag("INIT"):
+                self.circuit.blank[state >> 1] = len(cell.pins["WR_DATA"])
             return tuple(self.circuit.add(Node(Op.BIT, (state,), index)) for index in range(width))
         if (result := self._test(cell)) is not None:
-            self._tests.add(result >> 1)
+            self.circuit.tests.add(result >> 1)
             return fit([result], width)
         name, arguments = cell.type[1:], [self._pin(cell, pin) for pin in cell.inputs]
         if name == "neg":
@@ -263,9 +251,9 @@ class _CellReader:
             case "$reduce_xor" | "$reduce_xnor":
                 return circuit.parity(wide("A")) ^ (cell.type == "$reduce_xnor")
             case "$logic_and":
-                return self._both(circuit.any(wide("A")), circuit.any(wide("B")))
+                return circuit.both(circuit.any(wide("A")), circuit.any(wide("B")))
             case "$logic_or":
-                return self._both(circuit.any(wide("A")) ^ 1, circuit.any(wide("B")) ^ 1) ^ 1
+                return circuit.both(circuit.any(wide("A")) ^ 1, circuit.any(wide("B")) ^ 1) ^ 1
             case "$eq" | "$eqx" | "$ne" | "$nex":
                 pairs = zip(wide("A"), wide("B"), strict=True)
                 return circuit.any([circuit.parity(p) for p in pairs]) ^ cell.type.startswith("$eq")

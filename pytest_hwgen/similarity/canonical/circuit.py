@@ -21,6 +21,8 @@ _PATTERNS = 256
 _ALL_PATTERNS = (1 << _PATTERNS) - 1
 _WINDOW_INPUTS = 12
 _WINDOW_GATES = 32
+_SKIP_TERMS, _SKIP_GATES, _SKIPPED_NODES = 3, 128, 2_000
+"""A carry skip's fewest terms and most gates, and the most nodes that it can bypass."""
 MOST_ADDRESS_BITS = 6
 """A table with a wider address is built as a multiplexer tree, since listing its rows is slow."""
 
@@ -69,6 +71,41 @@ def nodes_of(signals: Iterable[int]) -> frozenset[int]:
     return frozenset(signal >> 1 for signal in signals if signal > HIGH)
 
 
+def skip_logic(nodes: Sequence[Node], operands: Sequence[int], ripple: int) -> set[int]:
+    """Finds a carry skip, which never changes a value, yet is an architecture and no padding.
+
+    Gives the gates by which a gate with these operands bypasses the node `ripple`, if it does so.
+    Beside `ripple`, such a gate reads only a carry in and a product of propagate signals. Each of
+    those is the XOR or the OR of two bits of its own, and `ripple` depends on them all.
+    """
+    gates, terms = set[int](), set[int]()
+    pending = [signal for signal in operands if signal >> 1 != ripple]
+    if len(pending) == len(operands):
+        return set()
+    # The product is inverted where it is ORed with the ripple carry.
+    pending = [pending[0] & ~1] if len(pending) == 1 else pending
+    while pending:
+        if len(gates) + len(terms) > _SKIP_GATES:
+            return set()
+        signal = pending.pop()
+        if nodes[signal >> 1].op is Op.AND and not signal & 1:
+            if signal >> 1 not in gates:
+                gates.add(signal >> 1)
+                pending += nodes[signal >> 1].operands
+        elif signal > 1:
+            terms.add(signal >> 1)
+    pairs = {n for n in terms if nodes[n].op in (Op.AND, Op.XOR) and len(nodes[n].operands) == 2}
+    bits = [*(terms - pairs), *(bit for n in pairs for bit in nodes_of(nodes[n].operands))]
+    if len(terms) < _SKIP_TERMS or len(terms - pairs) > 1 or len(set(bits)) < len(bits):
+        return set()
+    seen, missing, layer = {ripple}, set(bits), {ripple}
+    while missing and layer and len(seen) < _SKIPPED_NODES:
+        layer = set(nodes_of(signal for n in layer for signal in nodes[n].operands)) - seen
+        seen |= layer
+        missing -= layer
+    return set() if missing else gates | pairs
+
+
 class Circuit:
     def __init__(self) -> None:
         self.nodes = [Node(Op.ZERO)]
@@ -79,6 +116,10 @@ class Circuit:
         self.initial: dict[int, int] = {}
         self.machines: dict[int, int] = {}
         """For each flop in a state register, a number that identifies its state machine."""
+        self.tests: set[int] = set()
+        """The nodes that compare or reduce a whole vector in the source."""
+        self.blank: dict[int, int] = {}
+        """For each large memory that starts with no bit set, the width of all its write ports."""
         self._known: dict[Node, int] = {}
         # Random simulation only saves time: a gate with a new response can't be redundant.
         self._random = random.Random(0)
@@ -122,6 +163,18 @@ class Circuit:
         if len(operands) < 2:
             return operands.pop() if operands else HIGH
         return self.add(Node(Op.AND, tuple(sorted(operands))))
+
+    def both(self, a: int, b: int) -> int:
+        """`a & b`. Recognises a multiplexer or an XOR that is written as `s & x | ~s & y`."""
+        first, second = self[a], self[b]
+        if a & b & 1 and all(n.op is Op.AND and len(n.operands) == 2 for n in (first, second)):
+            if {signal ^ 1 for signal in first.operands} == set(second.operands):
+                return self.parity(first.operands)
+            for select in first.operands:
+                if select ^ 1 in second.operands:
+                    high, low = sum(first.operands) - select, sum(second.operands) - (select ^ 1)
+                    return self.mux(select, high, low) ^ 1
+        return self.all([a, b])
 
     def any(self, signals: Iterable[int]) -> int:
         return self.all(signal ^ 1 for signal in signals) ^ 1
@@ -205,7 +258,7 @@ class Circuit:
         # A tie could be broken only by node number, which depends on the source's order.
         if not equal or (len(equal) > 1 and equal[0][0] == equal[1][0]):
             return None
-        return equal[0][1]
+        return None if skip_logic(self.nodes, node.operands, equal[0][1] >> 1) else equal[0][1]
 
     def _window(self, node: Node) -> tuple[set[int], set[int]]:
         """A small part of a gate's fan-in cone: the nodes at its edge, and the gates inside."""

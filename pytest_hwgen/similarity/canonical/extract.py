@@ -9,12 +9,13 @@ from typing import Any, TypeVar
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.ports import Port
 from pytest_hwgen.netlist.yosys import Yosys
-from pytest_hwgen.similarity.canonical import cells
+from pytest_hwgen.similarity.canonical import cells, machines
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
 from pytest_hwgen.similarity.canonical.fingerprint import fingerprint
 from pytest_hwgen.similarity.canonical.normalise import Usage, normalise
 from pytest_hwgen.similarity.diagram.fold import fold
 from pytest_hwgen.similarity.graph import Graph
+from pytest_hwgen.similarity.padding.removal import without_padding
 
 T = TypeVar("T")
 
@@ -25,10 +26,21 @@ memory_map t:$mem_v2 r:SIZE<=256 %i; opt_clean -purge
 """
 
 
-def canonical(yosys: Yosys, top: str) -> Circuit:
+def flattened(yosys: Yosys, top: str) -> cells.Json:
     yosys.run(_FLATTEN)
-    module = yosys.modules()[top]
-    return _deeply(lambda: normalise(cells.read(module)))
+    module: cells.Json = yosys.modules()[top]
+    return module
+
+
+def canonical(yosys: Yosys, top: str) -> Circuit:
+    module = flattened(yosys, top)
+    return _deeply(lambda: _reduce(module))
+
+
+def _reduce(module: cells.Json) -> Circuit:
+    circuit = without_padding(cells.read(module))
+    machines.mark(circuit)
+    return normalise(circuit)
 
 
 def graph(yosys: Yosys, top: str, ports: Sequence[Port]) -> Graph:

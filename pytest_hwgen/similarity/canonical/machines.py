@@ -9,10 +9,10 @@ from pytest_hwgen.similarity.canonical.circuit import Circuit, Op, nodes_of
 from pytest_hwgen.similarity.canonical.normalise import Usage
 
 
-def mark(circuit: Circuit, tests: set[int]) -> None:
-    """Fills `circuit.machines`. `tests` holds the nodes that compare or reduce a whole vector."""
+def mark(circuit: Circuit) -> None:
+    """Fills `circuit.machines`."""
     by_register = defaultdict(set)
-    for test in tests & Usage(circuit).readers.keys():
+    for test in circuit.tests & Usage(circuit).readers.keys():
         node = circuit.nodes[test]
         if node.op is Op.AND and all(map(circuit.is_flop, flops := nodes_of(node.operands))):
             by_register[flops].add(test)
