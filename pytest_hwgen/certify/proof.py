@@ -6,10 +6,11 @@ from pytest_hwgen.benches.bus import CLOCK, RESET, Bus
 from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.netlist.aig import FALSE, TRUE, Refused
-from pytest_hwgen.netlist.lowering import lower
+from pytest_hwgen.netlist.lowering import as_written
 from pytest_hwgen.search import monitor, proof
 from pytest_hwgen.search.cycles import cycle_machine
 from pytest_hwgen.search.logic import Logic, ports, with_bits
+from pytest_hwgen.system.process import LimitExceeded
 
 
 def equivalent(
@@ -27,13 +28,16 @@ def equivalent(
     """
     bus = Bus.of(baseline.ports, "input").without(CLOCK)
     try:
-        stepped = [cycle_machine(lower(d, undriven_is_free=True), bus) for d in (baseline, mutant)]
-    except Refused:
+        stepped = [cycle_machine(as_written(d), bus) for d in (baseline, mutant)]
+    except (Refused, LimitExceeded):
         return False
     logic = Logic(bus.width)
     clocked = {CLOCK, RESET} <= {port.name for port in baseline.ports}
     reset = monitor.reset_signal(logic, bus, for_proof=True) if clocked else FALSE
-    inputs = with_bits(bus, logic.inputs, {RESET: reset} if clocked else {})
+    # What the power-up state would write into a memory shows only in outputs that are free.
+    started = logic.delayed([TRUE])[0] if clocked else TRUE
+    inputs = [logic.both(bit, started) for bit in logic.inputs]
+    inputs = with_bits(bus, inputs, {RESET: reset} if clocked else {})
     ours, theirs = (logic.run(machine, inputs) for machine, _ in stepped)
     settled = logic.any(*(logic.delayed([reset], n + 1)[0] for n in range(latency))) ^ 1
 

@@ -21,8 +21,10 @@ _lowered = Cache[Aig | str]("aigs", Aig | str, ("netlist",))
 _SCRIPT = """
     opt_expr; opt_clean; opt -nodffe -nosdff; opt; wreduce; peepopt; opt_clean; alumacc; share; opt
     opt -full; techmap; opt -fast
-    dfflegalize -cell $_DFF_?_ 01 -cell $_DFF_???_ 01 -cell $_DFFSR_???_ 01 -cell $_DLATCH_?_ 01
 """
+_STORAGE = (
+    "dfflegalize -cell $_DFF_?_ 01 -cell $_DFF_???_ 01 -cell $_DFFSR_???_ 01 -cell $_DLATCH_?_ 01"
+)
 
 
 def lower(design: Design, *, undriven_is_free: bool) -> Aig:
@@ -39,6 +41,17 @@ def lower(design: Design, *, undriven_is_free: bool) -> Aig:
         return in_empty_yosys(_synthesise, words, labels, limits=_LIMITS)
 
     return remembered(_lowered, (design.key, undriven_is_free), compute)
+
+
+def as_written(design: Design) -> Aig:
+    """The gates unoptimised, so that like sources give like gates. Raises as `read` does."""
+    return read(_unoptimised, design, limits=_LIMITS)
+
+
+def _unoptimised(yosys: Yosys) -> Aig:
+    yosys.run(f"proc; memory -nordff; techmap; setundef -zero -undriven; opt_clean; {_STORAGE}")
+    module = _top(yosys)
+    return read_gates(module, {name: name for name in module["ports"]})
 
 
 def _elaborate(yosys: Yosys, undriven_is_free: bool) -> tuple[Json, dict[str, str]]:
@@ -71,7 +84,7 @@ def _check_size(gates: int) -> None:
 
 def _synthesise(yosys: Yosys, words: Json, labels: dict[str, str]) -> Aig:
     yosys.load({"top": words})
-    yosys.run(_SCRIPT)
+    yosys.run(_SCRIPT + _STORAGE)
     circuit = read_gates(_top(yosys), labels)
     _check_size(len(circuit.gates))
     circuit = in_gate_order(circuit)
