@@ -15,16 +15,22 @@ from statistics import median, quantiles
 
 from measuring import cpu_s
 
-from pytest_hwgen import judge, verilog
+from pytest_hwgen import Combinational, grade, judge, verilog
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.core.verdict import Checking, Depth
+from pytest_hwgen.core.verdict import Checking, Verdict
 from pytest_hwgen.judge import deep
 from pytest_hwgen.netlist import Refused, elaborated
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.suites import builtin
 
 USUAL_CYCLES = 100_000
+WARM_UP = Problem(
+    "`y` is `a` + 1.",
+    Combinational(lambda a: a + 1),
+    id="m",
+    designs={"baseline": "module m(input [31:0] a, output [31:0] y); assign y = a + 1; endmodule"},
+)
 EXAMPLES = Path(__file__).parents[1] / "examples" / "answers.jsonl"
 
 
@@ -61,7 +67,7 @@ def usual_cpu_s(folder: Path, answer: Design, reference: Design) -> float:
 
 
 def designs_of(problem: Problem, examples: list[dict]) -> list[Design]:
-    """An example answer comes first, so that no cache has its netlist yet."""
+    """The example answer comes first."""
     texts = [row["completion"] for row in examples if row["task_id"] == problem.id]
     checked = verilog.check_replies(texts, problem.interface(problem.task()))
     return list(dict.fromkeys([*checked, *(judge.own_design(problem, n) for n in problem.designs)]))
@@ -73,40 +79,48 @@ def timed(work, *arguments):
     return result, cpu_s() - before
 
 
+def note(outcomes: Counter, problem: Problem, verdict: Verdict) -> None:
+    outcomes[str(verdict.evidence or verdict.status)] += 1
+    if not verdict.passed or verdict.search_note:
+        print(problem.id, verdict.message, verdict.search_note, flush=True)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", help="default: all")
-    parser.add_argument("--seed", type=int, default=0, help="as --hwgen-stimulus-seed")
-    parser.add_argument("--compare", type=int, default=9, help="on every Nth problem; 0 for none")
+    parser.add_argument("--seeds", type=int, default=1, help="stimulus seeds; the first is timed")
+    parser.add_argument("--compare", type=int, default=9, help="on every Nth problem")
     arguments = parser.parse_args()
     problems = list(map(builtin.find, arguments.problems)) or builtin.problems()
     examples = list(map(json.loads, EXAMPLES.read_text().splitlines()))
-    setups, costs, ratios, outcomes = [], [], [], Counter()
+    setups, costs, ratios = [], [], []
+    outcomes = [Counter() for _ in range(arguments.seeds)]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["HWGEN_CACHE"] = folder
-        warm_up = builtin.find("sliced_adder")  # loads numba and starts the tools' servers
-        judge.verdicts(warm_up, designs_of(warm_up, [])[:1], Checking(seed=-1))
+        grade(WARM_UP, [WARM_UP.designs["baseline"]])  # loads numba and starts the tools' servers
         for number, problem in enumerate(problems):
             designs = designs_of(problem, examples)
-            benched = judge.verdicts(problem, designs, Checking(Depth.BENCH, arguments.seed))
-            # The guide would make the own designs' netlists, and so hide that cost of a design.
+            benched = judge.verdicts(problem, designs, judge.BENCH_ONLY)
+            assert all(verdict.passed for verdict in benched), problem
+            # The own designs' netlists count twice: for each design, and for the problem.
             lowering = [timed(deep.netlist_of, design)[1] for design in designs]
             setup = timed(deep.guide_for, problem)[1]
             setups.append(setup + sum(lowering[-len(problem.designs) :]))
             for design, verdict, cost in zip(designs, benched, lowering, strict=True):
-                examined, searching = timed(deep.examine, problem, design, verdict, arguments.seed)
-                result = examined.verdict
+                examined, searching = timed(deep.examine, problem, design, verdict, 0)
                 costs.append(cost + searching)
-                outcomes[
-                    str(result.evidence if verdict.passed and result.passed else "FAILED")
-                ] += 1
-                if not (verdict.passed and result.passed) or result.search_note:
-                    print(problem.id, verdict.message, result.message, result.search_note)
-                if design is designs[0] and arguments.compare and number % arguments.compare == 0:
+                note(outcomes[0], problem, examined.verdict)
+                cycles = examined.verdict.cycles_checked - verdict.cycles_checked
+                if design is designs[0] and number % arguments.compare == 0 and cycles:
                     usual = usual_cpu_s(Path(folder), design, judge.own_design(problem, "baseline"))
-                    cycles = result.cycles_checked - verdict.cycles_checked
                     ratios.append(cycles / costs[-1] / (USUAL_CYCLES / usual))
-    print(f"{len(costs)} right designs of {len(problems)} problems: {dict(outcomes)}")
+            for seed in range(1, arguments.seeds):
+                for verdict in judge.verdicts(problem, designs, Checking(seed=seed)):
+                    note(outcomes[seed], problem, verdict)
+    for seed, counts in enumerate(outcomes):
+        print(
+            f"Seed {seed}, {len(costs)} right designs of {len(problems)} problems: {dict(counts)}"
+        )
     for name, values in (("design", costs), ("problem", setups)):
         tail = f", 90% under {quantiles(values, n=10)[-1]:.2f}, at most {max(values):.2f}"
         print(f"CPU-seconds for each {name}: median {median(values):.2f}{tail}")
