@@ -13,7 +13,7 @@ Function = Callable[[list[int], list[int], int], list[int]]
 """Computes some literals from the inputs, the state, and a mask with a 1 for each copy."""
 
 
-class Stepper:
+class EdgeStepper:
     def __init__(self, circuit: Aig, ones: int) -> None:
         self._ones = ones
         storage = list(circuit.storage.values())

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Aig, Refused
-from pytest_hwgen.netlist.stepping import Stepper
+from pytest_hwgen.netlist.stepping import EdgeStepper
 from pytest_hwgen.synthesis.stimulus import noise
 
 Bits = NDArray[np.uint8]
@@ -145,7 +145,7 @@ def _states(
         (noise(f"state {n}", power_ups) << 3 | 0b100 | (storage.initial or 0)) % (1 << power_ups)
         for n, storage in enumerate(circuit.storage.values())
     ]
-    stepper, starts = Stepper(circuit, ones), powered_up
+    stepper, starts = EdgeStepper(circuit, ones), powered_up
     while True:
         stepper.start(starts, low[0])
         history: list[list[int]] = []
