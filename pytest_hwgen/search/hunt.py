@@ -21,7 +21,7 @@ from pytest_hwgen.search.counterexample import Counterexample, Trial
 from pytest_hwgen.search.cycles import cycle_machine
 from pytest_hwgen.search.guide import Guide
 from pytest_hwgen.search.logic import Logic, Machine
-from pytest_hwgen.search.oracle import Oracle
+from pytest_hwgen.search.oracle import FORBIDDEN, Oracle
 from pytest_hwgen.search.pool import Pool, gather
 from pytest_hwgen.search.stepper import WIDE, Stepper, Words, from_limbs, to_limbs
 from pytest_hwgen.search.suspects import Observation
@@ -124,6 +124,8 @@ class _Hunt:
         seed = self._rng.getrandbits(32)
         # Only a few cycles of the machine are unrolled, but the function has them all.
         views = [self._machine, function] if function and self._latency > 2 else [self._machine]
+        if guide.pool.ordered and not guide.pool.closed:
+            views.append(_with_rules(self._machine, guide.oracles.learned))
         own = [
             t for view in views for t in rare.triggers(view, guide.pool, self._script.inputs, seed)
         ]
@@ -222,6 +224,12 @@ def _with_values(oracle: Oracle, function: Machine) -> Oracle:
     logic = Logic(function.inputs)
     outputs = logic.run(oracle.golden, logic.inputs) | logic.run(function, logic.inputs)
     return replace(oracle, golden=logic.finish(outputs))
+
+
+def _with_rules(machine: Machine, oracle: Oracle) -> Machine:
+    logic = Logic(machine.inputs)
+    forbidden = logic.run(oracle.golden, logic.inputs)[FORBIDDEN]
+    return logic.finish(logic.run(machine, logic.inputs) | {FORBIDDEN: forbidden})
 
 
 def _remembers(machine: Machine) -> bool:

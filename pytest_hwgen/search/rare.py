@@ -9,6 +9,7 @@ from pytest_hwgen.benches.bus import RESET, Bus
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search import scenarios
 from pytest_hwgen.search.logic import Logic, Machine, with_bits
+from pytest_hwgen.search.oracle import FORBIDDEN
 from pytest_hwgen.search.pool import Pool
 from pytest_hwgen.search.scenarios import Trigger
 from pytest_hwgen.search.stepper import Stepper
@@ -23,7 +24,10 @@ _MAX_TRIGGERS = 48
 
 
 def triggers(machine: Machine, pool: Pool, inputs: Bus, seed: int) -> list[Trigger]:
-    """Each sets a rare gate, in one cycle or, for a machine with state, in a few from a reset."""
+    """Each sets a rare gate, in one cycle or, for a machine with state, in a few from a reset.
+
+    If the machine has an output FORBIDDEN, they keep it low.
+    """
     was_high = np.zeros(machine.size, np.uint64)
     Stepper(machine).run(scenarios.draw(_SAMPLE, pool, inputs, seed), [], was_high)
     rare = [node for node in range(machine.first_gate, machine.size) if not was_high[node]]
@@ -61,12 +65,14 @@ def triggers(machine: Machine, pool: Pool, inputs: Bus, seed: int) -> list[Trigg
 def _unrolled(machine: Machine, inputs: Bus, rare: list[int], cycles: int) -> Machine:
     """Logic with inputs for each cycle, and a goal for each rare gate: to be 1 in some cycle."""
     logic, state = Logic(cycles * inputs.width), state_after_reset(machine, inputs)
-    goals = [FALSE] * len(rare)
+    goals, allowed = [FALSE] * len(rare), TRUE
     for cycle in range(cycles):
         word = logic.inputs[cycle * inputs.width :][: inputs.width]
         table = logic.copy(machine, with_bits(inputs, word, {RESET: FALSE} if state else {}), state)
         state = [table[bit] for bit in machine.next_state]
-        goals = [logic.any(goal, table[2 * node]) for goal, node in zip(goals, rare, strict=True)]
+        allowed = logic.both(allowed, table[machine.outputs.get(FORBIDDEN, [FALSE])[0]] ^ 1)
+        reached = (logic.both(table[2 * node], allowed) for node in rare)
+        goals = [logic.any(*pair) for pair in zip(goals, reached, strict=True)]
     return logic.finish({"goals": goals})
 
 
