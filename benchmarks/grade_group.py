@@ -36,7 +36,7 @@ def main() -> None:
         answers = [answer(problem, next(numbers)) for _ in range(size)]
         order.shuffle(answers)
         cpu_before, started = cpu_s(), time.perf_counter()
-        results = grade(problem, answers, efficiency=False, cores=arguments.cores)
+        results = grade(problem, answers, efficiency=False, cores=arguments.cores, depth="bench")
         wall_s = time.perf_counter() - started
         assert all(result.passed for result in results)
         return wall_s, cpu_s() - cpu_before

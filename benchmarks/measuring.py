@@ -46,6 +46,7 @@ def cold_run(folder: Path, answers: list[tuple[str, str]]) -> Cost:
     rows = (json.dumps({"task_id": task_id, "completion": text}) for task_id, text in answers)
     (folder / "answers.jsonl").write_text("\n".join(rows))
     options = ["--hwgen-model=file:answers.jsonl", "--hwgen-scores=pass", "--hwgen-out=run"]
+    options.append("--hwgen-depth=bench")  # search.py times the search
     started = time.perf_counter()
     subprocess.run(
         [sys.executable, __file__, *options],

@@ -34,10 +34,7 @@ def equivalent(
     logic = Logic(bus.width)
     clocked = {CLOCK, RESET} <= {port.name for port in baseline.ports}
     reset = monitor.reset_signal(logic, bus, for_proof=True) if clocked else FALSE
-    # What the power-up state would write into a memory shows only in outputs that are free.
-    started = logic.delayed([TRUE])[0] if clocked else TRUE
-    inputs = [logic.both(bit, started) for bit in logic.inputs]
-    inputs = with_bits(bus, inputs, {RESET: reset} if clocked else {})
+    inputs = with_bits(bus, logic.inputs, {RESET: reset} if clocked else {})
     ours, theirs = (logic.run(machine, inputs) for machine, _ in stepped)
     settled = logic.any(*(logic.delayed([reset], n + 1)[0] for n in range(latency))) ^ 1
 

@@ -93,7 +93,7 @@ def test_its_version_is_in_the_cache_keys_of_its_problems_alone(install):
 @pytest.mark.parametrize(
     ("spec", "cause"),
     [
-        ("adders:wide", "raised ValueError.*Mend acme-hw 1.0"),
+        ("adders:wide", "raised ValueError.*Fix acme-hw 1.0"),
         ("adders:4,4", "2 problems named adder4"),
         ("subset", "must give one or more Problems"),
         ("absent", "acme-hw 1.0 adds absent, but loading it raised"),

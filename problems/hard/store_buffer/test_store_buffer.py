@@ -102,5 +102,10 @@ test_store_buffer = Problem(
         cycles=2000,
     ),
     topics=["queue", "memory"],
-    free={"head_q <= '1;": "an empty ring may start at any slot"},
+    free={
+        "head_q <= '1;": "an empty ring may start at any slot",
+        "assign accepted = request && write && (merge || count_q < 3'd4);": (
+            "the count exceeds 4 only before the first reset"
+        ),
+    },
 )
