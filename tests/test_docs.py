@@ -56,6 +56,12 @@ def test_the_python_examples_run(pytester):
     pytester.runpytest_subprocess(pytester.makepyfile(test_it=fixture)).assert_outcomes(passed=1)
 
 
+@pytest.mark.slow
+def test_the_search_example_runs(pytester):
+    example = pytester.makepyfile(example=blocks("search.md", "python")[0])
+    assert pytester.runpython(example).ret == 0
+
+
 def test_every_option_is_in_the_manual():
     manual = "".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
     names = [*options.VALUES, *options.LISTS, *options.FLAGS]
