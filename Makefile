@@ -23,7 +23,7 @@ test: setup
 	$(BIN)/pytest -n auto $(ARGS)
 
 quick: setup
-	$(BIN)/pytest -m "not slow" -n auto $(ARGS)
+	$(BIN)/pytest tests -m "not slow" -n auto $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .

@@ -3,6 +3,8 @@ from small_problems import edit, grades, problem
 
 from pytest_hwgen import Clocked, Status
 
+pytestmark = pytest.mark.slow
+
 
 class Total:
     def __init__(self):

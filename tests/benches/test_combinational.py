@@ -3,6 +3,8 @@ from small_problems import ADDER, edit, grades, problem
 
 from pytest_hwgen import Combinational, HarnessError, Status, Stream
 
+pytestmark = pytest.mark.slow
+
 
 def add(a, b):
     return a + b

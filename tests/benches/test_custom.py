@@ -9,6 +9,8 @@ from cocotb.triggers import Timer
 
 from pytest_hwgen import Cocotb, Problem
 
+pytestmark = pytest.mark.slow
+
 
 @cocotb.test()
 @cocotb.parametrize(a=[1, 255])

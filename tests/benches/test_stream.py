@@ -5,6 +5,8 @@ from small_problems import TRIPLE, TRIPLE_HEADER, edit, grades, problem
 
 from pytest_hwgen import Status, Stream, judge, verilog
 
+pytestmark = pytest.mark.slow
+
 PASS_THROUGH = f"""{TRIPLE_HEADER}
   assign in_ready = out_ready, out_valid = in_valid, y = x * 10'd3;
 endmodule"""
