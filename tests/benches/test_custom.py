@@ -3,13 +3,13 @@ from small_problems import ADDER, edit, grades
 
 from pytest_hwgen import HarnessError, Status
 
+pytestmark = pytest.mark.slow
+
 TESTS = """
 import cocotb
 from cocotb.triggers import Timer
 
 from pytest_hwgen import Cocotb, Problem
-
-pytestmark = pytest.mark.slow
 
 
 @cocotb.test()
