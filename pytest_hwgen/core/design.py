@@ -54,3 +54,12 @@ class Design:
         """The source with every module renamed, so that it clashes with no other."""
         bounds = (0, *self.module_names, len(self.source))
         return prefix.join(self.source[a:b] for a, b in itertools.pairwise(bounds))
+
+
+KNOWN_GOOD = Design(
+    "inverter",
+    "module inverter(input a, output y); assign y = !a; endmodule",
+    (Port("a", "input", 1), Port("y", "output", 1)),
+    (len("module "),),
+)
+"""A tool that fails on this is broken, so its failure on an answer is not the answer's fault."""

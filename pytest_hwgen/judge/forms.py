@@ -6,12 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from pytest_hwgen import netlist, verilog
-from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.design import KNOWN_GOOD, Design
 from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.simulation import verilator
-from pytest_hwgen.simulation.batch import KNOWN_GOOD
 from pytest_hwgen.system import process
 
 _CHECK_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.design import KNOWN_GOOD, Design
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.yosys import Yosys, YosysModule, apply
 from pytest_hwgen.system import process
@@ -19,8 +19,6 @@ from pytest_hwgen.system.cache import Cache
 from pytest_hwgen.system.process import Limits
 
 T = TypeVar("T")
-
-KNOWN_GOOD = Design("m", "module m(input a, output y); assign y = !a; endmodule", ())
 
 # Yosys unrolls a loop that ends on data until it crashes, which takes 25 s at the full limit.
 _FEW_TURNS = "--unroll-limit 5000"

@@ -10,8 +10,7 @@ from pathlib import Path
 from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.benches.script import Script
-from pytest_hwgen.core.design import Design
-from pytest_hwgen.core.ports import Port
+from pytest_hwgen.core.design import KNOWN_GOOD, Design
 from pytest_hwgen.core.trace import SimulationResult, Trace
 from pytest_hwgen.simulation import cocotb_run, failure, icarus, lanes, verilator
 from pytest_hwgen.simulation.failure import FAILURES, SimulatorCrashed
@@ -19,13 +18,6 @@ from pytest_hwgen.system import process
 
 _MAX_LANES = 32
 _LIMITS = process.Limits(cpu_s=1200)  # the driver's watchdog is the budget that counts
-
-KNOWN_GOOD = Design(
-    "inverter",
-    "module inverter(input a, output y); assign y = !a; endmodule",
-    (Port("a", "input", 1), Port("y", "output", 1)),
-    (len("module "),),
-)
 
 
 def simulate(

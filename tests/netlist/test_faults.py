@@ -7,9 +7,9 @@ import pytest
 
 from pytest_hwgen import netlist, similarity, synthesis
 from pytest_hwgen.certify.proof import equivalent
+from pytest_hwgen.core.design import KNOWN_GOOD
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.netlist import abc
-from pytest_hwgen.netlist.reading import KNOWN_GOOD
 from pytest_hwgen.similarity.reading import structure
 from pytest_hwgen.system import process
 from pytest_hwgen.verilog import read_design
