@@ -16,7 +16,8 @@ sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import opensta
 from small_designs import CLOCKED, COMBINATIONAL
 
-from pytest_hwgen.synthesis import CLOCK_MHZ, load_library
+from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
+from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.synthesis.power import average_power, waveforms
 from pytest_hwgen.synthesis.timing import signals
 
@@ -31,7 +32,7 @@ def activities(netlist, activity):
     for net, names in pins.items():
         toggles = ((waves[net] ^ waves[net] << 1) & window).bit_count()
         duty = (waves[net] & window).bit_count() / window.bit_count()
-        per_ns = toggles / activity.cycles * CLOCK_MHZ / 1000
+        per_ns = toggles / activity.cycles / USUAL_CLOCK_NS
         if netlist.ideal.get(net) != 0 or any(net == gate.output for gate in netlist.tree):
             found = f"[get_pins {{{' '.join(names)}}}]"
             yield f"set_power_activity -pins {found} -density {per_ns} -duty {duty}\n"
@@ -44,7 +45,7 @@ def input_switching(netlist, library, activity):
         wave = activity.waves[net]
         toggles = ((wave ^ wave << 1) & activity.window).bit_count()
         total += toggles * (pins[2 * net] + pins[2 * net + 1]) / 4 * library.voltage**2
-    return total * CLOCK_MHZ / activity.cycles
+    return total * 1000 / USUAL_CLOCK_NS / activity.cycles
 
 
 def main():
@@ -58,7 +59,7 @@ def main():
             netlist, activity = mapped.netlists(library)[0], mapped.activity
             power = average_power(netlist, library, signals(netlist, library), activity)
             ours[name] = power.total, input_switching(netlist, library, activity)
-            script += opensta.load(netlist, library, f"top{number}", 1000 / CLOCK_MHZ, Path(folder))
+            script += opensta.load(netlist, library, f"top{number}", USUAL_CLOCK_NS, Path(folder))
             script += "".join(activities(netlist, activity)) + "report_power -digits 6\n"
         output = opensta.run(script, Path(folder), program)
     totals = [float(row.split()[3]) * 1e6 for row in re.findall(r"(?m)^Total +(.*%)", output)]

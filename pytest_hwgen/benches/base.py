@@ -74,6 +74,10 @@ class ModelBench(ABC):
     def rules(self) -> str:
         """The prompt's words on timing, reset and handshake."""
 
+    def pace(self) -> str:
+        """The prompt's words on how cycles count towards a delay task's score."""
+        return ""
+
     @abstractmethod
     def activity(self) -> str:
         """The prompt's words on what the design does while its power is measured."""

@@ -27,6 +27,8 @@ class Phase:
     """The sink raises out_ready only after it has seen out_valid."""
     cycles: int | None = None
     """The phase ends after so many cycles, finished or not."""
+    paces: bool = False
+    """Its inputs come back to back, and the design's interval is measured on them."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class HandshakeScript(Script):
         return 4 * (self.max_latency + self.max_interval)
 
     def workload_then(self, others: Sequence[Self]) -> Self:
-        return replace(self, phases=(self.phases[0], *(p for o in others for p in o.phases)))
+        return replace(self, phases=(*self.phases[:2], *(p for o in others for p in o.phases)))
 
     def play(self, read: list[int]) -> Play:
         return _Player(self, read).play()
@@ -64,6 +66,7 @@ class _Player:
         self._failure: tuple[Status, str] | None = None
         self._right = 0
         self._latency = 0
+        self._interval: float | None = None
 
     def play(self) -> Play:
         script = self._script
@@ -76,7 +79,9 @@ class _Player:
             pass
         cycles = len(self._read)
         if self._failure is None:
-            return Verdict(Status.PASS, "", 1.0, self._latency, cycles_checked=cycles)
+            return Verdict(
+                Status.PASS, "", 1.0, self._latency, self._interval, cycles_checked=cycles
+            )
         share = self._right / max(len(script.steps), 1)
         return Verdict(*self._failure, share, cycles_checked=cycles)
 
@@ -89,6 +94,7 @@ class _Player:
         next_offer = last_result = 0
         stalled = False
         end = phase.cycles
+        inputs_at, results_at = [], []
 
         while end is None or cycle < end:
             offered = accepted < len(steps) and cycle >= max(next_offer, phase.release[accepted])
@@ -108,6 +114,7 @@ class _Player:
             if offered and value & in_ready:
                 next_offer = cycle + 1 + phase.gaps[accepted % len(phase.gaps)]
                 accepted += 1
+                inputs_at.append(cycle)
 
             if step is None:
                 if value & out_valid:
@@ -131,6 +138,7 @@ class _Player:
                         self._latency = max(self._latency, cycle - phase.release[delivered])
                     self._right += not wrong
                     delivered, last_result = delivered + 1, cycle
+                    results_at.append(cycle)
                     if delivered == len(steps) and end is None:
                         end = cycle + script.max_latency + 3  # long enough to see a repeated result
             elif stalled:
@@ -144,6 +152,10 @@ class _Player:
 
             read.append(looked_at)
             cycle += 1
+        if phase.paces and self._interval is None:
+            # The slower side counts, or a queue at the other would look like speed.
+            span = max(cycles[-1] - cycles[0] for cycles in (inputs_at, results_at))
+            self._interval = round(span / (len(steps) - 1), 3)
 
     def _check_time(
         self, cycle: int, release: int, last_result: int, step: Step, reading: Reading

@@ -47,7 +47,7 @@ class Script(ABC):
 
     @abstractmethod
     def workload_then(self, others: Sequence[Self]) -> Self:
-        """This script's workload, followed by the whole of each other script."""
+        """The part of this script on which designs are measured, then each other script."""
 
     @abstractmethod
     def play(self, read: list[int]) -> Play:

@@ -19,6 +19,7 @@ from pytest_hwgen.core.errors import HarnessError
 
 _WORKLOAD_CYCLES = 800
 _WORKLOAD_MIN_TRANSFERS = 40
+_PACED_TRANSFERS = 101
 FIRST_OFFER = 2  # a design that wakes from reset a cycle late is not charged latency for it
 
 
@@ -71,6 +72,12 @@ class Stream(ModelBench):
             "in cycle t and no earlier result is owed, its result is valid by cycle "
             f"t + {self.max_latency}. Throughput: if inputs are offered back to back, results "
             f"follow {pace}. Within these limits any timing is allowed, and it may vary."
+        )
+
+    def pace(self) -> str:
+        return (
+            "What counts is the time for each result: that period, times the mean number of cycles "
+            "between the results of back-to-back inputs."
         )
 
     def activity(self) -> str:
@@ -155,6 +162,9 @@ class Stream(ModelBench):
             noise.append(
                 builder.inputs.pack(source.uniform()) if rng.random() < 0.25 else noise[-1]
             )
+        typical = source.draw(self.workload or self.stimulus, source.uniform)
+        paced = builder.steps(islice(typical, _PACED_TRANSFERS))
+        phases.insert(1, Phase(paced, at_once(paced, FIRST_OFFER), paces=True))
         return HandshakeScript(
             clocked=True,
             inputs=builder.inputs,

@@ -7,12 +7,12 @@ from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.stream import Stream
 from pytest_hwgen.certify import figures, variants
-from pytest_hwgen.certify.figures import Measurements
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Evidence, Status, Verdict
 from pytest_hwgen.problem.definition import Problem
+from pytest_hwgen.problem.figures import Measurements
 from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.synthesis import load_library
 
@@ -79,9 +79,12 @@ def _check_references(problem: Problem, certificate: Certificate) -> None:
     certificate.gain = figures.gains(problem, measured)
     for metric in problem.metrics:
         reference = problem.reference(Task(f"optimize-{metric}"))
-        best, own = scores.best_reference(measured, metric), measured[reference][metric]
-        if own != best:
-            winner = next(name for name, design in measured.items() if design[metric] == best)
+        values = {name: scores.scored_value(design, metric) for name, design in measured.items()}
+        best, own = scores.best_reference(measured, metric), values[reference]
+        if own is None:
+            certificate.faults.append(f"{reference}.sv: {measured[reference].missed_clock}")
+        elif own != best and problem.has_reference(metric):
+            winner = next(name for name, value in values.items() if value == best)
             certificate.faults.append(
                 f"{winner}.sv beats {reference}.sv on {metric}: "
                 f"{best:g} against {own:g} {metric.unit}"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import msgspec
 
-from pytest_hwgen.certify import figures
 from pytest_hwgen.certify.certificate import MUTANTS, Certificate, certify
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.judge import tools
+from pytest_hwgen.problem import figures
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.suites import builtin
 from pytest_hwgen.system import process
@@ -55,8 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
     def check(problem: Problem) -> Certificate:
         certificate = certify(problem, mutants=max(arguments.mutants, 0), seed=arguments.seed)
         if arguments.record and not certificate.faults:
-            figures.record(problem, certificate.figures)
-        elif certificate.figures and figures.recorded(problem) not in (None, certificate.figures):
+            figures.record(problem.folder, problem.version, certificate.figures)
+        elif certificate.figures and problem.recorded not in (None, certificate.figures):
             certificate.faults.append(f"{figures.FILE} has other figures. Run with --record.")
         return certificate
 
@@ -89,7 +89,8 @@ def _find(name: str) -> list[Problem]:
 def _describe(certificate: Certificate) -> str:
     lines = [f"{certificate.id}: {'FAILED' if certificate.faults else 'ok'}"]
     for name, measured in certificate.figures.items():
-        lines.append(f"  {name:<9}" + "".join(f"{measured[m]:10.5g} {m.unit:<3}" for m in Metric))
+        line = f"  {name:<9}" + "".join(f"{measured[m]:10.5g} {m.unit:<3}" for m in Metric)
+        lines.append(line + (f"  interval {measured.interval:g}" if measured.interval != 1 else ""))
     if certificate.figures:
         gains = (f"{'-' if g is None else f'{g:.1%}':>10}    " for g in certificate.gain.values())
         lines.append(f"  {'gain':<9}{''.join(gains)}".rstrip())

@@ -56,10 +56,12 @@ def _describe(result: Grade) -> str:
     facts = ["pass", f"evidence {result.evidence}"]
     if result.latency is not None:
         facts.append(f"latency {result.latency}")
+    if result.interval not in (None, 1):
+        facts.append(f"interval {result.interval:g}")
     for metric in Metric:
         if (value := getattr(result, metric)) is not None:
-            score = ""
-            if metric in result.e:
-                score = f" (e {result.e[metric]:.2f}, gain {result.gain[metric]:.2f})"
+            kinds = {"e": result.e, "gain": result.gain}
+            shown = [f"{kind} {of[metric]:.2f}" for kind, of in kinds.items() if metric in of]
+            score = f" ({', '.join(shown)})" if shown else ""
             facts.append(f"{metric} {value:.5g} {metric.unit}{score}")
     return ", ".join(filter(None, [*facts, result.synthesis_note, result.search_note]))

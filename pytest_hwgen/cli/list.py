@@ -45,9 +45,7 @@ def _entry(problem: BaseProblem) -> dict[str, Any]:
         "topics": problem.topics,
     }
     if isinstance(problem, Problem):
-        entry["gain"] = figures.gains(
-            problem, figures.recorded(problem) or figures.measured(problem)
-        )
+        entry["gain"] = figures.gains(problem, problem.recorded or figures.measured(problem))
         entry |= {"clocked": problem.clocked, "latency_free": problem.latency_free}
     return entry
 

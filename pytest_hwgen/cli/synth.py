@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.json:
         print(json.dumps(figures | ({"reason": result.reason} if result.reason else {})))
     else:
-        units = ("µm²", "ns", f"µW at {synthesis.CLOCK_MHZ} MHz, with random inputs")
+        units = ("µm²", "ns", "µW at 100 MHz, with random inputs")
         for (name, value), unit in zip(figures.items(), units, strict=True):
             if value is not None:
                 print(f"{name:5} {value:10g} {unit}")

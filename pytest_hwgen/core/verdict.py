@@ -47,6 +47,8 @@ class Verdict:
     """The share of the bench's checks that held."""
     latency: int | None = None
     """In cycles, where the bench measures it."""
+    interval: float | None = None
+    """For a pass of a shared bench: the mean cycles between the results of back-to-back inputs."""
     via_netlist: bool = False
     """Icarus could not run the source, so the netlist that Yosys elaborates was judged."""
     passed_bench: bool = False

@@ -97,8 +97,7 @@ class _Steps:
             return None
         if settled := self._unmeasured(examined):
             return settled
-        assert self.library
-        measurement = _measurements.get((self._key(design), used_verilator, self.library.key))
+        measurement = _measurements.get(self._measurement_key(design, used_verilator))
         return Judgement(examined.verdict, measurement) if measurement else None
 
     def anew(self, designs: Sequence[Design]) -> list[Judgement]:
@@ -130,8 +129,11 @@ class _Steps:
         if settled := self._unmeasured(examined):
             return settled
         assert self.library
-        measurement = _measure(design, outcome.trace, self.library)
-        _measurements.put((key, outcome.verilator, self.library.key), measurement)
+        clock_ns = self.problem.clock_ns(self.library)
+        measurement = _measure(design, outcome.trace, self.library, clock_ns)
+        if measurement.area is not None:
+            measurement = replace(measurement, interval=verdict.interval or 1, clock=clock_ns)
+        _measurements.put(self._measurement_key(design, outcome.verilator), measurement)
         return Judgement(examined.verdict, measurement)
 
     def _searches(self, verdict: Verdict) -> bool:
@@ -149,6 +151,11 @@ class _Steps:
 
     def _key(self, design: Design) -> tuple[str, ...]:
         return (self.seeded.bench_key, design.key, icarus.version())
+
+    def _measurement_key(self, design: Design, used_verilator: str) -> object:
+        assert self.library
+        baseline = self.problem.designs["baseline"]  # which sets the clock
+        return self._key(design), used_verilator, self.library.key, baseline
 
     def _search_key(self, design: Design, used_verilator: str) -> object:
         assert isinstance(self.problem, Problem)
@@ -194,7 +201,7 @@ def references(problem: BaseProblem, library: Library) -> Mapping[str, Measureme
     return measured
 
 
-def _measure(design: Design, trace: Trace | None, library: Library) -> Measurement:
+def _measure(design: Design, trace: Trace | None, library: Library, clock_ns: int) -> Measurement:
     """Kept by trace too, so that a change of simulator costs no synthesis."""
-    key = (design.key, trace, library.key)
-    return _syntheses.fetch(key, lambda: synthesis.measure(design, trace, library))
+    key = (design.key, trace, library.key, clock_ns)
+    return _syntheses.fetch(key, lambda: synthesis.measure(design, trace, library, clock_ns))

@@ -9,8 +9,10 @@ from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Design, Interface
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
+from pytest_hwgen.synthesis import Library
 
 
 class BaseProblem(ABC):
@@ -62,6 +64,18 @@ class BaseProblem(ABC):
 
     @abstractmethod
     def prompt(self, task: Task) -> Prompt: ...
+
+    def prompt_for(self, task: Task, library: Library) -> Prompt:
+        """The prompt of an efficiency task that is scored with this cell library."""
+        return self.prompt(task)
+
+    def clock_ns(self, library: Library) -> int:
+        """The period at which area and power are scored."""
+        return USUAL_CLOCK_NS
+
+    def has_reference(self, metric: Metric) -> bool:
+        """Without one, the metric's tasks are scored by their gain over the baseline alone."""
+        return metric in self.metrics
 
     def reference(self, task: Task) -> str:
         """The name of the design that best answers the task."""

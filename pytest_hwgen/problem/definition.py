@@ -23,10 +23,11 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
-from pytest_hwgen.problem import dependencies, imports, prompts
+from pytest_hwgen.problem import clock, dependencies, figures, imports, prompts
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.origin import Origin, self_contained
 from pytest_hwgen.simulation import authored, batch
+from pytest_hwgen.synthesis import Library, load_library
 from pytest_hwgen.system.files import read_text
 
 DIFFICULTIES = ("easy", "medium", "hard", "composed")
@@ -52,7 +53,7 @@ class Problem(BaseProblem):
         id: The name in reports. By default `<name>`, or the name of `folder`. Where a file makes
             several problems with one default, each takes the name of its variable.
         designs: Verilog by name, in place of a folder: `baseline`, and any of `area`, `delay` and
-            `power`, each of which adds the two tasks of its metric. Needs an `id`.
+            `power`, the references against which eff@k is scored. Needs an `id`.
         given: Verilog modules to build from, in place of `given.sv`. The one task is `elaborate`.
 
     Raises:
@@ -149,9 +150,21 @@ class Problem(BaseProblem):
 
     @cached_property
     def tasks(self) -> tuple[Task, ...]:
-        metrics = (*self.designs, *self._shared)
-        plain = (Task.ELABORATE,) if self._given else (Task.GENERATE, Task.REWRITE)
-        return tuple(task for task in Task if task in plain or task.metric in metrics)
+        if self.designs and self._given:  # reading the designs refuses a contradiction early
+            return (Task.ELABORATE,)
+        plain = (Task.GENERATE, Task.REWRITE)
+        return tuple(task for task in Task if task in plain or (task.metric and self.traceable))
+
+    def has_reference(self, metric: Metric) -> bool:
+        return metric in self.designs or metric in self._shared
+
+    @property
+    def recorded(self) -> figures.Measurements | None:
+        """What `hwgen check --record` measured, unless the problem has changed since."""
+        return None if self.in_memory else figures.recorded(self.folder, self.version)
+
+    def clock_ns(self, library: Library) -> int:
+        return clock.period_ns(self._baseline, library)
 
     @property
     def traceable(self) -> bool:
@@ -213,17 +226,32 @@ class Problem(BaseProblem):
         return Interface(top, ports, prompts.header(top, ports), given, original=original)
 
     def prompt(self, task: Task) -> Prompt:
+        return self.prompt_for(task, None)
+
+    def prompt_for(self, task: Task, library: Library | None) -> Prompt:
+        def stated_clock() -> int:
+            recorded = self.recorded if library is None or library.is_default else None
+            if recorded and (period := recorded["baseline"].clock):
+                return int(period)
+            return self.clock_ns(library or load_library())
+
+        measuring = ""
+        if isinstance(self.bench, ModelBench) and task.metric in (Metric.DELAY, Metric.POWER):
+            measuring = self.bench.pace() if task.metric is Metric.DELAY else self.bench.activity()
         return prompts.compose(
             task,
             self.interface(task),
             spec=self.spec,
             rules=self.bench.rules(),
-            activity="" if isinstance(self.bench, Cocotb) else self.bench.activity(),
+            measuring=measuring,
             baseline=self.designs["baseline"],
+            clock_ns=stated_clock,
         )
 
     def reference(self, task: Task) -> str:
-        return self._shared.get(task.metric, task.metric.value) if task.metric else "baseline"
+        if task.metric and self.has_reference(task.metric):
+            return self._shared.get(task.metric, task.metric.value)
+        return "baseline"
 
     def simulate(
         self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None

@@ -1,6 +1,6 @@
 """The prompts for a `Problem`."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.core.answers import Prompt
@@ -17,8 +17,8 @@ _GOALS = {
         "path. Paths from inputs and to outputs count"
     ),
     Metric.POWER: (
-        "its average power at a fixed clock frequency: switching, clock pins and leakage. Every "
-        "design does the same work in the same number of cycles"
+        "its average power: switching, glitches included, clock pins and leakage. Every design "
+        "does the same work in the same number of cycles"
     ),
 }
 _SYNTHESIS = (
@@ -41,14 +41,25 @@ def header(top: str, ports: Sequence[Port]) -> str:
 
 
 def compose(
-    task: Task, interface: Interface, *, spec: str, rules: str, activity: str, baseline: str
+    task: Task,
+    interface: Interface,
+    *,
+    spec: str,
+    rules: str,
+    measuring: str,
+    baseline: str,
+    clock_ns: Callable[[], int],
 ) -> Prompt:
-    """`rules` and `activity` come from the bench, so that prompt and testbench can't disagree."""
+    """`rules` and `measuring` come from the bench, so that prompt and testbench can't disagree.
+
+    `clock_ns` may need a synthesis, so it is called only for a prompt that states the clock.
+    """
     paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec, rules]
     if task.metric:
         goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
-        paragraphs.append(f"{goal} {activity}" if task.metric is Metric.POWER else goal)
         clocked = any(port.name == CLOCK for port in interface.ports)
+        limit = "" if task.metric is Metric.DELAY else _limit(clock_ns(), clocked)
+        paragraphs.append(" ".join(filter(None, [goal, measuring, limit])))
         paragraphs.append(f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS)
     if task.startswith("optimize"):
         paragraphs += ["This implementation is correct. Improve on it:", _fenced(baseline)]
@@ -71,6 +82,15 @@ def compose(
         text="\n\n".join([*paragraphs, *map(_fenced, given), *closing]),
         prefix="\n\n".join([comments, *given, interface.header]) + "\n",
     )
+
+
+def _limit(period_ns: int, clocked: bool) -> str:
+    rate = f"{period_ns} ns ({1000 / period_ns:.3g} MHz)"
+    if clocked:
+        rule = f"It must run at a clock period of {rate}, paths from inputs and to outputs included"
+    else:
+        rule = f"New inputs come every {rate}, and its longest path must fit in that time"
+    return f"{rule}. A slower design earns nothing."
 
 
 def commented(text: str) -> str:

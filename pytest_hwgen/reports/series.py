@@ -107,10 +107,9 @@ def correct(result: ItemResult) -> list[Sample]:
 
 def scale(result: ItemResult, threshold: Threshold = _DEFAULT_THRESHOLD) -> Scale | str:
     """The item's scale, or why it has none."""
-    metric = result.item.task.metric
-    found = Scale.of(result.references, metric) if metric else None
-    if found is None:
-        return "with no measured reference"
+    found = _default_scale(result)
+    if isinstance(found, str) or result.item.gain_only:
+        return found if isinstance(found, str) else "with no reference"
     if threshold.factor is not None:
         return replace(found, threshold=threshold.factor * found.reference)
     if found.baseline is None:
@@ -159,7 +158,7 @@ def of_reference_gain(run: Run, task: Task) -> Series:
     """What the best reference saves over the baseline, on the problems of gain@k."""
 
     def rule(result: ItemResult) -> ProblemValue:
-        ends = _gain_scale(result)
+        ends = scale(result) if result.item.gain_only else gain_scale(result)
         return ends if isinstance(ends, str) else scores.gain(ends.reference, ends.baseline)
 
     return _collect(run, task, rule)
@@ -209,12 +208,17 @@ def _eff(threshold: Threshold, k: int, result: ItemResult) -> ProblemValue:
 
 
 def _gain(k: int, result: ItemResult) -> ProblemValue:
-    ends = _gain_scale(result)
+    ends = gain_scale(result)
     return ends if isinstance(ends, str) else _best_of(k, result, ends.gain)
 
 
-def _gain_scale(result: ItemResult) -> Scale | str:
-    ends = scale(result)
+def _default_scale(result: ItemResult) -> Scale | str:
+    metric = result.item.task.metric
+    return (metric and Scale.of(result.references, metric)) or "with no measured reference"
+
+
+def gain_scale(result: ItemResult) -> Scale | str:
+    ends = _default_scale(result)
     return _NO_BASELINE if isinstance(ends, Scale) and ends.baseline is None else ends
 
 

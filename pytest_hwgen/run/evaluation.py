@@ -7,7 +7,7 @@ from pytest_hwgen import judge, similarity, verilog
 from pytest_hwgen.core.answers import Answer, Delivery
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.measurement import Measurement
-from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Checking, Status, Verdict
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.similarity import NoGraph, Scorer
@@ -58,6 +58,7 @@ def evaluate(
 
 def row(task_id: str, task: Task, index: int, answer: Answer, judgement: judge.Judgement) -> Sample:
     measured = judgement.measurement or Measurement()
+    missed = "" if task.metric is Metric.DELAY else measured.missed_clock
     return Sample(
         task_id,
         task,
@@ -67,7 +68,8 @@ def row(task_id: str, task: Task, index: int, answer: Answer, judgement: judge.J
         area=measured.area,
         delay=measured.delay,
         power=measured.power,
-        synthesis_note=measured.reason,
+        clock=measured.clock,
+        synthesis_note=f"{measured.reason} {missed}".strip(),
         prompt_tokens=answer.prompt_tokens,
         completion_tokens=answer.completion_tokens,
         **vars(judgement.verdict),

@@ -38,9 +38,9 @@ class Grade(Sample):
         cycles_checked: The number of cycles or vectors that were compared.
         synthesised: Its netlist passes too. If not, `synthesis_note` says why.
         area, delay, power: In µm², ns and µW, or None.
-        e: The efficiency score, from 0 to 1, for each of the problem's metrics. It is empty with
-            `efficiency=False`.
-        gain: The saving over the baseline, from 0 to 1, for the same metrics.
+        e: The efficiency score, from 0 to 1, for each metric that has a reference. It is empty
+            with `efficiency=False`.
+        gain: The saving over the baseline, from 0 to 1, for each of the problem's metrics.
 
     Example:
         reward = result.checks_passed + result.passed + result.e["area"]
@@ -121,14 +121,15 @@ def grade(
     given = [Answer(answer) for answer in answers]
     cores = cores or process.usable_cores()
     evaluation = evaluate(problem, task, given, library, checking=checking, cores=cores)
-    scales = {m.value: scores.Scale.of(evaluation.references, m) for m in measured}
+    scales = [scale for m in measured if (scale := scores.Scale.of(evaluation.references, m))]
+    referenced = [scale for scale in scales if problem.has_reference(scale.metric)]
     checked = verilog.check_replies(answers, problem.interface(task))
     return [
         Grade(
             **vars(sample),
             compiled=isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR,
-            e={name: scale.e(sample.measurement) for name, scale in scales.items() if scale},
-            gain={name: scale.gain(sample.measurement) for name, scale in scales.items() if scale},
+            e={scale.metric.value: scale.e(sample.measurement) for scale in referenced},
+            gain={scale.metric.value: scale.gain(sample.measurement) for scale in scales},
         )
         for sample, design in zip(evaluation.samples, checked, strict=True)
     ]

@@ -10,8 +10,14 @@ from pytest_hwgen.scores import formulas
 
 
 def scored_value(measurement: Measurement, metric: Metric) -> float | None:
-    """The value by which a sample or a reference is scored. None earns no credit."""
-    return measurement[metric]
+    """The value by which a sample or a reference is scored. None earns no credit.
+
+    Delay is the time for each result. Area and power count only if the design meets its clock.
+    """
+    value = measurement[metric]
+    if metric is Metric.DELAY:
+        return value and value * measurement.interval
+    return None if measurement.missed_clock else value
 
 
 def best_reference(references: Mapping[str, Measurement], metric: Metric) -> float | None:

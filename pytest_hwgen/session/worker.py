@@ -102,7 +102,7 @@ class Worker:
     def _shard(self, items: list[pytest.Item], counts: Mapping[TaskItem, int]) -> link.Collection:
         # Sorted, so that shards agree even where a plugin shuffles the tests.
         chosen = sorted((item for item in items if isinstance(item, TaskItem)), key=_rank)
-        questions = {item: _question(item) for item in chosen}
+        questions = {item: self._question(item) for item in chosen}
         number, count = self._settings.shard or (1, 1)
         _keep_tasks(items, set(chosen[number - 1 :: count]))
         return link.Collection(
@@ -115,12 +115,19 @@ class Worker:
                     item.problem.version,
                     item.problem.difficulty,
                     item.problem.topics,
+                    bool(item.task.metric and not item.problem.has_reference(item.task.metric)),
                 )
                 for item, question in questions.items()
             ),
             questions=tuple(questions[item] for item in items if isinstance(item, TaskItem)),
             tools=self._settings.tools({item.task for item in chosen}),
         )
+
+    def _question(self, item: TaskItem) -> Question:
+        problem, task, settings = item.problem, item.task, self._settings
+        own_library = task.metric and settings.liberty
+        prompt = problem.prompt_for(task, settings.library) if own_library else problem.prompt(task)
+        return Question(problem.id, task, prompt, problem.designs, problem.reference(task))
 
     @pytest.hookimpl(trylast=True)
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
@@ -206,10 +213,3 @@ def _count(item: TaskItem, recorded: link.Counts | None, default: int) -> int:
 def _rank(item: TaskItem) -> tuple[int, str, int]:
     levels = [*DIFFICULTIES, item.problem.difficulty]
     return levels.index(item.problem.difficulty), item.problem.id, list(Task).index(item.task)
-
-
-def _question(item: TaskItem) -> Question:
-    problem, task = item.problem, item.task
-    return Question(
-        problem.id, task, problem.prompt(task), problem.designs, problem.reference(task)
-    )

@@ -30,7 +30,7 @@ class Sample:
     delay: float | None = None
     power: float | None = None
     synthesis_note: str = ""
-    """Why a correct sample that went to synthesis lacks a figure."""
+    """Why a correct sample that went to synthesis lacks a figure, or earns nothing by it."""
     similarity: float | None = None
     design_hash: str | None = None
     similarity_note: str = ""
@@ -44,6 +44,9 @@ class Sample:
     evidence: Evidence | None = None
     cycles_checked: int | None = None
     search_note: str = ""
+    interval: float | None = None
+    clock: float | None = None
+    """The period in ns that a measured design must meet, and at which its power is given."""
 
     def __post_init__(self) -> None:
         if self.status is Status.PASS and self.evidence is None:  # stored before the search existed
@@ -58,7 +61,8 @@ class Sample:
         """The sample's figures. One that is not correct has none."""
         if self.status is not Status.PASS:
             return Measurement()
-        return Measurement(self.area, self.delay, self.power, self.synthesis_note)
+        figures = (self.area, self.delay, self.power)
+        return Measurement(*figures, self.synthesis_note, self.interval or 1, self.clock)
 
 
 @dataclass(frozen=True)
@@ -73,6 +77,8 @@ class Item:
     """A hash of the problem's content."""
     difficulty: str | None = None
     topics: tuple[str, ...] = ()
+    gain_only: bool = False
+    """The problem has no reference for the task's metric, and so no eff@k."""
 
     @property
     def name(self) -> str:

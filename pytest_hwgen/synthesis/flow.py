@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from statistics import fmean
 
-from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.synthesis import abc, clocks
@@ -43,12 +43,14 @@ def map_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
     return Mapped(unmapped.clocks, unmapped.activity, unmapped.frame, logic)
 
 
-def measure_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Measurement:
+def measure_circuit(
+    circuit: Aig, trace: Trace | None, library: Library, clock_ns: float = USUAL_CLOCK_NS
+) -> Measurement:
     """Raises `Refused` if the circuit is the cause, and `HarnessError` for a fault of the tools."""
     try:
         return process.confirmed(
-            lambda: _measure(circuit, trace, library),
-            lambda: _measure(_AND_GATE, None, library),
+            lambda: _measure(circuit, trace, library, clock_ns),
+            lambda: _measure(_AND_GATE, None, library, clock_ns),
             (process.Crashed, process.LimitExceeded),
         )
     except process.Crashed as error:
@@ -57,10 +59,10 @@ def measure_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Meas
         raise Refused(f"it ran into the {limit}") from limit
 
 
-def _measure(circuit: Aig, trace: Trace | None, library: Library) -> Measurement:
+def _measure(circuit: Aig, trace: Trace | None, library: Library, clock_ns: float) -> Measurement:
     mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
-    return process.call(_average, mapped, used, limits=_LIMITS)
+    return process.call(_average, mapped, used, clock_ns, limits=_LIMITS)
 
 
 def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
@@ -78,13 +80,13 @@ def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
     return Mapped(network, activity, frame, frame.networks(ORDERS))
 
 
-def _average(mapped: Mapped, library: Library) -> Measurement:
+def _average(mapped: Mapped, library: Library, clock_ns: float) -> Measurement:
     areas, delays, powers = [], [], []
     untimed, glitchy = mapped.clocks.untimed, mapped.clocks.glitchy
     for netlist in mapped.netlists(library):
         loads = signals(netlist, library)
         areas.append(netlist.area)
-        powers.append(average_power(netlist, library, loads, mapped.activity).total)
+        powers.append(average_power(netlist, library, loads, mapped.activity, clock_ns).total)
         try:
             delays.append(0.0 if untimed else shortest_period(netlist, library, loads))
         except Refused as refusal:

@@ -51,6 +51,10 @@ class Library:
         return replace(self, packed=packed, compiled=abc.Compiled(b"", "", ""))
 
     @property
+    def is_default(self) -> bool:
+        return self.key == _default_key()
+
+    @property
     def load_pf(self) -> float:
         return unit_load(self[self.driver])
 
@@ -83,6 +87,11 @@ def load_library(paths: LibertyPaths | None = None) -> Library:
     cache: Cache[Library] = Cache("libraries", Library, ("synthesis",))
     with cache.lock(key):
         return cache.fetch(key, lambda: _prepare(dict(by_digest[k] for k in keys), key))
+
+
+@functools.cache
+def _default_key() -> str:
+    return load_library().key
 
 
 @functools.cache

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from pytest_hwgen.core.errors import HarnessError
-from pytest_hwgen.core.measurement import CLOCK_MHZ
+from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
 from pytest_hwgen.synthesis.cells import Energy, evaluator
 from pytest_hwgen.synthesis.library import Library
@@ -41,7 +41,11 @@ def waveforms(netlist: Netlist, activity: Activity) -> list[int]:
 
 
 def average_power(
-    netlist: Netlist, library: Library, signals: Signals, activity: Activity
+    netlist: Netlist,
+    library: Library,
+    signals: Signals,
+    activity: Activity,
+    clock_ns: float = USUAL_CLOCK_NS,
 ) -> Power:
     waves = waveforms(netlist, activity)
     nets = {net for instance in netlist.instances for net in (*instance.inputs, instance.output)}
@@ -63,7 +67,7 @@ def average_power(
                 clock += energy
             else:
                 internal += energy
-    per_pj = CLOCK_MHZ / activity.cycles
+    per_pj = 1000 / clock_ns / activity.cycles
     leakage = sum(instance.cell.leakage for instance in netlist.instances)
     return Power(switching * per_pj, internal * per_pj, clock * per_pj, leakage)
 

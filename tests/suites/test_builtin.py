@@ -17,7 +17,7 @@ ROOT = Path(__file__).parents[2]
 @pytest.fixture
 def listed(capsys):
     # Without recorded figures, `hwgen list` would spend minutes on measuring.
-    stale = [problem.id for problem in builtin.problems() if figures.recorded(problem) is None]
+    stale = [problem.id for problem in builtin.problems() if problem.recorded is None]
     assert stale == [], "Run `hwgen check --record` on these."
 
     def run(form):
@@ -61,4 +61,4 @@ def test_the_manual_has_the_present_table(listed):
 @pytest.mark.parametrize("name", ["trailing_zeros", "sequence_detector", "crc32_stream"])
 def test_the_recorded_figures_are_what_this_machine_measures(name):
     problem = builtin.find(name)
-    assert figures.recorded(problem) == figures.measured(problem)
+    assert problem.recorded == figures.measured(problem)

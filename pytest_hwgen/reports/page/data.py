@@ -107,21 +107,22 @@ def _problems(run: Run, report: Report) -> list[dict[str, Any]]:
 
 
 def _item(result: ItemResult, threshold: Threshold, texts: dict[str, int]) -> dict[str, Any]:
-    found = series.scale(result, threshold)
-    scale = None if isinstance(found, str) else found
+    found = (series.scale(result, threshold), series.gain_scale(result))
+    scale, gain = (None if isinstance(ends, str) else ends for ends in found)
     samples = []
     for sample in result.samples:
         row = sample_row(sample)
         del row["task_id"], row["task"]
         row["completion"] = texts.setdefault(sample.completion, len(texts))
         if scale:
-            figures = sample.measurement
-            row |= {"scored": scale.value(figures), "e": scale.e(figures), "g": scale.gain(figures)}
+            row["e"] = scale.e(sample.measurement)
+        if gain:
+            row |= {"scored": gain.value(sample.measurement), "g": gain.gain(sample.measurement)}
         samples.append({key: plain(v) if isinstance(v, str) else v for key, v in row.items()})
     references = msgspec.to_builtins(dict(result.references))
-    if scale:
+    if gain:
         for name, figures in result.references.items():
-            references[name]["scored"] = scale.value(figures)
+            references[name]["scored"] = gain.value(figures)
     return {
         "prompt": plain(result.item.prompt),
         "fault": plain(result.error or result.broken),

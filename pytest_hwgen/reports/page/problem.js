@@ -1,7 +1,7 @@
 const dialog = byId("problem");
 const EVIDENCE = { proved: "proved", searched: "searched", bench: "bench only" };
 const figure = (value) => String(Number(value.toPrecision(5)));
-const titled = (metric) => ({ text: `${metric} (${overview.units[metric]})`, standoff: 8 });
+const titled = (metric, name = metric) => ({ text: `${name} (${overview.units[metric]})`, standoff: 8 });
 
 function verticalLine(x, text) {
   const line = { color: QUIET, width: 1, dash: "dot" };
@@ -60,7 +60,7 @@ function costPlot(item, task) {
     references,
     samples: points(item.samples.map((sample) => [`#${sample.index}`, sample])),
     lines: scale ? [verticalLine(scale.reference, "R: e = 1"), verticalLine(scale.threshold, "T: e = 0")] : [],
-    xaxis: { title: titled(metric) },
+    xaxis: { title: titled(metric, metric === "delay" ? "time for each result" : metric) },
     yaxis: { title: titled(other) },
   };
 }
@@ -92,6 +92,7 @@ function sampleFacts(sample) {
     passed && "g" in sample && `gain ${sample.g.toFixed(3)}`,
     ...measured.map((metric) => `${figure(sample[metric])} ${overview.units[metric]}`),
     "latency" in sample && `latency ${sample.latency}`,
+    sample.interval > 1 && `interval ${sample.interval}`,
     "similarity" in sample && `similarity ${sample.similarity.toFixed(2)}`,
     sample.design_hash && `design ${sample.design_hash.slice(0, 6)}`,
     "uses_given" in sample && `${sample.uses_given ? "uses" : "does not use"} the given modules`,
