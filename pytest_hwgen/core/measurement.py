@@ -18,7 +18,7 @@ class Measurement:
     """µW, at `clock`."""
     reason: str = ""
     """Why a figure is missing. A design earns no credit on a metric without a figure."""
-    interval: float = 1
+    interval: float = 1.0
     """Cycles between the results of back-to-back inputs."""
     clock: float | None = None
     """The period in ns at which area and power are scored. None sets no limit on delay."""

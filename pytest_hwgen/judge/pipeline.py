@@ -132,7 +132,8 @@ class _Steps:
         clock_ns = self.problem.clock_ns(self.library)
         measurement = _measure(design, outcome.trace, self.library, clock_ns)
         if measurement.area is not None:
-            measurement = replace(measurement, interval=verdict.interval or 1, clock=clock_ns)
+            interval = verdict.interval or 1.0
+            measurement = replace(measurement, interval=interval, clock=float(clock_ns))
         _measurements.put(self._measurement_key(design, outcome.verilator), measurement)
         return Judgement(examined.verdict, measurement)
 

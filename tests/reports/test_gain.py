@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 
 import pytest
 from made_up_runs import areas, result, run_of, saved
@@ -61,3 +62,11 @@ def test_gain_takes_a_floor(tmp_path):
     folder = str(saved(RUN, tmp_path))
     floors = (f"design-area.gain@1={least}" for least in (0.14, 0.15))
     assert [main(["report", folder, "--fail-under", floor]) for floor in floors] == [0, 1]
+
+
+def test_a_problem_without_a_reference_has_a_gain_and_no_eff():
+    plain = result("a", [{"area": 300}], AREA, references={"baseline": Measurement(area=400)})
+    report = build(run_of(replace(plain, item=replace(plain.item, gain_only=True))), View((1,)))
+    scores = report.scores[AREA]
+    assert (scores["gain@1"].value, scores["eff@1"].left_out) == (0.25, {"with no reference": 1})
+    assert (report.reference_gain[AREA].value, report.beat_reference) == (None, [])
