@@ -29,7 +29,7 @@ def test_the_tutorial_works_as_written(pytester):
     (folder / "area.sv").write_text(*blocks("problems.md", "systemverilog"))
     assert pytester.run(HWGEN, *check[1:]).ret == 0
     result = pytester.runpytest_subprocess(*score[1:])
-    result.assert_outcomes(passed=4)
+    result.assert_outcomes(passed=8)
     result.stdout.fnmatch_lines(["*eff@1*", "design-area*"])
 
 
