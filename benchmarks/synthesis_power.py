@@ -18,11 +18,11 @@ from small_designs import CLOCKED, COMBINATIONAL
 
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
 from pytest_hwgen.synthesis import load_library
-from pytest_hwgen.synthesis.power import average_power, waveforms
+from pytest_hwgen.synthesis.power import average_power, power_model, toggles, waveforms
 from pytest_hwgen.synthesis.timing import signals
 
 
-def activities(netlist, activity):
+def activities(netlist, activity, counts):
     waves, window = waveforms(netlist, activity), activity.window
     pins = {}
     for instance in netlist.instances:
@@ -30,21 +30,18 @@ def activities(netlist, activity):
         for name, net in zip(names, (*instance.inputs, instance.output), strict=True):
             pins.setdefault(net, []).append(f"u{instance.output}/{name}")
     for net, names in pins.items():
-        toggles = ((waves[net] ^ waves[net] << 1) & window).bit_count()
         duty = (waves[net] & window).bit_count() / window.bit_count()
-        per_ns = toggles / activity.cycles / USUAL_CLOCK_NS
+        per_ns = counts[net] / activity.cycles / USUAL_CLOCK_NS
         if netlist.ideal.get(net) != 0 or any(net == gate.output for gate in netlist.tree):
             found = f"[get_pins {{{' '.join(names)}}}]"
             yield f"set_power_activity -pins {found} -density {per_ns} -duty {duty}\n"
 
 
-def input_switching(netlist, library, activity):
+def input_switching(netlist, library, activity, counts):
     """OpenSTA leaves the nets from ports, the clock among them, to whatever drives them."""
     pins, total = signals(netlist, library).pins_pf, 0.0
     for net in (net for nets in netlist.inputs.values() for net in nets):
-        wave = activity.waves[net]
-        toggles = ((wave ^ wave << 1) & activity.window).bit_count()
-        total += toggles * (pins[2 * net] + pins[2 * net + 1]) / 4 * library.voltage**2
+        total += counts[net] * (pins[2 * net] + pins[2 * net + 1]) / 4 * library.voltage**2
     return total * 1000 / USUAL_CLOCK_NS / activity.cycles
 
 
@@ -57,10 +54,12 @@ def main():
         for number, (name, source) in enumerate((COMBINATIONAL | CLOCKED).items()):
             mapped = opensta.mapped(source, library)
             netlist, activity = mapped.netlists(library)[0], mapped.activity
-            power = average_power(netlist, library, signals(netlist, library), activity)
-            ours[name] = power.total, input_switching(netlist, library, activity)
+            model = power_model(netlist, library, signals(netlist, library), activity)
+            counts = dict(zip(model.netlist.nets, toggles(model).sum(axis=1), strict=True))
+            at_inputs = input_switching(netlist, library, activity, counts)
+            ours[name] = average_power(model).total, at_inputs
             script += opensta.load(netlist, library, f"top{number}", USUAL_CLOCK_NS, Path(folder))
-            script += "".join(activities(netlist, activity)) + "report_power -digits 6\n"
+            script += "".join(activities(netlist, activity, counts)) + "report_power -digits 6\n"
         output = opensta.run(script, Path(folder), program)
     totals = [float(row.split()[3]) * 1e6 for row in re.findall(r"(?m)^Total +(.*%)", output)]
     print(f"{'µW':20}{'ours':>9}{'at inputs':>11}{'OpenSTA':>9}{'whole':>8}{'without inputs':>16}")

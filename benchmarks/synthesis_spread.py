@@ -10,7 +10,7 @@ from statistics import fmean, stdev
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.synthesis.flow import map_circuit
-from pytest_hwgen.synthesis.power import average_power
+from pytest_hwgen.synthesis.power import average_power, power_model
 from pytest_hwgen.synthesis.timing import shortest_period, signals
 from pytest_hwgen.verilog import read_design
 
@@ -22,7 +22,7 @@ def spreads(path, library):
     mapped, figures = map_circuit(circuit, None, library), []
     for netlist in mapped.netlists(library):
         loads = signals(netlist, library)
-        power = average_power(netlist, library, loads, mapped.activity).total
+        power = average_power(power_model(netlist, library, loads, mapped.activity)).total
         figures.append((netlist.area, shortest_period(netlist, library, loads), power))
     return [stdev(values) / fmean(values) for values in zip(*figures, strict=True)]
 

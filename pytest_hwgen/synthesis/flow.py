@@ -1,6 +1,6 @@
 """The whole measurement of one design."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
@@ -10,7 +10,7 @@ from pytest_hwgen.synthesis import abc, clocks
 from pytest_hwgen.synthesis.cell_netlist import Netlist
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.mapping import Frame
-from pytest_hwgen.synthesis.power import average_power
+from pytest_hwgen.synthesis.power import PowerModel, average_power, power_model
 from pytest_hwgen.synthesis.replay import Activity, replay
 from pytest_hwgen.synthesis.stimulus import random_trace
 from pytest_hwgen.synthesis.storage import with_available_storage
@@ -62,7 +62,14 @@ def measure_circuit(
 def _measure(circuit: Aig, trace: Trace | None, library: Library, clock_ns: float) -> Measurement:
     mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
-    return process.call(_average, mapped, used, clock_ns, limits=_LIMITS)
+    measurement, models = process.call(_analyse, mapped, used, limits=_LIMITS)
+    if not models:
+        return measurement
+    try:  # in this process, which loads the compiled replay once for all designs
+        powers = [average_power(model, clock_ns).total for model in models]
+    except Refused as refusal:
+        return replace(measurement, reason=f"{measurement.reason} No power: {refusal}.".lstrip())
+    return replace(measurement, power=_mean(powers))
 
 
 def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
@@ -80,24 +87,25 @@ def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
     return Mapped(network, activity, frame, frame.networks(ORDERS))
 
 
-def _average(mapped: Mapped, library: Library, clock_ns: float) -> Measurement:
-    areas, delays, powers = [], [], []
+def _analyse(mapped: Mapped, library: Library) -> tuple[Measurement, list[PowerModel]]:
+    areas, delays, models = [], [], []
     untimed, glitchy = mapped.clocks.untimed, mapped.clocks.glitchy
     for netlist in mapped.netlists(library):
         loads = signals(netlist, library)
         areas.append(netlist.area)
-        powers.append(average_power(netlist, library, loads, mapped.activity, clock_ns).total)
+        if not glitchy:
+            models.append(power_model(netlist, library, loads, mapped.activity))
         try:
             delays.append(0.0 if untimed else shortest_period(netlist, library, loads))
         except Refused as refusal:
             untimed = str(refusal)
     missing = "No delay or power" if glitchy else "No delay"
-    return Measurement(
+    measurement = Measurement(
         area=_mean(areas),
         delay=None if untimed else _mean(delays),
-        power=None if glitchy else _mean(powers),
         reason=f"{missing}: {untimed}." if untimed else "",
     )
+    return measurement, models
 
 
 def _mean(values: list[float]) -> float:

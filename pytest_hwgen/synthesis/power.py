@@ -1,11 +1,16 @@
 """Average power, from the toggles of a simulation and the library's tables."""
 
+import math
 from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
 
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
 from pytest_hwgen.synthesis.cells import Energy, evaluator
+from pytest_hwgen.synthesis.delays import MOST_PINS, DelayedNetlist, timed_pins, with_delays
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.replay import Activity
 from pytest_hwgen.synthesis.timing import Signals
@@ -28,6 +33,25 @@ class Power:
         return self.switching + self.internal + self.clock + self.leakage
 
 
+@dataclass(frozen=True)
+class PowerModel:
+    """A netlist, what it does in the workload, and the pJ of a toggle of each of its nets."""
+
+    netlist: DelayedNetlist
+    waves: NDArray[np.uint8]
+    """Each net's settled value in each sample, eight samples to a byte."""
+    steps: range
+    cycles: int
+    is_clock: NDArray[np.bool_]
+    charge_pj: NDArray[np.float64]
+    """To charge the pins on the net."""
+    readers_pj: NDArray[np.float64]
+    """Inside the cells that read the net."""
+    driver_pj: NDArray[np.float64]
+    """Inside the cell that drives the net, by the pin that caused the toggle."""
+    leakage_uw: float
+
+
 def waveforms(netlist: Netlist, activity: Activity) -> list[int]:
     """The value of each net in each sample. Raises if ABC changed the logic's function."""
     waves = activity.waves + [0] * (netlist.size - len(activity.waves))
@@ -40,46 +64,73 @@ def waveforms(netlist: Netlist, activity: Activity) -> list[int]:
     return waves
 
 
-def average_power(
-    netlist: Netlist,
-    library: Library,
-    signals: Signals,
-    activity: Activity,
-    clock_ns: float = USUAL_CLOCK_NS,
-) -> Power:
-    waves = waveforms(netlist, activity)
-    nets = {net for instance in netlist.instances for net in (*instance.inputs, instance.output)}
-    nets.update(net for port in netlist.outputs.values() for net in port)
-    toggles = {net: (waves[net] ^ waves[net] << 1) & activity.window for net in sorted(nets)}
-    counts = {net: samples.bit_count() for net, samples in toggles.items()}
-    clocks = {net for net, phase in netlist.ideal.items() if phase is not None}
-    switching = internal = clock = 0.0  # pJ
-    for net, count in counts.items():
-        capacitance = (signals.pins_pf[2 * net] + signals.pins_pf[2 * net + 1]) / 2
-        energy = count * capacitance * library.voltage**2 / 2
-        if net in clocks:
-            clock += energy
-        else:
-            switching += energy
+def power_model(
+    netlist: Netlist, library: Library, signals: Signals, activity: Activity
+) -> PowerModel:
+    waves, delayed = waveforms(netlist, activity), with_delays(netlist, library, signals)
+    nets, window = delayed.nets, activity.window
+    readers, drivers = dict.fromkeys(nets, 0.0), dict.fromkeys(nets, [0.0] * MOST_PINS)
     for instance in netlist.instances:
-        for net, energy in _inside(instance, signals, waves, toggles, counts):
-            if net in clocks:
-                clock += energy
-            else:
-                internal += energy
-    per_pj = 1000 / clock_ns / activity.cycles
-    leakage = sum(instance.cell.leakage for instance in netlist.instances)
-    return Power(switching * per_pj, internal * per_pj, clock * per_pj, leakage)
+        at_inputs, at_outputs = _inside(instance, signals, waves, window)
+        for net, energy in zip(instance.inputs, at_inputs, strict=True):
+            readers[net] += energy
+        by_cause = [at_outputs[pin] for pin in timed_pins(instance, netlist)]
+        drivers[instance.output] = by_cause + [0.0] * (MOST_PINS - len(by_cause))
+    size = (activity.ones.bit_length() + 7) // 8
+    packed = b"".join([waves[net].to_bytes(size, "little") for net in nets])
+    capacitance = np.reshape(signals.pins_pf, (-1, 2))[nets].mean(axis=1)
+    return PowerModel(
+        netlist=delayed,
+        waves=np.frombuffer(packed, np.uint8).reshape(len(nets), size).copy(),
+        steps=activity.steps,
+        cycles=activity.cycles,
+        is_clock=np.array([netlist.ideal.get(net) is not None for net in nets]),
+        charge_pj=capacitance * library.voltage**2 / 2,
+        readers_pj=np.array(list(readers.values())),
+        driver_pj=np.array(list(drivers.values())),
+        leakage_uw=sum(instance.cell.leakage for instance in netlist.instances),
+    )
+
+
+def toggles(model: PowerModel) -> NDArray[np.float64]:
+    """Each net's toggles in the workload, by the pin that caused them. Raises `Refused`."""
+    from pytest_hwgen.synthesis.glitches import count_toggles  # imports numba
+
+    causes, replayed = count_toggles(model.netlist, model.waves, model.steps)
+    if replayed.bit_count() == len(model.steps):
+        return causes.astype(np.float64)
+    # The steps that were left out are taken to have as many glitches for each settled toggle.
+    window = (1 << model.steps.stop) - (1 << model.steps.start)
+    waves = [int.from_bytes(row.tobytes(), "little") for row in model.waves]
+    whole, part = (
+        np.array([((wave ^ wave << 1) & mask).bit_count() for wave in waves])
+        for mask in (window, replayed)
+    )
+    scale = whole[~model.is_clock].sum() / max(part[~model.is_clock].sum(), 1)
+    counts = whole + (causes.sum(axis=1) - part) * scale
+    causes[causes.sum(axis=1) == 0, 0] = 1
+    estimate: NDArray[np.float64] = causes * (counts / causes.sum(axis=1))[:, None]
+    return estimate
+
+
+def average_power(model: PowerModel, clock_ns: float = USUAL_CLOCK_NS) -> Power:
+    """With glitches. Raises `Refused`."""
+    by_cause = toggles(model)
+    counts, clock = by_cause.sum(axis=1), model.is_clock
+    switching = counts * model.charge_pj
+    internal = counts * model.readers_pj + (by_cause * model.driver_pj).sum(axis=1)
+    parts = switching[~clock], internal[~clock], (switching + internal)[clock]
+    data_uw, inside_uw, clock_uw = (math.fsum(pj) * 1000 / clock_ns / model.cycles for pj in parts)
+    return Power(data_uw, inside_uw, clock_uw, model.leakage_uw)
 
 
 def _inside(
-    instance: Instance,
-    signals: Signals,
-    waves: list[int],
-    toggles: dict[int, int],
-    counts: dict[int, int],
-) -> list[tuple[int, float]]:
-    """The cell's internal energy in pJ, by the net whose toggles it goes with."""
+    instance: Instance, signals: Signals, waves: list[int], window: int
+) -> tuple[list[float], list[float]]:
+    """For each pin, the cell's internal pJ when it toggles, and the pJ more if the output follows.
+
+    A table with a condition is weighed by how often that held as the pin's settled value changed.
+    """
     nets, output, slew = instance.inputs, instance.output, signals.slew_ns
     load = (signals.load_pf[2 * output] + signals.load_pf[2 * output + 1]) / 2
 
@@ -88,26 +139,32 @@ def _inside(
         at = (slew[event] + slew[event + 1]) / 2, load if energy.at == "output" else 0.0
         return sum([table.at(*at) for table in energy.tables]) / 2
 
-    found = []
-    causes: dict[str, list[tuple[int, Energy]]] = {}
-    unclaimed: dict[tuple[str, int], int] = {}
-    for energy in instance.cell.energies:  # those with a condition come first
-        net = nets[energy.pin]
-        samples = unclaimed.get((energy.at, energy.pin), toggles[net])
-        if energy.when is not None:
-            holds = evaluator(energy.when)([waves[n] for n in (*nets, output)])
-            unclaimed[energy.at, energy.pin] = samples & ~holds
-            samples &= holds
-        if energy.at == "input":
-            count = counts[net] if samples is toggles[net] else samples.bit_count()
-            found.append((net, count * per_toggle(energy) if count else 0.0))
-        elif counts[output]:
-            weight = (samples & toggles[output]).bit_count()
-            causes.setdefault(energy.at, []).append((weight, energy))
-    # A toggle of the output is paid for once, shared among the inputs that toggled with it.
-    for weighted in causes.values():
-        shares = [pair for pair in weighted if pair[0]] or [(1, e) for _, e in weighted]
-        total = sum(weight for weight, _ in shares)
-        mean = sum(weight * per_toggle(energy) for weight, energy in shares) / total
-        found.append((output, counts[output] * mean))
-    return found
+    def changes(net: int) -> int:
+        return (waves[net] ^ waves[net] << 1) & window
+
+    def mean(energies: list[Energy]) -> float:
+        first = energies[0]  # those with a condition come first
+        if first.when is None:
+            return per_toggle(first)
+        at_input, samples = first.at == "input", changes(nets[first.pin])
+        samples = (samples if at_input else samples & changes(output)) or window
+        count, total = samples.bit_count(), 0.0
+        for energy in energies:
+            holds = evaluator(energy.when or "~0")([waves[net] for net in (*nets, output)])
+            total += (samples & holds).bit_count() * per_toggle(energy)
+            samples &= ~holds
+        if not at_input:  # no toggle of an output is free
+            total += samples.bit_count() * sum(map(per_toggle, energies)) / len(energies)
+        return total / max(count, 1)
+
+    groups: dict[str, dict[int, list[Energy]]] = {}
+    for energy in instance.cell.energies:
+        groups.setdefault(energy.at, {}).setdefault(energy.pin, []).append(energy)
+    at_inputs, at_outputs = [0.0] * len(nets), [0.0] * len(nets)
+    for at, by_pin in groups.items():
+        means = {pin: mean(energies) for pin, energies in by_pin.items()}
+        found = at_inputs if at == "input" else at_outputs
+        default = 0.0 if at == "input" else sum(means.values()) / len(means)
+        for pin in range(len(nets)):
+            found[pin] += means.get(pin, default)
+    return at_inputs, at_outputs

@@ -29,10 +29,15 @@ class Activity:
     sources: dict[int, int]
     """The waveform of each input and storage node."""
     ones: int
-    window: int
-    """A mask of the samples whose toggles count towards power."""
+    steps: range
+    """The samples whose changes from the sample before count towards power."""
     cycles: int
-    """The length of the window."""
+    """The length of those steps."""
+
+    @property
+    def window(self) -> int:
+        """The steps as a mask."""
+        return (1 << self.steps.stop) - (1 << self.steps.start)
 
     @functools.cached_property
     def waves(self) -> list[int]:
@@ -66,8 +71,8 @@ def replay(circuit: Aig, clocks: list[int], trace: Trace) -> Activity:
                 f"From another power-up state, {difference}. Set them with the reset"
             )
     # The first sample of all has none before it to differ from.
-    window = (1 << 2 * last) - (1 << max(2 * first, 1))
-    return Activity(circuit, waves | states[0], ones, window, last - first)
+    steps = range(max(2 * first, 1), 2 * last)
+    return Activity(circuit, waves | states[0], ones, steps, last - first)
 
 
 def _bits(words: Sequence[int], width: int) -> Bits:

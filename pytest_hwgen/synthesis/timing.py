@@ -67,6 +67,23 @@ def shortest_period(netlist: Netlist, library: Library, signals: Signals) -> flo
     return _Timer(netlist, library, signals).period()
 
 
+def arc_delays(instance: Instance, signals: Signals) -> list[tuple[int, int, float]]:
+    """For each arc: the event that causes it, the event that it causes, and its delay in ns."""
+    slew, load = signals.slew_ns, signals.load_pf
+    steps = []
+    for arc in instance.cell.arcs:
+        source = 2 * instance.inputs[arc.pin] + arc.pin_edge
+        event = 2 * instance.output + arc.edge
+        steps.append((source, event, arc.delay.at(slew[source], load[event])))
+    return steps
+
+
+def input_delay(event: int, library: Library, signals: Signals) -> float:
+    """The ns that an input port's load adds to the delay of the cell that drives it."""
+    arcs = (arc for arc in library[library.driver].arcs if arc.edge == event & 1)
+    return max(arc.delay.at(0, signals.load_pf[event]) - arc.delay.at(0, 0) for arc in arcs)
+
+
 def _events(nets: list[int]) -> list[int]:
     return [2 * net + edge for net in nets for edge in (RISE, FALL)]
 
@@ -85,7 +102,7 @@ class _Timer:
     def __init__(self, netlist: Netlist, library: Library, signals: Signals) -> None:
         self._netlist = netlist
         self._signals = signals
-        self._logic = [step for instance in netlist.logic for step in self._steps(instance)]
+        self._logic = [step for instance in netlist.logic for step in arc_delays(instance, signals)]
         self._launches: tuple[Arrivals, Arrivals] = ({}, {})
         """The events that the rising clock edge launches, and those of the falling edge."""
         self._through: list[tuple[int, int, float, int | None]] = []
@@ -133,24 +150,11 @@ class _Timer:
                 arrivals[event] = max(arrivals[event], time)
         raise Refused("a path loops through an open latch or an asynchronous reset")
 
-    def _steps(self, instance: Instance) -> list[tuple[int, int, float]]:
-        """For each arc: the event that causes it, the event that it causes, and its delay."""
-        slew, load = self._signals.slew_ns, self._signals.load_pf
-        steps = []
-        for arc in instance.cell.arcs:
-            source = 2 * instance.inputs[arc.pin] + arc.pin_edge
-            event = 2 * instance.output + arc.edge
-            steps.append((source, event, arc.delay.at(slew[source], load[event])))
-        return steps
-
     def _add_ports(self, library: Library) -> None:
         netlist = self._netlist
-        for net in (net for nets in netlist.inputs.values() for net in nets):
-            for arc in library[library.driver].arcs:
-                event = 2 * net + arc.edge
-                if netlist.ideal.get(net) is None:
-                    loaded = arc.delay.at(0, self._signals.load_pf[event])
-                    self._launches[0][event] = loaded - arc.delay.at(0, 0)
+        for event in _events([net for nets in netlist.inputs.values() for net in nets]):
+            if event >> 1 not in netlist.ideal:
+                self._launches[0][event] = input_delay(event, library, self._signals)
         for net, phase in netlist.ideal.items():
             for edge in (RISE, FALL):
                 self._launches[0 if phase is None else phase ^ edge][2 * net + edge] = 0.0
@@ -162,7 +166,8 @@ class _Timer:
         clock_pin, active_low = cell.roles["clock"]
         phase = self._netlist.ideal.get(instance.inputs[clock_pin])
         opens = None if phase is None else phase ^ active_low
-        for arc, (source, event, delay) in zip(cell.arcs, self._steps(instance), strict=True):
+        steps = arc_delays(instance, self._signals)
+        for arc, (source, event, delay) in zip(cell.arcs, steps, strict=True):
             if arc.pin == clock_pin and opens is not None:
                 self._launches[opens][event] = max(delay, self._launches[opens].get(event, delay))
             elif arc.pin in passing or arc.pin == cell.roles["data"][0]:
@@ -178,7 +183,8 @@ class _Timer:
             roles = instance.cell.roles
             pin = roles["clock"][0] if roles else 0
             clock, phase = instance.inputs[pin], self._netlist.ideal[instance.inputs[pin]]
-            delays = [d for source, _, d in self._steps(instance) if source == 2 * clock + RISE]
+            steps = arc_delays(instance, self._signals)
+            delays = [d for source, _, d in steps if source == 2 * clock + RISE]
             early = lead[instance.output] + max(delays)
             lead[clock] = max(lead[clock], early)
             if phase is not None and roles:

@@ -7,7 +7,7 @@ from small_designs import GATE
 
 from pytest_hwgen import Stream, grade
 from pytest_hwgen.core.trace import Trace
-from pytest_hwgen.synthesis.power import average_power
+from pytest_hwgen.synthesis.power import average_power, power_model
 from pytest_hwgen.synthesis.timing import signals
 
 # The tables behind these sums are in toy_library.py. One pJ in each cycle is 100 µW. A toggle of a
@@ -19,7 +19,7 @@ ALTERNATING = [0, 1] * 22
 def components(source, library, clock=None, **inputs):
     result = mapped(source, library, Trace(clock, inputs, {}, WINDOW))
     netlist = result.netlists(library)[0]
-    power = average_power(netlist, library, signals(netlist, library), result.activity)
+    power = average_power(power_model(netlist, library, signals(netlist, library), result.activity))
     return netlist, (power.switching, power.internal, power.clock, power.leakage)
 
 
