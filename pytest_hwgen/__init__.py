@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pytest_hwgen.benches.combinational import Combinational
     from pytest_hwgen.benches.custom import Cocotb
     from pytest_hwgen.benches.stream import Stream
+    from pytest_hwgen.benches.wiring import Reset
     from pytest_hwgen.core.answers import Answer, Delivery, Question
     from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
     from pytest_hwgen.core.verdict import Evidence, Status
@@ -30,6 +31,7 @@ __all__ = [
     "ModelOptions",
     "Problem",
     "Question",
+    "Reset",
     "Status",
     "Stream",
     "grade",
@@ -51,6 +53,7 @@ _HOMES = {
     "ModelOptions": "models.base",
     "Problem": "problem.definition",
     "Question": "core.answers",
+    "Reset": "benches.wiring",
     "Status": "core.verdict",
     "Stream": "benches.stream",
     "grade": "run.grading",

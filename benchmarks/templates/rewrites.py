@@ -6,6 +6,7 @@ Each yields Verilog for the problems whose shape it fits. The judge then says wh
 import re
 
 from pytest_hwgen import Clocked, Stream, judge
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY, OUT_VALID, RESET
 from pytest_hwgen.netlist import abc
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.netlist.lowering import lower
@@ -37,21 +38,23 @@ class Baseline:
         if self.bench.has_state or not isinstance(self.bench, Stream | Clocked):
             return None
         logic, state = Logic(self.inputs.width), [FALSE] * len(self.machine.next_state)
-        offered = {"in_valid": TRUE, "out_ready": TRUE} if self.stream else {}
+        offered = {IN_VALID: TRUE, OUT_READY: TRUE} if self.stream else {}
         idle = dict.fromkeys(offered, FALSE)
         for cycle in range(self.bench.latencies[-1] + 2):
-            control = {"rst": FALSE, **offered} if cycle else {"rst": TRUE, **idle}
+            control = {RESET: FALSE, **offered} if cycle else {RESET: TRUE, **idle}
             word = with_bits(self.inputs, logic.inputs, control)
             outputs, state = logic.step(self.machine, word, state)
-            if self.stream and cycle and outputs["out_valid"] != [FALSE]:
+            if self.stream and cycle and outputs[OUT_VALID] != [FALSE]:
                 break
-        if self.stream and outputs["out_valid"] != [TRUE]:  # its latency depends on the data
+        if self.stream and outputs[OUT_VALID] != [TRUE]:  # its latency depends on the data
             return None
         return logic.finish({name: outputs[name] for name in self.results})
 
     def bits(self, suffix=""):
         return [
-            f"{port.name}{suffix * (port in self.data.ports)}{f'[{bit}]' * (port.width > 1)}"
+            self.inputs.wiring.name(port.name)
+            + suffix * (port in self.data.ports)
+            + f"[{bit}]" * (port.width > 1)
             for port in self.inputs.ports
             for bit in range(port.width)
         ]
@@ -151,7 +154,8 @@ def resynthesise(baseline):
     names = (f"t_o{number}" for number in range(len(roots)))
     tail = [
         f"assign {name} = {{{', '.join(reversed([next(names) for _ in word]))}}};"
-        for name, word in machine.outputs.items()
+        for role, word in machine.outputs.items()
+        for name in [baseline.inputs.wiring.name(role)]
     ]
     tail += (f"always_ff @(posedge clk) t_{node} <= {next(names)};" for node in registers)
     for start in ["", "collapse; "][: 1 + (machine.first_gate <= _COLLAPSIBLE_BITS + 1)]:

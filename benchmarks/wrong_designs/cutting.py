@@ -62,7 +62,7 @@ def tied(netlist, cuts, *, switched=False):
 
 def switched_machine(original, cuts):
     """Its inputs are the design's, then a switch for each cut."""
-    bus = Bus((*original.inputs.ports, Port("w_cut", "input", len(cuts))))
+    bus = Bus((*original.inputs.ports, Port("w_cut", "input", len(cuts))), original.inputs.wiring)
     return cycle_machine(tied(original.netlist, cuts, switched=True), bus)[0]
 
 

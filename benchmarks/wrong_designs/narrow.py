@@ -7,6 +7,8 @@ import cutting
 from original import Candidate
 from wrapper import ACCEPTED, flipped, output_bits, register, wrapped
 
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY
+
 _TRIES = 3
 _WIDTHS = range(7, 17)
 _LONGEST_WITNESS = 2**18
@@ -31,12 +33,12 @@ def candidates(original, rng):
 
 def _events(original):
     never, names, pace = "1'b0", original.data.names, original.pace
-    events = {"cycles": Event("1'b1", never, {"in_valid": 0} if original.stream else {})}
+    events = {"cycles": Event("1'b1", never, {IN_VALID: 0} if original.stream else {})}
     busy, active = "1'b1", {}
     if original.stream:
         busy, stalled = ACCEPTED, "out_valid && !out_ready"
-        events["idle"] = Event("!in_valid", "in_valid", {"in_valid": 0})
-        events["stall"] = Event(stalled, f"!({stalled})", {"in_valid": 0, "out_ready": 0})
+        events["idle"] = Event("!in_valid", "in_valid", {IN_VALID: 0})
+        events["stall"] = Event(stalled, f"!({stalled})", {IN_VALID: 0, OUT_READY: 0})
         events["transfers"] = Event(busy, never, {}, pace)
     else:
         if idle := original.bench.idle:

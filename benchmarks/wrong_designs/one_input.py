@@ -46,7 +46,8 @@ def _candidate(original, rng):
         _, shown, known = steps[last - latency]
         for name in original.outputs.names:
             if original.outputs.field(known, name):
-                before += f"w_right_{name} == 'h{original.outputs.field(shown, name):x} && "
+                port = original.outputs.wiring.name(name)
+                before += f"w_right_{port} == 'h{original.outputs.field(shown, name):x} && "
         why += f" while the outputs are {original.outputs.describe(shown, known)}"
     if variant == "registered":
         logic += carried(original, concatenation(data), data.width)

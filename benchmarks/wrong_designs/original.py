@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from pytest_hwgen import Combinational, Stream, judge, verilog
-from pytest_hwgen.benches.bus import RESET
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY, RESET
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.search.cycles import cycle_machine
 from pytest_hwgen.search.stepper import Stepper
@@ -70,11 +70,11 @@ class Original:
         words = [self.inputs.mask(RESET)] if self.clocked else []
         if not self.stream:
             return words + [self.inputs.pack(value) for value in values]
-        idle = self.inputs.mask("out_ready")
+        idle = self.inputs.mask(OUT_READY)
         words += [idle] * 2
         for value in values:
-            words.append(self.inputs.pack({"in_valid": 1, "out_ready": 1, **value}))
-            words += [idle] * (0 if "in_valid" in value else self.pace - 1)
+            words.append(self.inputs.pack({IN_VALID: 1, OUT_READY: 1, **value}))
+            words += [idle] * (0 if IN_VALID in value else self.pace - 1)
         return words + [idle] * (self.bench.max_latency + 2)
 
 

@@ -5,7 +5,7 @@ from original import Candidate
 from pysat.card import CardEnc
 from pysat.solvers import Cadical195
 
-from pytest_hwgen.benches.bus import RESET
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY, OUT_VALID, RESET
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search.logic import Logic, with_bits
 
@@ -102,12 +102,12 @@ def _miter(original, machine):
         in_reset = original.clocked and cycle == 0
         start, fixed = cycle * width, {RESET: int(in_reset)}
         if original.stream:
-            start, fixed = 0, fixed | {"in_valid": int(not in_reset), "out_ready": TRUE}
+            start, fixed = 0, fixed | {IN_VALID: int(not in_reset), OUT_READY: TRUE}
         frames.append(frame := with_bits(bus, logic.inputs[start : start + width], fixed))
         right, right_state = logic.step(machine, frame + [FALSE] * len(switches), right_state)
         cut, cut_state = logic.step(machine, frame + switches, cut_state)
         if cycle >= original.clocked + (0 if original.stream else original.latency):
-            [valid] = right.get("out_valid", [TRUE])[:1]
+            [valid] = right.get(OUT_VALID, [TRUE])[:1]
             for name in original.builder.data_outputs:
                 differ = logic.any(differ, logic.both(valid, logic.differ(right[name], cut[name])))
     return logic.finish({"differ": [differ]}), frames, switches

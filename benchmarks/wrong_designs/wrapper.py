@@ -11,11 +11,12 @@ def wrapped(original, logic, outputs):
     declaration = rf"\b(module\s+|endmodule\s*:\s*){top}\b"
     lines = [re.sub(declaration, rf"\g<1>{top}_core", original.problem.designs[original.name])]
     lines.append(original.interface.header)
-    lines += [f"  wire [{p.width - 1}:0] w_right_{p.name};" for p in original.outputs.ports]
+    driven = [port for port in ports if port.direction == "output"]
+    lines += [f"  wire [{p.width - 1}:0] w_right_{p.name};" for p in driven]
     pins = (f".{p.name}({'w_right_' * (p.direction == 'output')}{p.name})" for p in ports)
     lines.append(f"  {top}_core w_core ({', '.join(pins)});")
     lines += [f"  {line}" for line in logic]
-    for name in original.outputs.names:
+    for name in (port.name for port in driven):
         lines.append(f"  assign {name} = {outputs.get(name, f'w_right_{name}')};")
     return "\n".join([*lines, "endmodule\n"])
 

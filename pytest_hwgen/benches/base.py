@@ -5,20 +5,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from random import Random
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import CLOCK, Bus
+from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
+from pytest_hwgen.benches.wiring import HANDSHAKE_INPUTS, HANDSHAKE_OUTPUTS, RESET, Wiring
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.ports import Port
-
-RESET_RULE = (
-    "Inputs change just after the rising edge of `clk`, and outputs are read just before the next "
-    "one. `rst` is a synchronous reset, active high. It can come at any time and may last only one "
-    "cycle. Outputs are ignored while it is high. Registers power up unknown."
-)
 
 
 @contextlib.contextmanager
@@ -51,8 +46,9 @@ class ModelBench(ABC):
     workload: Stimulus | None = None
     """The same for the stretch over which power is measured, where typical use differs."""
 
-    _control_inputs: ClassVar[tuple[str, ...]] = ()
-    _control_outputs: ClassVar[tuple[str, ...]] = ()
+    @property
+    def wiring(self) -> Wiring:
+        return Wiring()
 
     @property
     def latencies(self) -> range:
@@ -102,23 +98,25 @@ class ModelBench(ABC):
         return usual.workload_then(others) if others else usual
 
     def builder(self, ports: Sequence[Port], seed: int) -> ScriptBuilder:
-        inputs, outputs = Bus.of(ports, "input"), Bus.of(ports, "output")
-        for names, direction in (
-            (self._control_inputs, "input"),
-            (self._control_outputs, "output"),
-        ):
-            for name in names:
-                if Port(name, direction, 1) not in ports:  # type: ignore[arg-type]
-                    raise HarnessError(
-                        f"A {type(self).__name__} bench needs a one-bit {direction} named {name}. "
-                        "Add it to baseline.sv."
-                    )
-        if len(inputs.ports) + len(outputs.ports) < len(ports):
-            raise HarnessError("The shared benches can't drive an inout port. Use a Cocotb bench.")
+        wiring = self.wiring
+        self._check_ports(ports)
+        inputs, outputs = Bus.of(ports, "input", wiring), Bus.of(ports, "output", wiring)
         assume = None if self.assume is True else self.assume
-        source = Source(inputs.without(*self._control_inputs), Random(seed), assume)
-        data_outputs = outputs.without(*self._control_outputs).names
-        return ScriptBuilder(self.model, source, inputs.without(CLOCK), outputs, data_outputs)
+        source = Source(inputs.without(RESET, *HANDSHAKE_INPUTS), Random(seed), assume)
+        data_outputs = outputs.without(*HANDSHAKE_OUTPUTS).names
+        return ScriptBuilder(self.model, source, inputs, outputs, data_outputs)
+
+    def _check_ports(self, ports: Sequence[Port]) -> None:
+        shapes = {port.name: (port.direction, port.width) for port in ports}
+        for role, name in self.wiring.names:
+            direction = "output" if role in HANDSHAKE_OUTPUTS else "input"
+            if shapes.pop(name, None) != (direction, 1):
+                raise HarnessError(
+                    f"A {type(self).__name__} bench needs a one-bit {direction} named {name}. "
+                    f"Add it to baseline.sv, or name another port with `{role[1:]}=`."
+                )
+        if any(port.direction == "inout" for port in ports):
+            raise HarnessError("The shared benches can't drive an inout port. Use a Cocotb bench.")
 
     def _seeded(self, ports: Sequence[Port], seed: int) -> Script:
         builder = self.builder(ports, seed)

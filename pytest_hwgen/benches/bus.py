@@ -2,27 +2,36 @@
 
 import itertools
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from pytest_hwgen.benches.wiring import CLOCK, RESET, Wiring
 from pytest_hwgen.core.ports import Port
 
-CLOCK = "clk"
-RESET = "rst"
+_UNWIRED = Wiring()
 
 
 @dataclass(frozen=True)
 class Bus:
-    """The first port is in the lowest bits."""
+    """The first port is in the lowest bits. Ports that have a role go by that."""
 
     ports: tuple[Port, ...]
+    wiring: Wiring = _UNWIRED
 
     @classmethod
-    def of(cls, ports: Iterable[Port], direction: str) -> "Bus":
-        return cls(tuple(port for port in ports if port.direction == direction))
+    def of(cls, ports: Iterable[Port], direction: str, wiring: Wiring = _UNWIRED) -> "Bus":
+        """The ports of one direction, but for the clock."""
+        every = [*ports, *[Port(RESET, "input", 1)] * wiring.lacks_reset]
+        chosen = (replace(p, name=wiring.role(p.name)) for p in every if p.direction == direction)
+        return cls(tuple(chosen), wiring).without(CLOCK)
 
     def without(self, *names: str) -> "Bus":
-        return Bus(tuple(port for port in self.ports if port.name not in names))
+        return Bus(tuple(port for port in self.ports if port.name not in names), self.wiring)
+
+    @property
+    def connected(self) -> tuple[Port, ...]:
+        """The ports that the design has."""
+        return self.without(RESET).ports if self.wiring.lacks_reset else self.ports
 
     @property
     def names(self) -> list[str]:
@@ -54,6 +63,10 @@ class Bus:
         offset, ones = self._fields[name]
         return word >> offset & ones
 
+    def level(self, word: int, name: str) -> int:
+        """As `field`, but as the design sees it."""
+        return self.wiring.level(name, self.field(word, name))
+
     def between_resets(self, words: Sequence[int]) -> list[Sequence[int]]:
         """The words from each reset up to the next."""
         reset = self.mask(RESET)
@@ -63,8 +76,9 @@ class Bus:
     def describe(self, word: int, shown: int = -1, unknown: int = 0) -> str:
         """`name=value` for the ports under the mask `shown`, with `unknown` bits as x."""
         return ", ".join(
-            _assignment(port, self.field(word, port.name), self.field(unknown, port.name))
-            for port in self.ports
+            f"{self.wiring.name(port.name)}="
+            + _shown(port, self.level(word, port.name), self.field(unknown, port.name))
+            for port in self.connected
             if self.field(shown, port.name)
         )
 
@@ -75,13 +89,11 @@ def as_declared(port: Port, value: int) -> int:
     return value - (1 << port.width) if port.signed and value >> (port.width - 1) else value
 
 
-def _assignment(port: Port, value: int, unknown: int) -> str:
+def _shown(port: Port, value: int, unknown: int) -> str:
     if unknown == (1 << port.width) - 1:
-        text = "x"
-    elif unknown:
+        return "x"
+    if unknown:
         bits = reversed(range(port.width))
-        text = "'b" + "".join("x" if unknown >> i & 1 else str(value >> i & 1) for i in bits)
-    else:
-        number = as_declared(port, value)
-        text = str(number) if port.signed or number < 10 else f"'h{value:x}"
-    return f"{port.name}={text}"
+        return "'b" + "".join("x" if unknown >> i & 1 else str(value >> i & 1) for i in bits)
+    number = as_declared(port, value)
+    return str(number) if port.signed or number < 10 else f"'h{value:x}"

@@ -1,15 +1,17 @@
 """The bench for free-running designs, which take inputs and give outputs in every cycle."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
-from pytest_hwgen.benches.base import RESET_RULE, ModelBench
+from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import CLOCK, RESET
 from pytest_hwgen.benches.lockstep import LockstepScript, Stretch
+from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
+from pytest_hwgen.benches.wiring import RESET, Reset, Wiring
 from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.ports import Port
 
 _WORKLOAD_CYCLES = 1000
 _SHORT_STRETCHES = 24
@@ -17,7 +19,7 @@ _SHORT_STRETCHES = 24
 
 @dataclass(frozen=True, kw_only=True)
 class Clocked(ModelBench):
-    """The testbench for a design with `clk` and `rst` that takes inputs in every cycle.
+    """The testbench for a design with one clock that takes inputs in every cycle.
 
     Args:
         model: A function from the inputs to the outputs, or a class with such a method `step`.
@@ -25,6 +27,8 @@ class Clocked(ModelBench):
         after_reset: Outputs with a defined value between a reset and the first result.
         idle: Inputs that mean "nothing to do". The bench adds periods of them.
         cycles: The length of the bench's longest stretch without a reset.
+        clock: The clock's name.
+        reset: The name of a reset that is active high, a `Reset` for any other, or None.
         assume, cases, stimulus, workload: As for every shared bench; see docs/problems.md.
 
     Example:
@@ -35,8 +39,12 @@ class Clocked(ModelBench):
     after_reset: Values = field(default_factory=dict)
     idle: Values = field(default_factory=dict)
     cycles: int = 1000
+    clock: str = "clk"
+    reset: Reset | str | None = "rst"
 
-    _control_inputs = (CLOCK, RESET)
+    @property
+    def wiring(self) -> Wiring:
+        return Wiring.of(self.clock, self.reset)
 
     @property
     def latencies(self) -> range:
@@ -57,8 +65,10 @@ class Clocked(ModelBench):
                 f"from {least} to {most}; it must be constant, and the same for all outputs."
             )
         if most and self.after_reset:
-            timing += f" From a reset until the first of them appears, {_words(self.after_reset)}."
-        return f"{RESET_RULE} The other inputs have no effect during reset.\n\n{timing}"
+            start = "a reset" if self.reset else "power-up"
+            timing += f" From {start} until the first of them appears, {_words(self.after_reset)}."
+        others = " The other inputs have no effect during reset." if self.reset else ""
+        return f"{self.wiring.rules()}{others}\n\n{timing}"
 
     def activity(self) -> str:
         if self.idle:
@@ -70,12 +80,26 @@ class Clocked(ModelBench):
     def testing_inputs(self, source: Source) -> Iterator[Values]:
         return self._inputs(source, self.stimulus, source.awkward, longest_pause=4)
 
+    def script(self, ports: Sequence[Port], *seeds: int) -> Script:
+        script = super().script(ports, *seeds)
+        if self.reset:
+            return script
+        # A simulation powers up only once, so the model has to run through all the stretches.
+        assert isinstance(script, LockstepScript)
+        builder = self.builder(ports, 0)
+        steps = builder.steps(
+            builder.source.bus_values(script.inputs, s.inputs) for s in script.steps
+        )
+        return replace(script, workload=(0, _WORKLOAD_CYCLES), stretches=(Stretch((), steps),))
+
     def directed(
         self, builder: ScriptBuilder, words: Sequence[int], latency: int
     ) -> LockstepScript:
         stretches = tuple(
-            Stretch((reset,), tuple(filter(None, builder.allowed_steps(rest))))
-            for reset, *rest in builder.inputs.between_resets(words)
+            Stretch(
+                (reset,) if self.reset else (), tuple(filter(None, builder.allowed_steps(rest)))
+            )
+            for reset, *rest in builder.inputs.between_resets(words)[0 if self.reset else -1 :]
         )
         after_reset = builder.expect(self.after_reset)
         return LockstepScript(

@@ -4,12 +4,16 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
+from pytest_hwgen.benches.wiring import (
+    HANDSHAKE_INPUTS,
+    HANDSHAKE_OUTPUTS,
+    IN_READY,
+    OUT_READY,
+    OUT_VALID,
+    RESET,
+)
 from pytest_hwgen.core.verdict import Status, Verdict
-
-HANDSHAKE_INPUTS = ("in_valid", "out_ready")
-HANDSHAKE_OUTPUTS = ("in_ready", "out_valid")
 
 
 @dataclass(frozen=True)
@@ -89,7 +93,7 @@ class _Player:
         script, steps, read = self._script, phase.steps, self._read
         in_valid, out_ready = map(script.inputs.mask, HANDSHAKE_INPUTS)
         in_ready, out_valid = map(script.outputs.mask, HANDSHAKE_OUTPUTS)
-        patience = script.patience
+        patience, stall = script.patience, f"while {script.inputs.wiring.name(OUT_READY)} was low"
         cycle = accepted = delivered = waited = 0
         next_offer = last_result = 0
         stalled = False
@@ -118,22 +122,18 @@ class _Player:
 
             if step is None:
                 if value & out_valid:
-                    raise self._violation(
-                        "no result is owed: expected out_valid=0, got out_valid=1"
-                    )
+                    raise self._violation(f"no result is owed: {self._flipped(OUT_VALID, 0)}")
             elif value & out_valid:
                 looked_at |= step.checked
                 wrong = (value ^ step.expected | unknown) & step.checked
                 if wrong:
-                    event = (
-                        "the result changed while out_ready was low" if stalled else "wrong result"
-                    )
+                    event = f"the result changed {stall}" if stalled else "wrong result"
                     self._fail(Status.MISMATCH, f"{event}: {self._contrast(step, reading)}")
                 stalled, waited = not ready, 0
                 if ready:
                     if delivered == accepted:
                         event = "a result was transferred before its input"
-                        raise self._violation(f"{event}: expected in_ready=1, got in_ready=0")
+                        raise self._violation(f"{event}: {self._flipped(IN_READY, 1)}")
                     if phase.ready is None and phase.release[delivered] > last_result:
                         self._latency = max(self._latency, cycle - phase.release[delivered])
                     self._right += not wrong
@@ -142,7 +142,7 @@ class _Player:
                     if delivered == len(steps) and end is None:
                         end = cycle + script.max_latency + 3  # long enough to see a repeated result
             elif stalled:
-                event = "a result was dropped while out_ready was low"
+                event = f"a result was dropped {stall}"
                 raise self._violation(f"{event}: {self._contrast(step, reading)}")
             elif phase.ready is None:
                 self._check_time(cycle, phase.release[delivered], last_result, step, reading)
@@ -171,13 +171,17 @@ class _Player:
 
     def _contrast(self, step: Step, reading: Reading) -> str:
         inputs, outputs = self._script.inputs, self._script.outputs
-        valid = outputs.mask("out_valid")
+        valid = outputs.mask(OUT_VALID)
         shown = step.checked | valid
         return (
             f"for {inputs.describe(step.inputs, ~inputs.mask(RESET, *HANDSHAKE_INPUTS))}, "
             f"expected {outputs.describe(step.expected | valid, shown)}, "
             f"got {outputs.describe(reading[0], shown, reading[1])}"
         )
+
+    def _flipped(self, role: str, expected: int) -> str:
+        name = self._script.outputs.wiring.name(role)
+        return f"expected {name}={expected}, got {name}={1 - expected}"
 
     def _fail(self, status: Status, message: str) -> None:
         self._failure = self._failure or (status, f"cycle {len(self._read)}: {message}")

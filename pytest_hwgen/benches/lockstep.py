@@ -47,7 +47,7 @@ class LockstepScript(Script):
             if next(_wrong_cycles(due, readings), None) is None:
                 read.extend(step.checked for step in due)
                 shown = latency if self.clocked else None
-                return Verdict(Status.PASS, "", 1.0, shown, 1, cycles_checked=cycles)
+                return Verdict(Status.PASS, "", 1.0, shown, 1.0, cycles_checked=cycles)
         failures = []
         for latency, due in self._due.items():
             wrong = list(_wrong_cycles(due, readings))

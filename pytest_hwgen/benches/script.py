@@ -31,7 +31,6 @@ class Step(NamedTuple):
 class Script(ABC):
     clocked: bool
     inputs: Bus
-    """Without the clock."""
     outputs: Bus
     workload: tuple[int, int]
     """The cycles over which power is measured."""

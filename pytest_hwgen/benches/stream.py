@@ -5,17 +5,21 @@ from dataclasses import dataclass
 from itertools import islice
 from random import Random
 
-from pytest_hwgen.benches.base import RESET_RULE, ModelBench
+from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import CLOCK, RESET
-from pytest_hwgen.benches.handshake import (
-    HANDSHAKE_INPUTS,
-    HANDSHAKE_OUTPUTS,
-    HandshakeScript,
-    Phase,
-)
+from pytest_hwgen.benches.handshake import HandshakeScript, Phase
 from pytest_hwgen.benches.script import Step
-from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.benches.wiring import (
+    HANDSHAKE_INPUTS,
+    IN_READY,
+    IN_VALID,
+    OUT_READY,
+    OUT_VALID,
+    RESET,
+    Reset,
+    Wiring,
+)
+from pytest_hwgen.core.errors import HarnessError, InputError
 
 _WORKLOAD_CYCLES = 800
 _WORKLOAD_MIN_TRANSFERS = 40
@@ -33,6 +37,8 @@ class Stream(ModelBench):
         max_interval: Cycles between the results of back-to-back inputs. The default allows a
             design that works on one input at a time.
         transfers: How many random inputs the bench tries.
+        clock, in_valid, in_ready, out_valid, out_ready: Those ports' names.
+        reset: The name of a reset that is active high, or a `Reset` for any other.
         assume, cases, stimulus, workload: As for every shared bench; see docs/problems.md.
 
     Example:
@@ -42,9 +48,20 @@ class Stream(ModelBench):
     max_latency: int
     max_interval: int | None = None
     transfers: int = 240
+    clock: str = "clk"
+    reset: Reset | str = "rst"
+    in_valid: str = "in_valid"
+    in_ready: str = "in_ready"
+    out_valid: str = "out_valid"
+    out_ready: str = "out_ready"
 
-    _control_inputs = (CLOCK, RESET, *HANDSHAKE_INPUTS)
-    _control_outputs = HANDSHAKE_OUTPUTS
+    @property
+    def wiring(self) -> Wiring:
+        if not self.reset:
+            raise InputError("A Stream bench needs a reset. Name one, or use a Clocked bench.")
+        inputs = (IN_VALID, self.in_valid), (OUT_READY, self.out_ready)
+        outputs = (IN_READY, self.in_ready), (OUT_VALID, self.out_valid)
+        return Wiring.of(self.clock, self.reset, *inputs, *outputs)
 
     @property
     def latencies(self) -> range:
@@ -60,15 +77,26 @@ class Stream(ModelBench):
 
     def rules(self) -> str:
         pace = "in every cycle" if self._interval == 1 else f"at most {self._interval} cycles apart"
+        in_valid, out_valid, out_ready = (
+            f"`{name}`" for name in (self.in_valid, self.out_valid, self.out_ready)
+        )
+        ports = ""
+        if any(role[1:] != name for role, name in self.wiring.names[2:]):
+            ports = (
+                f" Inputs come with {in_valid} and `{self.in_ready}`, and results with {out_valid} "
+                f"and {out_ready}."
+            )
         return (
-            f"{RESET_RULE} Reset discards any work in progress; `in_valid` is low during it.\n\n"
+            f"{self.wiring.rules()} Reset discards any work in progress; {in_valid} is low during "
+            "it.\n\n"
             "Inputs and results are valid/ready streams: data is transferred at a rising edge at "
-            "which valid and ready are both high. Each input gives one result, in order, and no "
-            "result is transferred before its input. The source holds an input steady until it is "
-            "transferred; while `in_valid` is low, the data inputs carry arbitrary values. "
-            "`out_ready` can be low for any time. `out_valid` must not wait for `out_ready`, and "
-            "once it is high, it and the result must stay steady until the transfer.\n\n"
-            "While `out_ready` stays high, two limits hold. Latency: if an input is first offered "
+            f"which valid and ready are both high.{ports} Each input gives one result, in order, "
+            "and no result is transferred before its input. The source holds an input steady "
+            f"until it is transferred; while {in_valid} is low, the data inputs carry arbitrary "
+            f"values. {out_ready} can be low for any time. {out_valid} must not wait for "
+            f"{out_ready}, and once it is high, it and the result must stay steady until the "
+            "transfer.\n\n"
+            f"While {out_ready} stays high, two limits hold. Latency: if an input is first offered "
             "in cycle t and no earlier result is owed, its result is valid by cycle "
             f"t + {self.max_latency}. Throughput: if inputs are offered back to back, results "
             f"follow {pace}. Within these limits any timing is allowed, and it may vary."
@@ -83,7 +111,7 @@ class Stream(ModelBench):
     def activity(self) -> str:
         return (
             "Inputs come in short bursts with idle periods between them, in which the data inputs "
-            "change now and then. `out_ready` stays high."
+            f"change now and then. `{self.out_ready}` stays high."
         )
 
     def directed(

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pytest_hwgen import judge, scores, similarity
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.clocked import Clocked
-from pytest_hwgen.benches.stream import Stream
 from pytest_hwgen.certify import figures, variants
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
@@ -92,22 +91,21 @@ def _check_references(problem: Problem, certificate: Certificate) -> None:
 
 
 def _check_latency(problem: Problem, baseline: Design, certificate: Certificate) -> None:
+    bench = problem.bench
     if not problem.latency_free or len(certificate.latencies) > 1:
         return
-    if (
-        isinstance(problem.bench, ModelBench)
-        and problem.bench.latencies[-1] in certificate.latencies
-    ):
+    assert isinstance(bench, ModelBench)
+    if bench.latencies[-1] in certificate.latencies:
         certificate.faults.append(
             f"all designs have the longest allowed latency, {certificate.latencies[0]}, so no "
             "other can be tried. Allow one cycle more, or add a quicker design"
         )
         return
     interface = problem.interface(problem.task())
-    if isinstance(problem.bench, Clocked):
-        slower = variants.registered(interface, baseline, problem.bench.after_reset)
+    if isinstance(bench, Clocked):
+        slower = variants.registered(interface, baseline, bench.wiring, bench.after_reset)
     else:
-        slower = variants.buffered(interface, baseline)
+        slower = variants.buffered(interface, baseline, bench.wiring)
     [verdict] = judge.verdicts(problem, [slower])
     if verdict.passed and verdict.latency is not None:
         certificate.latencies.append(verdict.latency)
@@ -123,7 +121,8 @@ def _check_mutants(
 ) -> None:
     interface = problem.interface(problem.task())
     stubs = {value: stub(interface.top, interface.ports, value) for value in STUBS}
-    mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed)
+    clock = problem.bench.wiring.clock if isinstance(problem.bench, ModelBench) else "clk"
+    mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed, clock)
     designs = [baseline, *stubs.values(), *(m.design for m in mutants)]
     verdicts = dict(zip(designs, judge.verdicts(problem, designs), strict=True))
     for value, design in stubs.items():
@@ -156,5 +155,9 @@ def _equivalent(
     bench = problem.bench
     if isinstance(bench, Clocked):
         latency, early = verdict.latency or 0, bench.after_reset
-        return equivalent(baseline, mutant.design, latency=latency, defined_early=early)
-    return equivalent(baseline, mutant.design, handshake=isinstance(bench, Stream))
+        return equivalent(
+            baseline, mutant.design, bench.wiring, latency=latency, defined_early=early
+        )
+    return equivalent(
+        baseline, mutant.design, bench.wiring if isinstance(bench, ModelBench) else None
+    )

@@ -6,8 +6,7 @@ from itertools import islice
 from random import Random
 
 from pytest_hwgen import verilog
-from pytest_hwgen.benches.bus import CLOCK, RESET
-from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
+from pytest_hwgen.benches.wiring import IN_READY, OUT_READY, OUT_VALID, RESET, Wiring
 from pytest_hwgen.core.design import Design, Interface
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.ports import Port
@@ -26,42 +25,48 @@ class Mutant:
 
 
 def mutants(
-    interface: Interface, source: str, baseline: Design, count: int, seed: int
+    interface: Interface, source: str, baseline: Design, count: int, seed: int, clock: str | None
 ) -> list[Mutant]:
     """Up to three in four are mutations of the source. The rest are stuck port bits."""
     rng = Random(seed)
     chosen = list(islice(_mutations(interface, source, baseline, rng), count * 3 // 4))
-    return chosen + list(islice(_stuck_bits(interface, baseline, rng), count - len(chosen)))
+    return chosen + list(islice(_stuck_bits(interface, baseline, rng, clock), count - len(chosen)))
 
 
-def registered(interface: Interface, baseline: Design, after_reset: Mapping[str, int]) -> Design:
+def registered(
+    interface: Interface, baseline: Design, wiring: Wiring, after_reset: Mapping[str, int]
+) -> Design:
     """A free-running design, with a register on each output."""
     outputs = [port for port in interface.ports if port.direction == "output"]
     logic = ""
     for port in outputs:
         value = f"{port.width}'d{after_reset.get(port.name, 0) % 2**port.width}"
-        update = f"{port.name} <= {RESET} ? {value} : {_INNER}{port.name}"
-        logic += f"always_ff @(posedge {CLOCK}) {update};\n"
+        logic += _register(wiring, port.name, value, f"{_INNER}{port.name}")
     return _around(interface, baseline, outputs, logic)
 
 
-def buffered(interface: Interface, baseline: Design) -> Design:
+def buffered(interface: Interface, baseline: Design, wiring: Wiring) -> Design:
     """A stream design, with a pipeline stage behind it."""
-    data = [
-        p for p in interface.ports if p.direction == "output" and p.name not in HANDSHAKE_OUTPUTS
+    valid, ready = wiring.name(OUT_VALID), wiring.name(OUT_READY)
+    stage = [
+        p for p in interface.ports if p.direction == "output" and wiring.role(p.name) != IN_READY
     ]
-    handshake = [Port("out_valid", "output", 1), Port("out_ready", "input", 1)]
-    logic = f"""\
-assign {_INNER}out_ready = !out_valid || out_ready;
-always_ff @(posedge {CLOCK}) begin
-  if ({_INNER}out_ready) begin
-    out_valid <= {_INNER}out_valid;
-    {" ".join(f"{port.name} <= {_INNER}{port.name};" for port in data)}
-  end
-  if ({RESET}) out_valid <= 1'b0;
-end
-"""
-    return _around(interface, baseline, data + handshake, logic)
+    logic = f"assign {_INNER}{ready} = !{valid} || {ready};\n"
+    for port in stage:
+        logic += _register(
+            wiring, port.name, "0", f"{_INNER}{ready} ? {_INNER}{port.name} : {port.name}"
+        )
+    return _around(interface, baseline, [*stage, Port(ready, "input", 1)], logic)
+
+
+def _register(wiring: Wiring, name: str, start: str, value: str) -> str:
+    events, reset = f"posedge {wiring.clock}", wiring.name(RESET)
+    if wiring.reset is None:
+        return f"initial {name} = {start};\nalways @({events}) {name} <= {value};\n"
+    if wiring.stops_clock:
+        events += f" or {'negedge' if wiring.active_low else 'posedge'} {reset}"
+    asserted = "!" * wiring.active_low + reset
+    return f"always_ff @({events}) if ({asserted}) {name} <= {start}; else {name} <= {value};\n"
 
 
 def _mutations(
@@ -82,8 +87,10 @@ def _mutations(
             yield Mutant(text, line + 1, design)
 
 
-def _stuck_bits(interface: Interface, baseline: Design, rng: Random) -> Iterator[Mutant]:
-    ports = [port for port in interface.ports if port.name != CLOCK and port.direction != "inout"]
+def _stuck_bits(
+    interface: Interface, baseline: Design, rng: Random, clock: str | None
+) -> Iterator[Mutant]:
+    ports = [port for port in interface.ports if port.name != clock and port.direction != "inout"]
     faults = [(port, bit, value) for port in ports for bit in range(port.width) for value in (0, 1)]
     rng.shuffle(faults)
     for port, bit, value in faults:

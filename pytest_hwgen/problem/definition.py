@@ -14,7 +14,6 @@ from typing import Any, Self, TypeVar
 
 from pytest_hwgen import verilog
 from pytest_hwgen.benches.base import ModelBench
-from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.benches.custom import Cocotb
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.core.answers import Prompt
@@ -173,7 +172,9 @@ class Problem(BaseProblem):
 
     @property
     def clocked(self) -> bool:
-        return any(port.name == CLOCK for port in self._baseline.ports)
+        if isinstance(self.bench, ModelBench):
+            return self.bench.wiring.clock is not None
+        return any(port.name == "clk" for port in self._baseline.ports)
 
     @property
     def latency_free(self) -> bool:
@@ -245,6 +246,7 @@ class Problem(BaseProblem):
             rules=self.bench.rules(),
             measuring=measuring,
             baseline=self.designs["baseline"],
+            clocked=self.clocked,
             clock_ns=stated_clock,
         )
 

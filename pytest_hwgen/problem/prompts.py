@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 
-from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Interface
 from pytest_hwgen.core.ports import Port
@@ -48,6 +47,7 @@ def compose(
     rules: str,
     measuring: str,
     baseline: str,
+    clocked: bool,
     clock_ns: Callable[[], int],
 ) -> Prompt:
     """`rules` and `measuring` come from the bench, so that prompt and testbench can't disagree.
@@ -57,7 +57,6 @@ def compose(
     paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec, rules]
     if task.metric:
         goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
-        clocked = any(port.name == CLOCK for port in interface.ports)
         limit = "" if task.metric is Metric.DELAY else _limit(clock_ns(), clocked)
         paragraphs.append(" ".join(filter(None, [goal, measuring, limit])))
         paragraphs.append(f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS)

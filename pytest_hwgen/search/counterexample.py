@@ -6,8 +6,8 @@ from itertools import groupby
 
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.script import Script
+from pytest_hwgen.benches.wiring import RESET
 from pytest_hwgen.search.pool import is_ordered
 from pytest_hwgen.search.stepper import Stepper
 
@@ -83,6 +83,8 @@ class Trial:
         if len(words) == 1:
             return ""
         reset = bus.mask(RESET) if self._script(words[:1]).clocked else 0
+        if bus.wiring.lacks_reset:
+            words = list(bus.between_resets(words)[-1][1:])
         runs, cycle = [], 0
         for word, same in groupby(words):
             count = len(list(same))

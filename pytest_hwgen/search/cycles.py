@@ -4,9 +4,10 @@ Latches, gated clocks, falling edges and asynchronous resets all become plain lo
 with only rising-edge flops, that logic folds away.
 """
 
-from pytest_hwgen.benches.bus import CLOCK, Bus
+from pytest_hwgen.benches.bus import Bus
+from pytest_hwgen.benches.wiring import CLOCK, RESET
 from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig
-from pytest_hwgen.search.logic import Logic, Machine, ports
+from pytest_hwgen.search.logic import Logic, Machine, Signals, ports
 
 Literals = dict[int, int]
 """For nodes of the netlist, their literals in the new logic."""
@@ -17,26 +18,35 @@ _ROUNDS = 40
 
 def cycle_machine(netlist: Aig, inputs: Bus) -> tuple[Machine, bool]:
     """The machine, and whether it is exact. It is not if latches feed each other in a loop."""
-    logic = Logic(inputs.width)
+    logic, wiring = Logic(inputs.width), inputs.wiring
     unroller = _Unroller(netlist, logic)
 
-    def driven(word: list[int], clock: int) -> Literals:
-        values = ports(inputs, word) | {CLOCK: [clock]}
+    def driven(values: Signals, clock: int) -> Literals:
+        values = values | {CLOCK: [clock]}
         return {
-            node: values[name][bit] if name in values else FALSE
+            node: wiring.level(role, values[role][bit]) if role in values else FALSE
             for name, nodes in netlist.inputs.items()
+            for role in [wiring.role(name)]
             for bit, node in enumerate(nodes)
         }
 
+    def clock_after(values: Signals) -> int:
+        return values[RESET][0] ^ 1 if wiring.stops_clock else TRUE
+
     registers = list(unroller.state.values())
-    unroller.start(driven(logic.delayed(logic.inputs), TRUE))
-    unroller.settle(driven(logic.inputs, TRUE))
-    unroller.settle(driven(logic.inputs, FALSE))
+    before, now = ports(inputs, logic.delayed(logic.inputs)), ports(inputs, logic.inputs)
+    unroller.start(driven(before, clock_after(before)))
+    for values in [now, now | {RESET: [TRUE]}, now] if wiring.glitches else [now]:
+        unroller.settle(driven(values, clock_after(before)))
+    unroller.settle(driven(now, FALSE))
     cone = netlist.cone(bit for word in netlist.outputs.values() for bit in word)
-    table = unroller.evaluate(cone, driven(logic.inputs, FALSE))
-    outputs = {name: [table[bit] for bit in word] for name, word in netlist.outputs.items()}
-    unroller.settle(driven(logic.inputs, TRUE))
-    logic.drive(registers, list(unroller.state.values()))
+    table = unroller.evaluate(cone, driven(now, FALSE))
+    outputs = {wiring.role(n): [table[bit] for bit in word] for n, word in netlist.outputs.items()}
+    unroller.settle(driven(now, clock_after(now)))
+    state = list(unroller.state.values())
+    if wiring.lacks_reset:
+        state = logic.select(now[RESET][0], [register & 1 for register in registers], state)
+    logic.drive(registers, state)
     return logic.finish(outputs), unroller.settled
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import RESET
-from pytest_hwgen.benches.handshake import HANDSHAKE_INPUTS, HandshakeScript
+from pytest_hwgen.benches.handshake import HandshakeScript
 from pytest_hwgen.benches.lockstep import LockstepScript
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stream import FIRST_OFFER
+from pytest_hwgen.benches.wiring import HANDSHAKE_INPUTS, RESET
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.netlist.aig import Aig
 from pytest_hwgen.search import monitor, proof, rare, scenarios

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from pytest_hwgen.benches.bus import RESET, Bus
+from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.handshake import HandshakeScript
 from pytest_hwgen.benches.lockstep import LockstepScript
 from pytest_hwgen.benches.stream import FIRST_OFFER
+from pytest_hwgen.benches.wiring import IN_READY, IN_VALID, OUT_READY, OUT_VALID, RESET
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search.logic import Logic, Machine, Signals, Word, constant, ports, with_bits
 from pytest_hwgen.search.oracle import FORBIDDEN, Oracle, free
@@ -74,16 +75,16 @@ def handshake(answer: Machine, oracle: Oracle, script: HandshakeScript, for_proo
     # The source holds an input until it is accepted, and skips the words that come meanwhile.
     holding, held = logic.register(), [logic.register() for _ in logic.inputs]
     screened = logic.run(oracle.screen, logic.inputs)[FORBIDDEN][0]
-    taken = logic.all(running, holding ^ 1, wished["in_valid"][0], screened ^ 1)
+    taken = logic.all(running, holding ^ 1, wished[IN_VALID][0], screened ^ 1)
     offered = logic.any(taken, logic.both(holding, running))
-    ready = logic.both(wished["out_ready"][0], running)
+    ready = logic.both(wished[OUT_READY][0], running)
     data = logic.select(logic.both(holding, running), held, logic.inputs)
-    control = {RESET: reset, "in_valid": offered, "out_ready": ready}
+    control = {RESET: reset, IN_VALID: offered, OUT_READY: ready}
     got = logic.run(answer, with_bits(bus, data, control))
-    accepted, valid = logic.both(offered, got["in_ready"][0]), got["out_valid"][0]
+    accepted, valid = logic.both(offered, got[IN_READY][0]), got[OUT_VALID][0]
     logic.drive([holding, *held], [logic.both(offered, accepted ^ 1), *data])
 
-    newest = logic.run(oracle.golden, with_bits(bus, data, control | {"in_valid": accepted}))
+    newest = logic.run(oracle.golden, with_bits(bus, data, control | {IN_VALID: accepted}))
     forbidden = logic.both(offered, newest.pop(FORBIDDEN)[0])
     newest["age"] = _counter(logic, script.max_latency, offered, offered ^ 1)
     delivered = logic.both(valid, ready)
@@ -147,10 +148,10 @@ def _in_flight(answer: Machine, oracle: Oracle, script: HandshakeScript) -> int:
     """The most inputs that the design is seen to hold, when its sink stalls at different times."""
     bus, cycles = script.inputs, 4 * script.max_latency + 2 * _MAX_IN_FLIGHT
     ready = np.arange(cycles) < np.arange(64)[:, None]
-    offer = oracle.allowed_word | bus.mask("in_valid")
-    words = to_limbs([offer, offer | bus.mask("out_ready"), bus.mask(RESET)], bus.width)
+    offer = oracle.allowed_word | bus.mask(IN_VALID)
+    words = to_limbs([offer, offer | bus.mask(OUT_READY), bus.mask(RESET)], bus.width)
     choice = np.concatenate([np.full((64, 1), 2), ready], axis=1)
-    probes = [answer.outputs[name][0] for name in ("in_ready", "out_valid")]
+    probes = [answer.outputs[name][0] for name in (IN_READY, OUT_VALID)]
     waves = Stepper(answer).run(np.ascontiguousarray(words[:, choice]), probes)
     accepted, valid = (by_lane(wave)[1:].astype(int) for wave in waves)
     return int(np.clip((accepted - valid * ready.T).cumsum(axis=0).max(), 1, _MAX_IN_FLIGHT))
@@ -181,7 +182,7 @@ def _wrong(logic: Logic, got: Signals, expected: Signals) -> int:
 
 
 def reset_signal(logic: Logic, bus: Bus, for_proof: bool) -> int:
-    """High in the first cycle too. In a proof, `rst` there chooses the power-up state."""
+    """High in the first cycle too. In a proof, the reset there chooses the power-up state."""
     [asked], first = ports(bus, logic.inputs)[RESET], logic.delayed([TRUE])[0] ^ 1
     if for_proof:
         logic.power_up = logic.both(first, asked ^ 1)

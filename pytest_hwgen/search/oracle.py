@@ -13,10 +13,10 @@ import numpy as np
 
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.benches.script import Step
 from pytest_hwgen.benches.stream import Stream
+from pytest_hwgen.benches.wiring import IN_VALID, RESET
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search import scenarios
 from pytest_hwgen.search.episodes import NARROW_BITS
@@ -150,7 +150,7 @@ class _Labels:
         self._builder, (_, lanes, cycles) = builder, stimulus.shape
         self._lanes = [from_limbs(stimulus[:, lane]) for lane in range(lanes)]
         self._reset = 0 if isinstance(bench, Combinational) else builder.inputs.mask(RESET)
-        valid = builder.inputs.mask("in_valid") if isinstance(bench, Stream) else 0
+        valid = builder.inputs.mask(IN_VALID) if isinstance(bench, Stream) else 0
         self._due: dict[tuple[int, int], Step] = {}
         verdicts = np.zeros((2, cycles, lanes), np.uint8)
         for lane, words in enumerate(self._lanes):

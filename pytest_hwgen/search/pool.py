@@ -8,9 +8,9 @@ import numpy as np
 from pytest_hwgen.benches.base import ModelBench, problems_own_code
 from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.clocked import Clocked
-from pytest_hwgen.benches.handshake import HANDSHAKE_INPUTS
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stream import FIRST_OFFER, Stream
+from pytest_hwgen.benches.wiring import HANDSHAKE_INPUTS
 from pytest_hwgen.search.stepper import Words, limb_count, to_limbs
 
 _Row = tuple[int, int]

@@ -5,7 +5,8 @@ from random import Random
 import numpy as np
 from pysat.solvers import Glucose42
 
-from pytest_hwgen.benches.bus import RESET, Bus
+from pytest_hwgen.benches.bus import Bus
+from pytest_hwgen.benches.wiring import RESET
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search import scenarios
 from pytest_hwgen.search.logic import Logic, Machine, with_bits

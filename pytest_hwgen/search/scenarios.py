@@ -10,8 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_hwgen.benches.bus import RESET, Bus
+from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.stream import FIRST_OFFER
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY, RESET
 from pytest_hwgen.search.episodes import (
     NARROW_BITS,
     Integers,
@@ -100,7 +101,7 @@ def _steer_handshake(stimulus: Words, inputs: Bus) -> None:
         return stimulus[limb], np.uint64(1 << bit)
 
     (ready, ready_bit), (valid, valid_bit), (reset, reset_bit) = map(
-        port, ("out_ready", "in_valid", RESET)
+        port, (OUT_READY, IN_VALID, RESET)
     )
     valid[::5] |= valid_bit
     ready[::3] |= ready_bit

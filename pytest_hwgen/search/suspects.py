@@ -7,9 +7,9 @@ from random import Random
 import numpy as np
 
 from pytest_hwgen.benches.builder import ScriptBuilder
-from pytest_hwgen.benches.bus import RESET
 from pytest_hwgen.benches.handshake import HandshakeScript
 from pytest_hwgen.benches.script import Script
+from pytest_hwgen.benches.wiring import IN_VALID, OUT_READY, RESET
 from pytest_hwgen.search import monitor
 from pytest_hwgen.search.logic import Machine
 from pytest_hwgen.search.stepper import Stepper, Words, by_lane, from_limbs
@@ -77,7 +77,7 @@ class Observation:
             return [reset, *found] if reset and not found[0] & reset else found
 
         unexplained = []
-        offer = script.inputs.mask("in_valid") if isinstance(script, HandshakeScript) else 0
+        offer = script.inputs.mask(IN_VALID) if isinstance(script, HandshakeScript) else 0
         for cycle, lane in self.places(_GLIMPSES, rng) if memory is not None else ():
             glimpse = words(lane, max(cycle - (memory or 0), starts[lane, cycle]), cycle)
             yield glimpse
@@ -110,7 +110,7 @@ class Observation:
         if not isinstance(script, HandshakeScript):
             return [word if used else substitute for word, used in zip(words, taken, strict=True)]
         # The inputs that were offered back to back move up to the first of them.
-        valid, ready = script.inputs.mask("in_valid"), script.inputs.mask("out_ready")
+        valid, ready = script.inputs.mask(IN_VALID), script.inputs.mask(OUT_READY)
         result, slot = [word & ~valid for word in words], 0
         for cycle, word in enumerate(words):
             if not offered[cycle]:

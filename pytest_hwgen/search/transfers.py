@@ -1,10 +1,17 @@
 """Takes the timing out of a design: a machine whose every step is one input and its result."""
 
 from pytest_hwgen.benches.base import ModelBench
-from pytest_hwgen.benches.bus import RESET, Bus
+from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.clocked import Clocked
-from pytest_hwgen.benches.handshake import HANDSHAKE_OUTPUTS
 from pytest_hwgen.benches.stream import Stream
+from pytest_hwgen.benches.wiring import (
+    HANDSHAKE_OUTPUTS,
+    IN_READY,
+    IN_VALID,
+    OUT_READY,
+    OUT_VALID,
+    RESET,
+)
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.search.logic import Logic, Machine, Signals, Word, constant, ports, with_bits
 
@@ -41,9 +48,7 @@ def per_transfer(machine: Machine, bench: Stream, inputs: Bus) -> Machine:
             break
         varying |= changed
     control = ports(inputs, logic.inputs)
-    after = logic.select(
-        control[RESET][0], start, logic.select(control["in_valid"][0], after, state)
-    )
+    after = logic.select(control[RESET][0], start, logic.select(control[IN_VALID][0], after, state))
     logic.drive([state[n] for n in sorted(varying)], [after[n] for n in sorted(varying)])
     return logic.finish(outputs)
 
@@ -55,13 +60,13 @@ def _transfer(
     result = {n: [FALSE] * len(w) for n, w in machine.outputs.items() if n not in HANDSHAKE_OUTPUTS}
     offered, owed, end = TRUE, TRUE, state
     for _ in range(2 * bench.max_latency + 3):  # a design may wake from reset late
-        control = {RESET: FALSE, "in_valid": offered, "out_ready": TRUE}
+        control = {RESET: FALSE, IN_VALID: offered, OUT_READY: TRUE}
         outputs, state = logic.step(machine, with_bits(inputs, logic.inputs, control), state)
-        done = logic.both(owed, outputs["out_valid"][0])
+        done = logic.both(owed, outputs[OUT_VALID][0])
         result = {name: logic.select(done, outputs[name], word) for name, word in result.items()}
         end = logic.select(done, state, end)
-        offered = logic.both(offered, outputs["in_ready"][0] ^ 1)
-        owed = logic.both(owed, outputs["out_valid"][0] ^ 1)
+        offered = logic.both(offered, outputs[IN_READY][0] ^ 1)
+        owed = logic.both(owed, outputs[OUT_VALID][0] ^ 1)
         if owed == FALSE:
             break
     return result, end

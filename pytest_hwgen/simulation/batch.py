@@ -3,11 +3,10 @@
 import pickle
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from pytest_hwgen.benches.bus import CLOCK
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.core.design import KNOWN_GOOD, Design
@@ -121,17 +120,21 @@ class _Batch:
 
     def _outcome(self, lane: lanes.Lane) -> SimulationResult:
         assert lane.verdict is not None
-        if not (self.record and lane.verdict.passed):
+        inputs, outputs, wiring = self.script.inputs, self.script.outputs, self.script.inputs.wiring
+        if not lane.verdict.passed:
+            message = lane.verdict.message + wiring.reminder()
+            return SimulationResult(replace(lane.verdict, message=message))
+        if not self.record:
             return SimulationResult(lane.verdict)
-        inputs, outputs = self.script.inputs, self.script.outputs
         trace = Trace(
-            clock=CLOCK if self.script.clocked else None,
+            clock=wiring.clock,
             inputs={
-                name: [inputs.field(word, name) for word in lane.inputs] for name in inputs.names
+                wiring.name(port.name): [inputs.level(word, port.name) for word in lane.inputs]
+                for port in inputs.connected
             },
             outputs={
-                name: [
-                    outputs.field(word, name) if outputs.field(read, name) else None
+                wiring.name(name): [
+                    None if outputs.field(~read, name) else outputs.field(word, name)
                     for word, read in zip(lane.outputs, lane.read, strict=True)
                 ]
                 for name in outputs.names
