@@ -44,6 +44,7 @@ class Sample:
     evidence: Evidence | None = None
     cycles_checked: int | None = None
     search_note: str = ""
+    agreement: float | None = None
     interval: float | None = None
     clock: float | None = None
     """The period in ns that a measured design must meet, and at which its power is given."""
@@ -62,7 +63,7 @@ class Sample:
         if self.status is not Status.PASS:
             return Measurement()
         figures = (self.area, self.delay, self.power)
-        return Measurement(*figures, self.synthesis_note, self.interval or 1, self.clock)
+        return Measurement(*figures, self.synthesis_note, self.interval or 1.0, self.clock)
 
 
 @dataclass(frozen=True)
