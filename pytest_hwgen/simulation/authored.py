@@ -38,7 +38,14 @@ def _attempt(tests: Path, design: Design, limits: process.Limits, waves: Path | 
             folder, sources, design.top, use_verilator=use_verilator, waves=dumps
         ):
             finished = cocotb_run.run(
-                folder, design.top, tests.stem, limits, power_up, search=[tests.parent], waves=dumps
+                folder,
+                design.top,
+                tests.stem,
+                limits,
+                power_up,
+                search=[tests.parent],
+                variables={"COCOTB_REWRITE_ASSERTION_FILES": "*.py"},
+                waves=dumps,
             )
             verdict = _verdict(tests, folder / cocotb_run.RESULTS_FILE, finished.output)
             if not verdict.passed:

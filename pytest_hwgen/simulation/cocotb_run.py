@@ -24,12 +24,24 @@ def in_verilator(design: Design) -> bool:
 
 
 def compile(
-    folder: Path, sources: Mapping[str, str], top: str, *, use_verilator: bool, waves: bool
+    folder: Path,
+    sources: Mapping[str, str],
+    top: str,
+    *,
+    use_verilator: bool,
+    waves: bool,
+    beside: Sequence[str] = (),
 ) -> Sequence[PowerUp]:
-    """Returns the runs that a design has to pass. Raises one of `failure.FAILURES`."""
-    simulator = verilator.compile if use_verilator else icarus.compile
-    simulator(folder, sources, top, dump=WAVES_FILE if waves else None)
-    return verilator.POWER_UPS if use_verilator else [None]
+    """Returns the runs that a design has to pass. Raises one of `failure.FAILURES`.
+
+    `beside` names more top modules, for Icarus alone.
+    """
+    dump = WAVES_FILE if waves else None
+    if use_verilator:
+        verilator.compile(folder, sources, top, dump=dump)
+        return verilator.POWER_UPS
+    icarus.compile(folder, sources, top, dump=dump, beside=beside)
+    return [None]
 
 
 def run(
@@ -40,6 +52,7 @@ def run(
     power_up: PowerUp = None,
     *,
     search: Sequence[Path] = (),
+    variables: Mapping[str, str] | None = None,
     waves: bool = False,
 ) -> process.Finished:
     """Run the tests in a Python module. Raises one of `failure.FAILURES`.
@@ -48,6 +61,11 @@ def run(
     """
     library, python = embedding()
     environment = {
+        "COCOTB_RANDOM_SEED": "0",
+        "COCOTB_LOG_LEVEL": "WARNING",
+        "COCOTB_ANSI_OUTPUT": "0",
+        "COCOTB_REWRITE_ASSERTION_FILES": "",  # it is slow
+        **(variables or {}),
         "GPI_USERS": python,
         "PYGPI_PYTHON_BIN": sys.executable,
         "PYTHONPATH": os.pathsep.join(
@@ -56,12 +74,7 @@ def run(
         "COCOTB_TOPLEVEL": top,
         "COCOTB_TEST_MODULES": module,
         "COCOTB_RESULTS_FILE": RESULTS_FILE,
-        "COCOTB_RANDOM_SEED": "0",
-        "COCOTB_LOG_LEVEL": "WARNING",
-        "COCOTB_ANSI_OUTPUT": "0",
     }
-    if not search:  # assertions need rewriting only in an author's tests, and it is slow
-        environment["COCOTB_REWRITE_ASSERTION_FILES"] = ""
     (folder / RESULTS_FILE).unlink(missing_ok=True)
     if power_up is None:
         finished = icarus.simulate(

@@ -26,12 +26,20 @@ def version() -> str:
     return found[1]
 
 
-def compile(folder: Path, sources: Mapping[str, str], top: str, *, dump: str | None = None) -> None:
+def compile(
+    folder: Path,
+    sources: Mapping[str, str],
+    top: str,
+    *,
+    dump: str | None = None,
+    beside: Sequence[str] = (),
+) -> None:
     """Write the sources, by file name, and compile them in that order.
 
-    `dump` names a VCD file for every signal. Raises `CompileError` or `process.LimitExceeded`.
+    `dump` names a VCD file for every signal, and `beside` more top modules. Raises `CompileError`
+    or `process.LimitExceeded`.
     """
-    roots = ["-s", top]
+    roots = [word for name in (top, *beside) for word in ("-s", name)]
     if dump:
         dumping = f'initial begin $dumpfile("{dump}"); $dumpvars(0, {top}); end'
         sources = {**sources, "dump.sv": f"module hwgen_dump; {dumping} endmodule"}
