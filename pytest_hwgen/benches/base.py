@@ -94,7 +94,7 @@ class ModelBench(ABC):
 
     def script(self, ports: Sequence[Port], *seeds: int) -> Script:
         """The bench's usual script or, after the same workload, its tests under each seed."""
-        usual, *others = (self._seeded(ports, seed) for seed in (0, *seeds))
+        usual, *others = (self.script_of_seed(ports, seed) for seed in (0, *seeds))
         return usual.workload_then(others) if others else usual
 
     def builder(self, ports: Sequence[Port], seed: int) -> ScriptBuilder:
@@ -118,7 +118,8 @@ class ModelBench(ABC):
         if any(port.direction == "inout" for port in ports):
             raise HarnessError("The shared benches can't drive an inout port. Use a Cocotb bench.")
 
-    def _seeded(self, ports: Sequence[Port], seed: int) -> Script:
+    def script_of_seed(self, ports: Sequence[Port], seed: int) -> Script:
+        """A script whose workload comes from the seed too."""
         builder = self.builder(ports, seed)
         with problems_own_code():
             script = self._write(builder)

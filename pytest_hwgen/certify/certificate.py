@@ -1,6 +1,6 @@
 """The checks that `hwgen check` makes on one problem."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_hwgen import judge, scores, similarity
 from pytest_hwgen.benches.base import ModelBench
@@ -9,7 +9,7 @@ from pytest_hwgen.certify import figures, variants
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.core.verdict import Evidence, Status, Verdict
+from pytest_hwgen.core.verdict import Evidence, Status
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.figures import Measurements
 from pytest_hwgen.problem.stubs import STUBS, stub
@@ -120,7 +120,10 @@ def _check_mutants(
     problem: Problem, baseline: Design, certificate: Certificate, count: int, seed: int
 ) -> None:
     interface = problem.interface(problem.task())
-    stubs = {value: stub(interface.top, interface.ports, value) for value in STUBS}
+    stubs = {
+        value: replace(stub(interface.top, interface.ports, value), others=baseline.others)
+        for value in STUBS
+    }
     clock = problem.bench.wiring.clock if isinstance(problem.bench, ModelBench) else "clk"
     mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed, clock)
     designs = [baseline, *stubs.values(), *(m.design for m in mutants)]
@@ -140,24 +143,25 @@ def _check_mutants(
                 )
         elif not verdict.passed:
             certificate.caught += verdict.status is not Status.COMPILE_ERROR  # no credit for that
-        elif verdict.evidence is Evidence.PROVED or _equivalent(problem, baseline, mutant, verdict):
+        elif _equivalent(problem, baseline, mutant.design):
             certificate.equivalent += 1
         else:
             certificate.survived += 1
             certificate.faults.append(f"a mutant{place} passes: {mutant.text}")
 
 
-def _equivalent(
-    problem: Problem, baseline: Design, mutant: variants.Mutant, verdict: Verdict
-) -> bool:
+def _equivalent(problem: Problem, baseline: Design, mutant: Design) -> bool:
+    """At each parameter set."""
     from pytest_hwgen.certify.proof import equivalent  # imports numba
 
-    bench = problem.bench
+    [verdict] = judge.verdicts(problem, [mutant])
+    bench, latency = problem.bench, verdict.latency or 0
+    if verdict.evidence is Evidence.PROVED:
+        return True
     if isinstance(bench, Clocked):
-        latency, early = verdict.latency or 0, bench.after_reset
-        return equivalent(
-            baseline, mutant.design, bench.wiring, latency=latency, defined_early=early
+        here = equivalent(
+            baseline, mutant, bench.wiring, latency=latency, defined_early=bench.after_reset
         )
-    return equivalent(
-        baseline, mutant.design, bench.wiring if isinstance(bench, ModelBench) else None
-    )
+    else:
+        here = equivalent(baseline, mutant, bench.wiring if isinstance(bench, ModelBench) else None)
+    return here and all(map(_equivalent, problem.others, baseline.others, mutant.others))

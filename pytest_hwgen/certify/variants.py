@@ -1,7 +1,7 @@
 """Designs made from a problem's baseline: mutants, and the same with one more cycle of latency."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
 
@@ -10,6 +10,7 @@ from pytest_hwgen.benches.wiring import IN_READY, OUT_READY, OUT_VALID, RESET, W
 from pytest_hwgen.core.design import Design, Interface
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.ports import Port
+from pytest_hwgen.problem.prompts import header
 from pytest_hwgen.system import process
 
 _LIMITS = process.Limits(cpu_s=20)
@@ -102,14 +103,18 @@ def _stuck_bits(
 
 
 def _around(interface: Interface, baseline: Design, cut: list[Port], logic: str) -> Design:
-    """The baseline inside a module whose `logic` connects it to the ports in `cut`."""
+    """The baseline inside a module whose `logic` connects it to the ports in `cut`.
+
+    At any parameter set but the first, it is the baseline itself.
+    """
     wires = "".join(f"wire [{port.width - 1}:0] {_INNER}{port.name};\n" for port in cut)
     connections = ", ".join(
         f".{port.name}({_INNER if port in cut else ''}{port.name})" for port in interface.ports
     )
     body = f"{wires}{_INNER}{baseline.top} {_INNER} ({connections});\n{logic}"
-    source = f"{baseline.prefixed(_INNER)}\n{interface.header}\n{body}endmodule\n"
-    checked = verilog.check_reply(source, interface)
+    plain = Interface(interface.top, interface.ports, header(interface.top, interface.ports))
+    source = f"{baseline.prefixed(_INNER)}\n{plain.header}\n{body}endmodule\n"
+    checked = verilog.check_reply(source, plain)
     if not isinstance(checked, Design):
         raise HarnessError(f"A variant of {interface.top} is refused: {checked.message}")
-    return checked
+    return replace(checked, others=baseline.others)

@@ -1,10 +1,30 @@
 """A checked design, in the one form that every tool reads, and the interface that it must fit."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.ports import Port
+
+Parameters = tuple[tuple[str, str], ...]
+"""The name of each parameter that is set, and its value as Verilog text."""
+
+
+def described(parameters: Parameters) -> str:
+    return ", ".join(f"{name}={value}" for name, value in parameters) or "the default parameters"
+
+
+@dataclass(frozen=True)
+class Header:
+    """A module's header with its parameters, as a prompt shows it."""
+
+    text: str
+    declarations: str = ""
+    """The packages and other declarations outside the module that it uses."""
+    settable: tuple[str, ...] = ()
+    """The parameters that an instance can override."""
+    values: dict[str, int | str] = field(default_factory=dict)
+    """What those that are no types come to, at one parameter set."""
 
 
 @dataclass(frozen=True)
@@ -17,12 +37,16 @@ class Interface:
     """From `module` to the semicolon after the ports. It completes a reply that is only a body."""
     given: str = ""
     """Modules that the answer may instantiate without repeating them."""
-    parameters: tuple[tuple[str, str], ...] = ()
-    """Name and value of each parameter that the testbench sets, if the top module has it."""
+    parameters: Parameters = ()
+    """Those that the testbench sets, if the top module has them."""
     exact_widths: bool = True
     """Whether port widths are checked. They aren't where the prompt doesn't show the header."""
     original: str = ""
     """The name of a module that the prompt shows, but that the answer must not instantiate."""
+    settable: tuple[str, ...] = ()
+    """Parameters that the top module must have, and that an instance must be able to override."""
+    others: tuple["Interface", ...] = ()
+    """The same at each further parameter set of the problem."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +68,8 @@ class Design:
     """Icarus would compile the source but simulate it wrongly, so its netlist is simulated."""
     parameters: tuple[str, ...] = ()
     """The parameters in the top module's header that an instance can override."""
+    others: tuple["Design", ...] = ()
+    """The same at each further parameter set. Each has its set's values as its defaults."""
 
     @property
     def key(self) -> str:

@@ -16,6 +16,7 @@ from pytest_hwgen.judge.deep import Examined
 from pytest_hwgen.judge.forms import simulate
 from pytest_hwgen.judge.isolation import isolated
 from pytest_hwgen.judge.own import own_design
+from pytest_hwgen.judge.sets import decisive, joined
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.simulation import icarus, verilator
@@ -60,6 +61,29 @@ def judge(
     cores: int = 1,
 ) -> dict[Design, Judgement]:
     """A design that can't be judged gets `error`. If none can be, this raises `HarnessError`."""
+    judged = _judge_one_set(problem, designs, library, checking, cores)
+    if not (problem.others or problem.overrides):
+        return judged
+    found = {design: [judgement.verdict] for design, judgement in judged.items()}
+    for number, other in enumerate(problem.others):
+        going = {d: d.others[number] for d in found if found[d][-1].passed_bench}
+        later = _judge_one_set(other, list(going.values()), None, checking, cores) if going else {}
+        for design, at_set in going.items():
+            found[design].append(later[at_set].verdict)
+    sets = [each.overrides for each in (problem, *problem.others)]
+    for design, each in found.items():
+        verdict = joined(each, sets)
+        judged[design] = Judgement(verdict, judged[design].measurement if verdict.passed else None)
+    return judged
+
+
+def _judge_one_set(
+    problem: BaseProblem,
+    designs: Sequence[Design],
+    library: Library | None,
+    checking: Checking,
+    cores: int,
+) -> dict[Design, Judgement]:
     steps = _Steps(problem, problem.seeded(checking.seed), checking, library)
     stored = {design: steps.stored(design) for design in designs}
     judged = {design: known for design, known in stored.items() if known}
@@ -72,9 +96,18 @@ def judge(
 
 def replay(problem: BaseProblem, design: Design, checking: Checking, waves: Path) -> Verdict:
     """Judges anew, and writes the waveform of the simulation that failed, or else of the bench."""
-    steps = _Steps(problem, problem.seeded(checking.seed), checking, None)
-    [outcome] = simulate(steps.seeded, [design], waves=waves)
-    return steps.examine(design, _marked(outcome.verdict), waves).verdict
+    problems, designs = (problem, *problem.others), (design, *design.others)
+
+    def at(number: int) -> Verdict:
+        steps = _Steps(problems[number], problems[number].seeded(checking.seed), checking, None)
+        [outcome] = simulate(steps.seeded, [designs[number]], waves=waves)
+        return steps.examine(designs[number], _marked(outcome.verdict), waves).verdict
+
+    if not (problem.others or problem.overrides):
+        return at(0)
+    found = [at(number) for number in range(len(problems))]
+    at(decisive(found))  # for its waveform
+    return joined(found, [each.overrides for each in problems])
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Self
 
 from pytest_hwgen.core.answers import Prompt
-from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.design import Design, Interface, Parameters
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
@@ -21,6 +21,8 @@ class BaseProblem(ABC):
     topics: tuple[str, ...] = ()
     imported = False
     """It belongs to a public suite, so it is left out of the scores if it is broken."""
+    overrides: Parameters = ()
+    """The parameter set that this object stands for."""
     provider = ""
     """The package and version that added its suite, or nothing for one of our own."""
 
@@ -47,6 +49,11 @@ class BaseProblem(ABC):
     def bench_key(self) -> str:
         """What stands for the problem in a cache key."""
         return digest(self.provider, self.bench_version)
+
+    @property
+    def others(self) -> Sequence[Self]:
+        """The problem at each further parameter set. This object stands for the first."""
+        return ()
 
     @property
     def metrics(self) -> list[Metric]:

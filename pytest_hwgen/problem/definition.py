@@ -6,7 +6,7 @@ import pickle
 import re
 import secrets
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,20 +17,22 @@ from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.custom import Cocotb
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.core.answers import Prompt
-from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.design import Design, Header, Interface, described
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.problem import clock, dependencies, figures, imports, prompts
+from pytest_hwgen.problem.arguments import DESIGNS, check_arguments, check_bench
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.origin import Origin, self_contained
+from pytest_hwgen.problem.parameters import ParameterSet, as_verilog, bench_at, sets_of
 from pytest_hwgen.simulation import authored, batch
 from pytest_hwgen.synthesis import Library, load_library
 from pytest_hwgen.system.files import read_text
 
 DIFFICULTIES = ("easy", "medium", "hard", "composed")
-_DESIGNS = ("baseline", *(metric.value for metric in Metric))
+_SAME_AT_EACH_SET = ("id", "_sources", "_given", "_code")
 _P = TypeVar("_P", bound="Problem")
 
 
@@ -43,7 +45,10 @@ class Problem(BaseProblem):
 
     Args:
         spec: What the design must do. The bench adds the rules on timing and reset.
-        bench: A `Combinational`, `Clocked`, `Stream` or `Cocotb` testbench.
+        bench: A `Combinational`, `Clocked`, `Stream` or `Cocotb` testbench. With `parameters`,
+            it may be a function that takes some of their values by name, and returns one.
+        parameters: The sets of the top module's parameters at which an answer must be right, such
+            as `[{"WIDTH": 8}, {"WIDTH": 5}]`. Efficiency is measured at the first.
         topics: Become pytest markers.
         difficulty: Also a marker. By default the parent folder's name, if that is a difficulty.
         shared: `{"power": "area"}` where one design is the best for two metrics.
@@ -70,8 +75,9 @@ class Problem(BaseProblem):
     def __init__(
         self,
         spec: str,
-        bench: ModelBench | Cocotb,
+        bench: ModelBench | Cocotb | Callable[..., ModelBench | Cocotb],
         *,
+        parameters: ParameterSet | Sequence[ParameterSet] | None = None,
         topics: Sequence[str] = (),
         difficulty: str | None = None,
         shared: Mapping[str, str] | None = None,
@@ -81,14 +87,19 @@ class Problem(BaseProblem):
         designs: Mapping[str, str] | None = None,
         given: str | None = None,
     ) -> None:
-        _check_arguments(bench, folder, id, designs)
+        if parameters is None or not callable(bench):
+            check_bench(bench)
+        check_arguments(folder, id, designs)
+        self._sets = [] if parameters is None else sets_of(parameters)
+        self.parameters = self._sets[0] if self._sets else {}
+        self.overrides = as_verilog(self.parameters)
         self._origin = Origin.of(sys._getframe(1))
         self.file = self._origin.file
         self.folder = Path(folder).absolute() if folder else self._origin.folder
         self.in_memory = designs is not None
         self.imports = imports.current()
         self.spec = inspect.cleandoc(spec)
-        self.bench = bench
+        self._bench = bench
         self.topics = (topics,) if isinstance(topics, str) else tuple(topics)
         above = self.folder.parent.name
         self.difficulty = difficulty or (above if above in DIFFICULTIES else None)
@@ -101,7 +112,7 @@ class Problem(BaseProblem):
         if id:
             self.id = id
         if designs is not None:
-            self._sources = {name: designs[name] for name in _DESIGNS if name in designs}
+            self._sources = {name: designs[name] for name in DESIGNS if name in designs}
         if designs is not None or given is not None:
             self._given = given or ""
 
@@ -115,7 +126,7 @@ class Problem(BaseProblem):
         from pytest_hwgen.problem import pickling  # imports cloudpickle
 
         # The files are read now, since the other process may not see them.
-        read = {name: getattr(self, name) for name in ("id", "_sources", "_given", "_code")}
+        read = {name: getattr(self, name) for name in _SAME_AT_EACH_SET}
         state = vars(self) | read | {"_origin": replace(self._origin, variables={})}
         return _unpickle, (pickling.dumps((type(self), state), self.imports, self._origin.modules),)
 
@@ -127,6 +138,29 @@ class Problem(BaseProblem):
             if isinstance(value, Problem) and value._default_id == self._default_id
         }
         return namesakes.get(self, self._default_id) if len(namesakes) > 1 else self._default_id
+
+    @cached_property
+    def bench(self) -> ModelBench | Cocotb:
+        if not callable(self._bench):
+            return self._bench
+        with self.imports.active():
+            return check_bench(bench_at(self._bench, self._header, self.id))
+
+    @cached_property
+    def others(self) -> Sequence[Self]:
+        kept = {name: getattr(self, name) for name in _SAME_AT_EACH_SET if self._sets[1:]}
+        state = {
+            k: v
+            for k, v in vars(self).items()
+            if not isinstance(getattr(type(self), k, None), cached_property)
+        }
+        return [
+            _restore(
+                type(self),
+                state | kept | {"_sets": [s], "parameters": s, "overrides": as_verilog(s)},
+            )
+            for s in self._sets[1:]
+        ]
 
     @cached_property
     def designs(self) -> Mapping[str, str]:
@@ -188,9 +222,11 @@ class Problem(BaseProblem):
 
     @cached_property
     def version(self) -> str:
-        written = (self.id, self.spec, self._code, self.designs, self._given)
+        written: tuple[object, ...] = (self.id, self.spec, self._code, self.designs, self._given)
         if self.self_contained:
             return digest(*written)
+        if self._sets:
+            written += (self.overrides, [other.version for other in self.others])
         try:
             if isinstance(self.bench, Cocotb):
                 return digest(*written, self._dependencies(self.bench).own)
@@ -215,16 +251,20 @@ class Problem(BaseProblem):
         Code outside the problem's folder is not hashed, so its key is this object's alone.
         """
         hashed = not self.in_memory and self.file.parent == self.folder
-        return digest(self.bench_key, self.version, "" if hashed else self._token)
+        return digest(self.bench_key, self.version, self.overrides, "" if hashed else self._token)
 
     def interface(self, task: Task) -> Interface:
         top, ports = self._baseline.top, self._baseline.ports
-        given, original = self._given, ""
+        header, original = self._header, ""
+        given = "\n\n".join(filter(None, [header.declarations, self._given]))
         if task is Task.REWRITE:
             original = f"{top}_original"
             declaration = rf"\b(module\s+|endmodule\s*:\s*){re.escape(top)}\b"
             given = re.sub(declaration, rf"\g<1>{original}", self.designs["baseline"])
-        return Interface(top, ports, prompts.header(top, ports), given, original=original)
+        others = tuple(other.interface(task) for other in self.others)
+        return Interface(
+            top, ports, header.text, given, self.overrides, True, original, header.settable, others
+        )
 
     def prompt(self, task: Task) -> Prompt:
         return self.prompt_for(task, None)
@@ -243,7 +283,7 @@ class Problem(BaseProblem):
             task,
             self.interface(task),
             spec=self.spec,
-            rules=self.bench.rules(),
+            rules=[each.bench.rules() for each in (self, *self.others)],
             measuring=measuring,
             baseline=self.designs["baseline"],
             clocked=self.clocked,
@@ -286,7 +326,7 @@ class Problem(BaseProblem):
 
     @cached_property
     def _sources(self) -> Mapping[str, str]:
-        paths = {name: self.folder / f"{name}.sv" for name in _DESIGNS}
+        paths = {name: self.folder / f"{name}.sv" for name in DESIGNS}
         present = [name for name in paths if name == "baseline" or paths[name].exists()]
         return {name: read_text(paths[name], errors="replace") for name in present}
 
@@ -297,10 +337,30 @@ class Problem(BaseProblem):
 
     @cached_property
     def _baseline(self) -> Design:
-        origin = f"{self.id}'s baseline" if self.in_memory else f"{self.folder.name}/baseline.sv"
         return verilog.read_design(
-            self.designs["baseline"], given=self._given, origin=origin, allow_parameters=False
+            self.designs["baseline"],
+            given=self._given,
+            origin=self._place,
+            parameters=self.overrides,
         )
+
+    @property
+    def _place(self) -> str:
+        place = f"{self.id}'s baseline" if self.in_memory else f"{self.folder.name}/baseline.sv"
+        return f"{place} with {described(self.overrides)}" if self.overrides else place
+
+    @cached_property
+    def _header(self) -> Header:
+        baseline = self._baseline
+        if not (self._sets or baseline.parameters):
+            return Header(prompts.header(baseline.top, baseline.ports))
+        header = verilog.read_header(self.designs["baseline"], self._given, baseline, self._place)
+        if strangers := self.parameters.keys() - header.values.keys():
+            raise InputError(
+                f"{self.id}: `parameters` sets {min(strangers)}, but those of {baseline.top} that "
+                f"take a value are: {', '.join(header.values) or 'none'}."
+            )
+        return header
 
     @cached_property
     def script(self) -> Script:
@@ -319,25 +379,6 @@ class Problem(BaseProblem):
     @cached_property
     def _script_digest(self) -> str:
         return digest(self.script)
-
-
-def _check_arguments(bench: object, folder: object, id: object, designs: object) -> None:
-    if not isinstance(bench, ModelBench | Cocotb):
-        raise InputError(f"`bench` is {bench!r}. Give a Combinational, Clocked, Stream or Cocotb.")
-    if id is not None and not (isinstance(id, str) and re.fullmatch(r"\w[\w.+-]*", id)):
-        raise InputError(f"{id!r} can't be a problem's id. Use letters, digits, _, ., + and -.")
-    if designs is None:
-        return
-    if folder or not id:
-        raise InputError("A Problem with `designs` needs an `id`, and takes no `folder`.")
-    if not (
-        isinstance(designs, Mapping)
-        and "baseline" in designs
-        and all(name in _DESIGNS and isinstance(text, str) for name, text in designs.items())
-    ):
-        raise InputError(
-            f"{id}: `designs` must map baseline, and any of area, delay and power, to Verilog text."
-        )
 
 
 def _restore(kind: type[_P], state: Mapping[str, Any]) -> _P:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from pytest_hwgen.core.answers import Prompt
-from pytest_hwgen.core.design import Interface
+from pytest_hwgen.core.design import Interface, described
 from pytest_hwgen.core.ports import Port
 from pytest_hwgen.core.tasks import Metric, Task
 
@@ -44,7 +44,7 @@ def compose(
     interface: Interface,
     *,
     spec: str,
-    rules: str,
+    rules: Sequence[str],
     measuring: str,
     baseline: str,
     clocked: bool,
@@ -52,9 +52,11 @@ def compose(
 ) -> Prompt:
     """`rules` and `measuring` come from the bench, so that prompt and testbench can't disagree.
 
+    `rules` has those of each parameter set.
     `clock_ns` may need a synthesis, so it is called only for a prompt that states the clock.
     """
-    paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec, rules]
+    paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec]
+    paragraphs += _at_each_set(interface, rules, measured=task.metric is not None)
     if task.metric:
         goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
         limit = "" if task.metric is Metric.DELAY else _limit(clock_ns(), clocked)
@@ -72,15 +74,37 @@ def compose(
             "Build it from the modules below. Instantiate each of them, unchanged. They are "
             "compiled with your answer, so you need not repeat them."
         )
+    if interface.given and task not in (Task.REWRITE, Task.ELABORATE):
+        paragraphs.append("The declarations below are compiled with your answer.")
     paragraphs = [paragraph for paragraph in paragraphs if paragraph]
 
     comments = commented("\n\n".join(paragraphs))
     given = [interface.given.strip()] if interface.given else []
-    closing = ["Use exactly these ports:", _fenced(interface.header), REQUEST]
+    what = "parameters and ports" if interface.settable else "ports"
+    closing = [f"Use exactly these {what}:", _fenced(interface.header), REQUEST]
     return Prompt(
         text="\n\n".join([*paragraphs, *map(_fenced, given), *closing]),
         prefix="\n\n".join([comments, *given, interface.header]) + "\n",
     )
+
+
+def _at_each_set(interface: Interface, rules: Sequence[str], *, measured: bool) -> list[str]:
+    """The bench's rules, with those that depend on the parameters given for each set."""
+    if not interface.settable:
+        return list(rules[:1])
+    sets = [described(each.parameters) for each in (interface, *interface.others)]
+    split = [text.split("\n\n") for text in rules]
+    common = [part for part in split[0] if all(part in parts for parts in split)]
+    special = [
+        f"With {name}: {part}"
+        for name, parts in zip(sets, split, strict=True)
+        for part in parts
+        if part not in common
+    ]
+    tested = f"It must be correct with {', and with '.join(sets)}."
+    if any(each.parameters for each in (interface, *interface.others)):
+        tested += " Any other parameter keeps its default."
+    return [*common, *special, tested + f" It is measured with {sets[0]}." * measured]
 
 
 def _limit(period_ns: int, clocked: bool) -> str:

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pytest_hwgen.search.jit import compiled
 from pytest_hwgen.search.stepper import Words
+from pytest_hwgen.system.jit import compiled
 
 Integers = NDArray[np.int64]
 

@@ -1,20 +1,11 @@
-"""Compiles the search's inner loops to machine code."""
+"""An AND gate in many lanes at once, for the search's compiled inner loop."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 import numba
 from llvmlite import ir
 from numba.extending import intrinsic
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def compiled(function: F) -> F:
-    try:
-        return cast(F, numba.njit(function, cache=True, nogil=True))
-    except RuntimeError:  # no folder to keep the code in, as under `docker --user`
-        return cast(F, numba.njit(function, nogil=True))
 
 
 def _and_gate(_: Any, values: Any, shape: Any, node: Any, a: Any, b: Any) -> Any:

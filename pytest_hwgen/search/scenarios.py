@@ -23,9 +23,9 @@ from pytest_hwgen.search.episodes import (
     plant,
     up_to,
 )
-from pytest_hwgen.search.jit import compiled
 from pytest_hwgen.search.pool import Pool
 from pytest_hwgen.search.stepper import WIDE, Words, limb_count, to_limbs
+from pytest_hwgen.system.jit import compiled
 
 Trigger = list[tuple[int, int]]
 """For each of some cycles in a row, a mask of input bits and their values."""

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.core.verdict import Verdict
-from pytest_hwgen.search.jit import and_gate, compiled
+from pytest_hwgen.search.jit import and_gate
 from pytest_hwgen.search.logic import Machine, Word
+from pytest_hwgen.system.jit import compiled
 
 Words = NDArray[np.uint64]
 """Stimulus is indexed by limb (64 bits of the input bus), lane and cycle."""

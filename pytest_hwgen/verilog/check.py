@@ -4,12 +4,13 @@ import bisect
 import gc
 import sys
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 import pyslang
 from pyslang import Diags, ast
 
-from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.design import Design, Interface, Parameters, described
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.ports import Port
 from pytest_hwgen.core.verdict import Status, Verdict
@@ -39,10 +40,14 @@ _DIRECTIONS: dict[ast.ArgumentDirection, Any] = {
 
 
 def check_all(
-    texts: list[str], top: str | None, given: str, interface: Interface | None
+    texts: list[str],
+    top: str | None,
+    given: str,
+    interface: Interface | None,
+    parameters: Parameters = (),
 ) -> list[Design | Verdict]:
     """With an interface, each text is a model's reply. Without, it is a Verilog file."""
-    return [_check(text, top, given, interface) for text in _one_at_a_time(texts)]
+    return [_check(text, top, given, interface, parameters) for text in _one_at_a_time(texts)]
 
 
 def unroll_all(designs: list[Design]) -> list[Design | None]:
@@ -58,15 +63,31 @@ def _one_at_a_time(items: list[T]) -> Iterator[T]:
         yield item
 
 
-def _check(text: str, top: str | None, given: str, interface: Interface | None) -> Design | Verdict:
+def _check(
+    text: str, top: str | None, given: str, interface: Interface | None, parameters: Parameters
+) -> Design | Verdict:
     try:
-        return _design(text, top, given, interface)
+        design = _design(
+            text, top, given, interface, interface.parameters if interface else parameters
+        )
     except Rejected as rejection:
         return rejection.verdict
+    for other in _one_at_a_time(list(interface.others if interface else ())):
+        found = _check(text, top, given, other, ())
+        if isinstance(found, Verdict):
+            return replace(found, message=f"with {described(other.parameters)}: {found.message}")
+        design = replace(design, others=(*design.others, found))
+    return design
 
 
 def _design(
-    text: str, top: str | None, given: str, interface: Interface | None, *, is_reply: bool = True
+    text: str,
+    top: str | None,
+    given: str,
+    interface: Interface | None,
+    parameters: Parameters,
+    *,
+    is_reply: bool = True,
 ) -> Design:
     source = extract(text, interface) if interface and is_reply else slang.plain(text)
     # Nodes and tokens point into their trees, so these names must outlive them.
@@ -88,8 +109,8 @@ def _design(
 
     units = reached(_members(tree), _members(given_tree), top)
     rules.enforce(units, interface.original if interface else "")
-    if interface and interface.parameters:
-        units[-1].set_defaults(dict(interface.parameters))
+    if parameters:
+        units[-1].set_defaults(dict(parameters))
     words = [word for unit in units for word in unit.words]
     canonical, offsets = lay_out(words)
     top = units[-1].name
@@ -101,13 +122,15 @@ def _design(
     for fault in slang.errors(compilation.getAllDiagnostics()):
         raise _rejection(fault, slang.line_of(word_at(fault.location).token))
     instance = compilation.getRoot().topInstances[0]
-    ports = _ports(instance, slang.line_of(units[-1].name_token), interface)
+    line = slang.line_of(units[-1].name_token)
+    _check_parameters(instance, line, interface.settable if interface else ())
+    ports = _ports(instance, line, interface)
     if any(word.text in HALTS for word in words):
         for call in reachable_halts(compilation.getRoot()):
             rules.refuse_system_call(word_at(call.sourceRange.start))
         # Strip the rest like `$info`, so none can run even if a simulator takes another branch.
         harmless = [word._replace(text="$info") if word.text in HALTS else word for word in words]
-        return _design(lay_out(harmless)[0], top, "", interface, is_reply=False)
+        return _design(lay_out(harmless)[0], top, "", interface, (), is_reply=False)
     return Design(
         top=top,
         source=canonical,
@@ -130,6 +153,15 @@ def _members(tree: Any) -> list[slang.Syntax]:
 def _rejection(fault: pyslang.Diagnostic, line: int) -> Rejected:
     status = Status.TIMEOUT if fault.code in _RUNAWAYS else Status.COMPILE_ERROR
     return Rejected(status, slang.describe(fault), line)
+
+
+def _check_parameters(instance: Any, line: int, settable: Sequence[str]) -> None:
+    is_local = {parameter.name: parameter.isLocalParam for parameter in instance.body.parameters}
+    for name in settable:
+        if is_local.get(name, True):
+            fault = "is local" if name in is_local else "is missing"
+            cause = f"parameter `{name}` {fault}. Declare it in the header, as the prompt does."
+            raise Rejected(Status.WRONG_INTERFACE, cause, line)
 
 
 def _ports(instance: Any, line: int, interface: Interface | None) -> tuple[Port, ...]:

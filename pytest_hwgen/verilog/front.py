@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pytest_hwgen.core.design import Design, Interface
+from pytest_hwgen.core.design import Design, Header, Interface, Parameters
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.system import process
@@ -24,6 +24,7 @@ _KNOWN_GOOD = "module known_good(input a, output y); assign y = a; endmodule"
 
 _Checked = tuple[Design | None, Verdict | None]
 _checked = Cache[_Checked]("checked", _Checked, ())
+_headers = Cache[Header | str]("headers", Header | str, ())
 
 
 def check_reply(reply: str, interface: Interface) -> Design | Verdict:
@@ -48,26 +49,34 @@ def read_design(
     *,
     given: str = "",
     origin: str = "the design",
-    allow_parameters: bool = True,
+    parameters: Parameters = (),
 ) -> Design:
     """The checked design in the text of a Verilog file.
 
     `top` defaults to the module that nothing instantiates. `given` holds more modules that the
     design may use. Raises `InputError` for a design that is refused; its message starts with
-    `origin`. `allow_parameters=False` refuses a top module with parameters in its header.
+    `origin`. `parameters` replace the top module's defaults.
     """
-    [result] = _check([source], top, given, None)
+    [result] = _check([source], top, given, None, parameters=parameters)
     if isinstance(result, Verdict):
         error = HarnessError if result.status is Status.ERROR else InputError
         joint = " " if result.message.startswith("line ") else ": "
         raise error(f"{origin}{joint}{result.message}")
-    if result.parameters and not allow_parameters:
-        raise InputError(
-            f"{origin}: the header of {result.top} has parameters ({', '.join(result.parameters)}),"
-            " which the prompt can't show. Write the ports' widths as numbers, and make each"
-            " parameter a localparam inside the module."
-        )
     return result
+
+
+def read_header(source: str, given: str, design: Design, origin: str) -> Header:
+    """For a design that `read_design` made of the source. Raises `InputError` as that does."""
+
+    def compute() -> Header | str:
+        from pytest_hwgen.verilog.header import header_of  # imports pyslang
+
+        return process.call(header_of, source, given, design, limits=_CHECK_LIMITS)
+
+    header = _headers.fetch((source, given, design.key), compute)
+    if isinstance(header, str):
+        raise InputError(f"{origin}: {header}. Move that to a package, for the prompt to show.")
+    return header
 
 
 def unrolled(designs: Sequence[Design]) -> dict[Design, Design]:
@@ -92,10 +101,15 @@ def unrolled(designs: Sequence[Design]) -> dict[Design, Design]:
 
 
 def _check(
-    texts: Sequence[str], top: str | None, given: str, interface: Interface | None, cores: int = 1
+    texts: Sequence[str],
+    top: str | None,
+    given: str,
+    interface: Interface | None,
+    cores: int = 1,
+    parameters: Parameters = (),
 ) -> list[Design | Verdict]:
     def key(text: str) -> object:
-        return text, top, given, interface
+        return text, top, given, interface, parameters
 
     # JSON can carry half of a surrogate pair, which is no character.
     texts = [text.encode(errors="replace").decode() for text in texts]
@@ -114,7 +128,9 @@ def _check(
         from pytest_hwgen.verilog.check import check_all  # imports pyslang
 
         found = _each(
-            lambda batch, most: process.call(check_all, batch, top, given, interface, limits=most),
+            lambda batch, most: process.call(
+                check_all, batch, top, given, interface, parameters, limits=most
+            ),
             share,
             lambda: process.call(check_all, [_KNOWN_GOOD], None, given, None, limits=_CHECK_LIMITS),
         )

@@ -4,7 +4,6 @@ import pytest
 
 from pytest_hwgen import Combinational, Problem
 from pytest_hwgen.core.design import Design
-from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.verilog import check_reply
@@ -47,12 +46,6 @@ def test_a_rewrite_may_quote_the_original_and_compare_with_it_in_a_testbench(tmp
 def test_the_name_is_free_in_other_tasks(tmp_path):
     plain = interface(tmp_path, BASELINE, Task.GENERATE)
     assert isinstance(check_reply(ORIGINAL + WRAPPER, plain), Design)
-
-
-@pytest.mark.parametrize("header", ["parameter W = 4", "W = 4", "parameter type W = logic"])
-def test_a_baseline_with_parameters_in_its_header_is_refused(tmp_path, header):
-    with pytest.raises(InputError, match=r"baseline.sv: .* parameters \(W\).* a localparam"):
-        interface(tmp_path, BASELINE.replace("inv", f"inv #({header})"))
 
 
 def test_a_baseline_may_have_local_parameters_and_helpers_with_parameters(tmp_path):
