@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pytest_hwgen.models.base import Model, ModelOptions
     from pytest_hwgen.problem.definition import Problem
     from pytest_hwgen.run.grading import Grade, grade
+    from pytest_hwgen.simulation.probe import workload
 
 __all__ = [
     "Answer",
@@ -35,6 +36,7 @@ __all__ = [
     "Status",
     "Stream",
     "grade",
+    "workload",
 ]
 
 # Every pytest run and every simulation imports this package, so names are loaded on first use.
@@ -57,6 +59,7 @@ _HOMES = {
     "Status": "core.verdict",
     "Stream": "benches.stream",
     "grade": "run.grading",
+    "workload": "simulation.probe",
 }
 
 

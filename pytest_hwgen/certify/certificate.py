@@ -12,6 +12,7 @@ from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Evidence, Status
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.figures import Measurements
+from pytest_hwgen.problem.sources import is_joined
 from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.synthesis import load_library
 
@@ -49,6 +50,8 @@ def certify(problem: Problem, *, mutants: int = MUTANTS, seed: int = 0) -> Certi
 
 def _check_files(problem: Problem, certificate: Certificate) -> None:
     """A design under another name would be ignored, and its tasks with it."""
+    if is_joined(problem.bench):  # the folder may be that of a whole project
+        return
     read = ["baseline.sv", *(f"{metric}.sv" for metric in Metric), "given.sv"]
     for file in [] if problem.in_memory else sorted(problem.folder.glob("[!.]*")):
         if file.suffix.lower() in (".v", ".sv") and file.name not in read:
@@ -58,13 +61,13 @@ def _check_files(problem: Problem, certificate: Certificate) -> None:
 
 
 def _check_designs(problem: Problem, designs: dict[str, Design], certificate: Certificate) -> None:
-    library = load_library() if problem.traceable else None
+    library = load_library() if problem.metrics else None
     judged = judge.judge(problem, list(designs.values()), library)
     for name, design in designs.items():
         verdict, measurement = judged[design].verdict, judged[design].measurement
         if not verdict.passed:
             certificate.faults.append(f"{name}.sv fails: {verdict.status}: {verdict.message}")
-        elif measurement and measurement.reason:
+        elif measurement and measurement.reason and problem.needs_figures:
             certificate.faults.append(f"{name}.sv fails as a netlist: {measurement.reason}")
         elif verdict.latency is not None:
             certificate.latencies = sorted({*certificate.latencies, verdict.latency})
@@ -124,8 +127,8 @@ def _check_mutants(
         value: replace(stub(interface.top, interface.ports, value), others=baseline.others)
         for value in STUBS
     }
-    clock = problem.bench.wiring.clock if isinstance(problem.bench, ModelBench) else "clk"
-    mutants = variants.mutants(interface, problem.designs["baseline"], baseline, count, seed, clock)
+    source = problem.designs["baseline"]
+    mutants = variants.mutants(interface, source, baseline, count, seed, problem.clocks)
     designs = [baseline, *stubs.values(), *(m.design for m in mutants)]
     verdicts = dict(zip(designs, judge.verdicts(problem, designs), strict=True))
     for value, design in stubs.items():

@@ -1,6 +1,6 @@
 """Designs made from a problem's baseline: mutants, and the same with one more cycle of latency."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
 from random import Random
@@ -26,12 +26,17 @@ class Mutant:
 
 
 def mutants(
-    interface: Interface, source: str, baseline: Design, count: int, seed: int, clock: str | None
+    interface: Interface,
+    source: str,
+    baseline: Design,
+    count: int,
+    seed: int,
+    clocks: Collection[str],
 ) -> list[Mutant]:
     """Up to three in four are mutations of the source. The rest are stuck port bits."""
     rng = Random(seed)
     chosen = list(islice(_mutations(interface, source, baseline, rng), count * 3 // 4))
-    return chosen + list(islice(_stuck_bits(interface, baseline, rng, clock), count - len(chosen)))
+    return chosen + list(islice(_stuck_bits(interface, baseline, rng, clocks), count - len(chosen)))
 
 
 def registered(
@@ -89,9 +94,9 @@ def _mutations(
 
 
 def _stuck_bits(
-    interface: Interface, baseline: Design, rng: Random, clock: str | None
+    interface: Interface, baseline: Design, rng: Random, clocks: Collection[str]
 ) -> Iterator[Mutant]:
-    ports = [port for port in interface.ports if port.name != clock and port.direction != "inout"]
+    ports = [p for p in interface.ports if p.name not in clocks and p.direction != "inout"]
     faults = [(port, bit, value) for port in ports for bit in range(port.width) for value in (0, 1)]
     rng.shuffle(faults)
     for port, bit, value in faults:

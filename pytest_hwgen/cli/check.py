@@ -1,6 +1,7 @@
 """hwgen check"""
 
 import argparse
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -80,15 +81,26 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _find(name: str) -> list[Problem]:
     # No deeper than DIFFICULTY/NAME, since a project's venv holds the built-in problems.
-    below = sorted([*Path(name).glob("*/baseline.sv"), *Path(name).glob("*/*/baseline.sv")])
+    def within(pattern: str) -> list[Path]:
+        return [*Path(name).glob(f"*/{pattern}"), *Path(name).glob(f"*/*/{pattern}")]
+
+    below = {file.parent for file in within("baseline.sv")}
+    for file in within("test_*.py"):  # with `verilog_sources`, a problem has no baseline.sv
+        if file.parent not in below and re.search(
+            rb"^test_\w+ = Problem\(", file.read_bytes(), re.M
+        ):
+            below.add(file)
     if below and name not in builtin.files():
-        return [problem for file in below for problem in builtin.find_all(file.parent)]
+        return [problem for place in sorted(below) for problem in builtin.find_all(place)]
     return builtin.find_all(name)
 
 
 def _describe(certificate: Certificate) -> str:
     lines = [f"{certificate.id}: {'FAILED' if certificate.faults else 'ok'}"]
     for name, measured in certificate.figures.items():
+        if measured.reason:
+            lines.append(f"  {name:<9} {measured.reason}")
+            continue
         line = f"  {name:<9}" + "".join(f"{measured[m]:10.5g} {m.unit:<3}" for m in Metric)
         lines.append(line + (f"  interval {measured.interval:g}" if measured.interval != 1 else ""))
     if certificate.figures:

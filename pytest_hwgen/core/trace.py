@@ -30,8 +30,32 @@ class Trace:
 
 
 @dataclass(frozen=True)
+class Recording:
+    """The ports under an author's own cocotb tests, which may change any input at any time.
+
+    A step is a set of inputs that change together. One moment can have several steps: a clock
+    edge, and then what the tests drive in answer to it.
+    """
+
+    ports: tuple[str, ...]
+    changes: bytes
+    """Lines, compressed by zlib. Each is a port's index and its new bits, or `#` and a time in ps.
+
+    A time ends a step. The step's inputs come before it, and the outputs after the moment's last.
+    """
+    reads: dict[str, list[int] | None]
+    """For each output, the number of steps before each read. None if it was watched throughout."""
+    workloads: list[tuple[int, int]]
+    """The first step of each marked stretch, and the one after its last."""
+    results: int
+    """The number of results that those stretches yield."""
+    clocks: tuple[str, ...] = ()
+    resets: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class SimulationResult:
     verdict: Verdict
-    trace: Trace | None = None
+    trace: Trace | Recording | None = None
     verilator: str = ""
     """Verilator's version, if it was tried on the design."""

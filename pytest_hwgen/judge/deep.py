@@ -39,8 +39,10 @@ class Examined:
 def examine(
     problem: Problem, design: Design, passed: Verdict, seed: int, waves: Path | None = None
 ) -> Examined:
-    """The verdict on a design that passed a shared bench. `waves` is for a failure's waveform."""
-    assert isinstance(problem.bench, ModelBench)
+    """The verdict on a design that passed the bench. `waves` is for a failure's waveform."""
+    if not isinstance(problem.bench, ModelBench):
+        seeds = _seeds_for(design, seed, problem.bench.seeds)
+        return Examined(_more_seeds(problem, design, passed, seeds, waves))
     try:
         netlist = netlist_of(design)
         if _settled_by_bench(problem, netlist):
@@ -115,11 +117,7 @@ def _more_stimulus(
     problem: Problem, design: Design, passed: Verdict, seed: int, cause: str, waves: Path | None
 ) -> Verdict:
     """For a design that the search can't serve: the bench again, under new seeds."""
-    names: dict[str, int] = {}
-    words = re.findall(r"\\\S+|(?<![\w'$])[A-Za-z_][\w$]*|\S", design.source)
-    nameless = [names.setdefault(w, len(names)) if len(w) > 1 or w.isalpha() else w for w in words]
-    rng = Random(digest(nameless, seed))
-    longer = problem.seeded(*(rng.getrandbits(64) for _ in range(_MORE_SEEDS)))
+    longer = problem.seeded(*_seeds_for(design, seed, _MORE_SEEDS))
     [result] = simulate(longer, [design], waves=waves)
     verdict = replace(
         passed,
@@ -127,6 +125,29 @@ def _more_stimulus(
         search_note=f"Not searched: {cause}. It got ten times the bench's stimulus instead.",
     )
     return verdict if result.verdict.passed else _caught(verdict, result.verdict)
+
+
+def _more_seeds(
+    problem: Problem, design: Design, passed: Verdict, seeds: list[int], waves: Path | None
+) -> Verdict:
+    """An author's own tests again, under each seed."""
+    for number, seed in enumerate(seeds):
+        [result] = simulate(problem.seeded(seed), [design], waves=waves)
+        if not result.verdict.passed:
+            caught = _caught(passed, result.verdict, f" (seed {seed})")
+            share = (1 + number + result.verdict.checks_passed) / (1 + len(seeds))
+            return replace(caught, checks_passed=share)
+    more = f" It passed under {len(seeds)} more seed{'s' * (len(seeds) > 1)}." * bool(seeds)
+    return replace(passed, search_note=f"Not searched: the testbench has no Python model.{more}")
+
+
+def _seeds_for(design: Design, seed: int, count: int) -> list[int]:
+    """They change with any edit of the design but a renaming."""
+    names: dict[str, int] = {}
+    words = re.findall(r"\\\S+|(?<![\w'$])[A-Za-z_][\w$]*|\S", design.source)
+    nameless = [names.setdefault(w, len(names)) if len(w) > 1 or w.isalpha() else w for w in words]
+    rng = Random(digest(nameless, seed))
+    return [rng.getrandbits(64) for _ in range(count)]
 
 
 def _caught(passed: Verdict, failure: Verdict, details: str = "") -> Verdict:

@@ -9,12 +9,13 @@ from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric
-from pytest_hwgen.core.trace import SimulationResult, Trace
+from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.core.verdict import Checking, Depth, Evidence, Status, Verdict
 from pytest_hwgen.judge import deep
 from pytest_hwgen.judge.deep import Examined
 from pytest_hwgen.judge.forms import simulate
 from pytest_hwgen.judge.isolation import isolated
+from pytest_hwgen.judge.measuring import measure
 from pytest_hwgen.judge.own import own_design
 from pytest_hwgen.judge.sets import decisive, joined
 from pytest_hwgen.problem.base import BaseProblem
@@ -29,7 +30,6 @@ _Stored = tuple[Verdict, str]  # with the version of Verilator, if that had a pa
 _verdicts: Cache[_Stored] = Cache("verdicts", _Stored, _SIMULATING)
 _searches: Cache[Examined] = Cache("searches", Examined, (*_SIMULATING, "search"))
 _measurements: Cache[Measurement] = Cache("measurements", Measurement, (*_SIMULATING, "synthesis"))
-_syntheses: Cache[Measurement] = Cache("syntheses", Measurement, ("netlist", "synthesis"))
 
 BENCH_ONLY = Checking(Depth.BENCH)
 USUAL = Checking()
@@ -131,7 +131,7 @@ class _Steps:
         if settled := self._unmeasured(examined):
             return settled
         measurement = _measurements.get(self._measurement_key(design, used_verilator))
-        return Judgement(examined.verdict, measurement) if measurement else None
+        return _measured(examined.verdict, measurement) if measurement else None
 
     def anew(self, designs: Sequence[Design]) -> list[Judgement]:
         outcomes = simulate(self.seeded, designs, record=bool(self.library))
@@ -143,7 +143,7 @@ class _Steps:
         [outcome] = simulate(self.seeded, [baseline], record=bool(self.library))
         self.examine(baseline, outcome.verdict)
         if self.library and outcome.verdict.passed:
-            synthesis.measure(baseline, outcome.trace, self.library)
+            synthesis.measure(baseline, outcome.trace, self.library)  # type: ignore[arg-type]
 
     def examine(self, design: Design, verdict: Verdict, waves: Path | None = None) -> Examined:
         if not self._searches(verdict):
@@ -162,17 +162,13 @@ class _Steps:
         if settled := self._unmeasured(examined):
             return settled
         assert self.library
-        clock_ns = self.problem.clock_ns(self.library)
-        measurement = _measure(design, outcome.trace, self.library, clock_ns)
-        if measurement.area is not None:
-            interval = verdict.interval or 1.0
-            measurement = replace(measurement, interval=interval, clock=float(clock_ns))
+        measurement = measure(self.problem, design, outcome, self.library, self.checking.seed)
         _measurements.put(self._measurement_key(design, outcome.verilator), measurement)
-        return Judgement(examined.verdict, measurement)
+        return _measured(examined.verdict, measurement)
 
     def _searches(self, verdict: Verdict) -> bool:
-        shared_bench = isinstance(self.problem, Problem) and self.problem.traceable
-        return verdict.passed and shared_bench and self.checking.depth is Depth.DEEP
+        asked = self.checking.depth is Depth.DEEP
+        return verdict.passed and asked and isinstance(self.problem, Problem)
 
     def _unmeasured(self, examined: Examined) -> Judgement | None:
         """The judgement, if it needs no synthesis."""
@@ -194,6 +190,13 @@ class _Steps:
     def _search_key(self, design: Design, used_verilator: str) -> object:
         assert isinstance(self.problem, Problem)
         return self._key(design), used_verilator, self.problem.model_key, self.checking.seed
+
+
+def _measured(verdict: Verdict, measurement: Measurement) -> Judgement:
+    """An author's own tests give no interval, but the recording of their workload does."""
+    if verdict.interval is None and measurement.area is not None:
+        verdict = replace(verdict, interval=measurement.interval)
+    return Judgement(verdict, measurement)
 
 
 def _marked(verdict: Verdict) -> Verdict:
@@ -229,13 +232,7 @@ def references(problem: BaseProblem, library: Library) -> Mapping[str, Measureme
         _require_judged(problem, verdict)
         if measurement is None:
             raise HarnessError(f"{problem.id}: {name}.sv fails its own bench: {verdict.message}")
-        if any(measurement[metric] is None for metric in Metric):
+        if any(measurement[metric] is None for metric in Metric) and problem.needs_figures:
             raise HarnessError(f"{problem.id}: {name}.sv can't be measured: {measurement.reason}")
         measured[name] = measurement
     return measured
-
-
-def _measure(design: Design, trace: Trace | None, library: Library, clock_ns: int) -> Measurement:
-    """Kept by trace too, so that a change of simulator costs no synthesis."""
-    key = (design.key, trace, library.key, clock_ns)
-    return _syntheses.fetch(key, lambda: synthesis.measure(design, trace, library, clock_ns))

@@ -1,7 +1,7 @@
 """Refuses arguments of `Problem` that are of the wrong kind, or contradict each other."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.custom import Cocotb
@@ -9,6 +9,7 @@ from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Metric
 
 DESIGNS = ("baseline", *(metric.value for metric in Metric))
+_OF_THE_FILES = ("verilog_sources", "includes", "defines")
 
 
 def check_bench(bench: object) -> ModelBench | Cocotb:
@@ -17,7 +18,35 @@ def check_bench(bench: object) -> ModelBench | Cocotb:
     return bench
 
 
-def check_arguments(folder: object, id: object, designs: object) -> None:
+def check_bench_of_function(bench: object) -> ModelBench | Cocotb:
+    """The function is given the parameters, so it can't say what they or their module are."""
+    for name in ("toplevel", "parameters", *_OF_THE_FILES) if isinstance(bench, Cocotb) else ():
+        if getattr(bench, name):
+            raise InputError(
+                f"`bench` is a function, so its Cocotb can't take `{name}`. Give the Cocotb itself."
+            )
+    return check_bench(bench)
+
+
+def check_shared(shared: Mapping[str, str], names: Sequence[str], origin: str) -> None:
+    for metric, name in shared.items():
+        if metric not in list(Metric) or name not in names:
+            raise InputError(
+                f"{origin}: shared maps {metric!r} to {name!r}. "
+                f"Map area, delay or power to one of {', '.join(names)}."
+            )
+
+
+def check_arguments(
+    bench: object, parameters: object, folder: object, id: object, designs: object
+) -> None:
+    if parameters is None or not callable(bench):
+        check_bench(bench)
+    if isinstance(bench, Cocotb):
+        if bench.parameters and parameters is not None:
+            raise InputError("Both the Problem and its Cocotb have `parameters`. Keep one.")
+        if designs is not None and any(getattr(bench, name) for name in _OF_THE_FILES):
+            raise InputError(f"A Problem with `designs` takes none of {', '.join(_OF_THE_FILES)}.")
     if id is not None and not (isinstance(id, str) and re.fullmatch(r"\w[\w.+-]*", id)):
         raise InputError(f"{id!r} can't be a problem's id. Use letters, digits, _, ., + and -.")
     if designs is None:

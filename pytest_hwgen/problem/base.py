@@ -84,6 +84,11 @@ class BaseProblem(ABC):
         """Without one, the metric's tasks are scored by their gain over the baseline alone."""
         return metric in self.metrics
 
+    @property
+    def needs_figures(self) -> bool:
+        """Whether the problem is at fault if one of its own designs can't be measured."""
+        return True
+
     def reference(self, task: Task) -> str:
         """The name of the design that best answers the task."""
         return "baseline"

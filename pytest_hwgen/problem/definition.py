@@ -22,12 +22,13 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
-from pytest_hwgen.problem import clock, dependencies, figures, imports, prompts
-from pytest_hwgen.problem.arguments import DESIGNS, check_arguments, check_bench
+from pytest_hwgen.problem import arguments, clock, figures, imports, prompts, sources
+from pytest_hwgen.problem.arguments import DESIGNS
 from pytest_hwgen.problem.base import BaseProblem
+from pytest_hwgen.problem.cocotb_setup import CocotbSetup
 from pytest_hwgen.problem.origin import Origin, self_contained
 from pytest_hwgen.problem.parameters import ParameterSet, as_verilog, bench_at, sets_of
-from pytest_hwgen.simulation import authored, batch
+from pytest_hwgen.simulation import batch
 from pytest_hwgen.synthesis import Library, load_library
 from pytest_hwgen.system.files import read_text
 
@@ -87,9 +88,9 @@ class Problem(BaseProblem):
         designs: Mapping[str, str] | None = None,
         given: str | None = None,
     ) -> None:
-        if parameters is None or not callable(bench):
-            check_bench(bench)
-        check_arguments(folder, id, designs)
+        arguments.check_arguments(bench, parameters, folder, id, designs)
+        if isinstance(bench, Cocotb) and bench.parameters:
+            parameters = bench.parameters
         self._sets = [] if parameters is None else sets_of(parameters)
         self.parameters = self._sets[0] if self._sets else {}
         self.overrides = as_verilog(self.parameters)
@@ -105,6 +106,7 @@ class Problem(BaseProblem):
         self.difficulty = difficulty or (above if above in DIFFICULTIES else None)
         self.free = dict(free or {})
         self._shared = dict(shared or {})
+        self._seed = 0
         self._token = secrets.token_hex()
         self._default_id = id or (
             self.folder.name if folder else self.file.stem.removeprefix("test_")
@@ -144,7 +146,7 @@ class Problem(BaseProblem):
         if not callable(self._bench):
             return self._bench
         with self.imports.active():
-            return check_bench(bench_at(self._bench, self._header, self.id))
+            return arguments.check_bench_of_function(bench_at(self._bench, self._header, self.id))
 
     @cached_property
     def others(self) -> Sequence[Self]:
@@ -165,19 +167,13 @@ class Problem(BaseProblem):
     @cached_property
     def designs(self) -> Mapping[str, str]:
         names = list(self._sources)
-        for metric, name in self._shared.items():
-            if metric not in list(Metric) or name not in names:
-                raise InputError(
-                    f"{self.file.name}: shared maps {metric!r} to {name!r}. "
-                    f"Map area, delay or power to one of {', '.join(names)}."
-                )
+        arguments.check_shared(self._shared, names, self.file.name)
         suffix = "" if self.in_memory else ".sv"
         unused = [name + suffix for name in names[1:]] + ["`shared`"] * bool(self._shared)
-        if unused and (self._given or not self.traceable):
-            cause = "given modules" if self._given else "a Cocotb bench"
+        if unused and self._given:
             raise InputError(
-                f"{self.id}: a problem with {cause} has no efficiency tasks, so nothing would be "
-                f"scored against {' or '.join(unused)}. Remove that, or do without {cause}."
+                f"{self.id}: a problem with given modules has no efficiency tasks, so nothing "
+                f"would be scored against {' or '.join(unused)}. Remove that, or do without them."
             )
         return self._sources
 
@@ -185,11 +181,16 @@ class Problem(BaseProblem):
     def tasks(self) -> tuple[Task, ...]:
         if self.designs and self._given:  # reading the designs refuses a contradiction early
             return (Task.ELABORATE,)
-        plain = (Task.GENERATE, Task.REWRITE)
-        return tuple(task for task in Task if task in plain or (task.metric and self.traceable))
+        if isinstance(self.bench, Cocotb):
+            return Task.GENERATE, Task.REWRITE
+        return tuple(task for task in Task if task is not Task.ELABORATE)
 
     def has_reference(self, metric: Metric) -> bool:
         return metric in self.designs or metric in self._shared
+
+    @property
+    def needs_figures(self) -> bool:
+        return isinstance(self.bench, ModelBench) or len(self.designs) > 1
 
     @property
     def recorded(self) -> figures.Measurements | None:
@@ -200,15 +201,15 @@ class Problem(BaseProblem):
         return clock.period_ns(self._baseline, library)
 
     @property
-    def traceable(self) -> bool:
-        """Whether the bench gives every design the same workload, as measuring power requires."""
-        return isinstance(self.bench, ModelBench)
+    def clocks(self) -> tuple[str, ...]:
+        """The names of the clock inputs."""
+        if isinstance(self.bench, Cocotb):
+            return self._cocotb.clocks
+        return tuple(filter(None, [self.bench.wiring.clock]))
 
     @property
     def clocked(self) -> bool:
-        if isinstance(self.bench, ModelBench):
-            return self.bench.wiring.clock is not None
-        return any(port.name == "clk" for port in self._baseline.ports)
+        return self._cocotb.clocked if isinstance(self.bench, Cocotb) else bool(self.clocks)
 
     @property
     def latency_free(self) -> bool:
@@ -217,8 +218,9 @@ class Problem(BaseProblem):
     @cached_property
     def self_contained(self) -> bool:
         """Whether the text of its Python files says all that its bench does."""
-        plain = self.traceable and self._origin.at_top_level and self.file.parent == self.folder
-        return plain and bool(self._code) and all(map(self_contained, self._code))
+        plain = isinstance(self.bench, ModelBench) and self._origin.at_top_level
+        here = self.file.parent == self.folder
+        return plain and here and bool(self._code) and all(map(self_contained, self._code))
 
     @cached_property
     def version(self) -> str:
@@ -229,7 +231,7 @@ class Problem(BaseProblem):
             written += (self.overrides, [other.version for other in self.others])
         try:
             if isinstance(self.bench, Cocotb):
-                return digest(*written, self._dependencies(self.bench).own)
+                return digest(*written, self.bench.extra_env, self._cocotb.dependencies.own)
             # The script shows the effect of data files, closures and installed packages.
             script = self.script
         except HarnessError:  # it is raised again when an answer is judged, and fails that alone
@@ -240,8 +242,8 @@ class Problem(BaseProblem):
     @property
     def bench_version(self) -> str:
         if isinstance(self.bench, Cocotb):  # never kept, as each simulation reads the files again
-            found = self._dependencies(self.bench)
-            return digest(self.version, self.bench, found.own, found.packages)
+            found = self._cocotb.dependencies
+            return digest(self.version, self.bench, self._seed, found.own, found.packages)
         return self._script_digest
 
     @property
@@ -276,15 +278,12 @@ class Problem(BaseProblem):
                 return int(period)
             return self.clock_ns(library or load_library())
 
-        measuring = ""
-        if isinstance(self.bench, ModelBench) and task.metric in (Metric.DELAY, Metric.POWER):
-            measuring = self.bench.pace() if task.metric is Metric.DELAY else self.bench.activity()
         return prompts.compose(
             task,
             self.interface(task),
             spec=self.spec,
             rules=[each.bench.rules() for each in (self, *self.others)],
-            measuring=measuring,
+            bench=self.bench,
             baseline=self.designs["baseline"],
             clocked=self.clocked,
             clock_ns=stated_clock,
@@ -299,16 +298,14 @@ class Problem(BaseProblem):
         self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None
     ) -> list[SimulationResult]:
         if isinstance(self.bench, Cocotb):
-            return [
-                SimulationResult(
-                    authored.simulate(self._origin.cocotb_tests, d, self.bench.cpu_s, waves)
-                )
-                for d in designs
-            ]
+            return [self._cocotb.simulate(design, record, waves) for design in designs]
         return batch.simulate(self.script, designs, record=record, waves=waves)
 
     def seeded(self, *seeds: int) -> Self:
-        return self.playing(self._written(*seeds)) if self.traceable and any(seeds) else self
+        if any(seeds) and isinstance(self.bench, Cocotb):
+            [seed] = seeds  # one simulation has one
+            return _restore(type(self), vars(self) | {"id": self.id, "_seed": seed})
+        return self.playing(self._written(*seeds)) if any(seeds) else self
 
     def playing(self, script: Script) -> Self:
         """The problem with another script in place of its bench's own."""
@@ -316,8 +313,11 @@ class Problem(BaseProblem):
         vars(other).update(version=self.version, script=script, _script_digest=digest(script))
         return other
 
-    def _dependencies(self, bench: Cocotb) -> dependencies.Dependencies:
-        return dependencies.of(self._origin.cocotb_tests, self._baseline, bench.cpu_s)
+    @property
+    def _cocotb(self) -> CocotbSetup:
+        assert isinstance(self.bench, Cocotb)
+        baseline, header = self._baseline, self._header
+        return CocotbSetup(self.bench, self._origin, self.folder, baseline, header, self._seed)
 
     @cached_property
     def _code(self) -> list[str]:
@@ -326,9 +326,7 @@ class Problem(BaseProblem):
 
     @cached_property
     def _sources(self) -> Mapping[str, str]:
-        paths = {name: self.folder / f"{name}.sv" for name in DESIGNS}
-        present = [name for name in paths if name == "baseline" or paths[name].exists()]
-        return {name: read_text(paths[name], errors="replace") for name in present}
+        return sources.designs_in(self.folder, self._bench)
 
     @cached_property
     def _given(self) -> str:
@@ -339,6 +337,7 @@ class Problem(BaseProblem):
     def _baseline(self) -> Design:
         return verilog.read_design(
             self.designs["baseline"],
+            self._bench.toplevel if isinstance(self._bench, Cocotb) else None,
             given=self._given,
             origin=self._place,
             parameters=self.overrides,
@@ -346,7 +345,8 @@ class Problem(BaseProblem):
 
     @property
     def _place(self) -> str:
-        place = f"{self.id}'s baseline" if self.in_memory else f"{self.folder.name}/baseline.sv"
+        as_saved = not (self.in_memory or sources.is_joined(self._bench))
+        place = f"{self.folder.name}/baseline.sv" if as_saved else f"{self.id}'s baseline"
         return f"{place} with {described(self.overrides)}" if self.overrides else place
 
     @cached_property

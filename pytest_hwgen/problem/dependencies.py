@@ -6,10 +6,9 @@ beside the problem, such as a run's folder or a log, does not.
 
 import contextlib
 import hashlib
-import importlib
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +20,7 @@ from pytest_hwgen.simulation import authored
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
 
-_WATCHER = "from {} import watch\nwatch({!r}, {!r})\n"
+_WATCHER = "from {} import watch\nwatch({!r})\n"
 _SYSTEM = ("/dev", "/etc", "/proc", "/sys")
 
 
@@ -38,13 +37,15 @@ class Dependencies:
 _known = Cache[Dependencies]("dependencies", Dependencies, ("problem",))
 
 
-def of(tests: Path, baseline: Design, cpu_s: int) -> Dependencies:
+def of(tests: authored.AuthoredTests, baseline: Design) -> Dependencies:
     """Costs one simulation, the first time and after each change."""
-    key = (str(tests), baseline.key, sorted(set(sys.path)))
+    folders = [folder.resolve() for folder in tests.search]
+    key = (tests.modules, [*map(str, folders)], tests.variables, baseline.key, sorted({*sys.path}))
     known = _known.get(key)
     if known and all(_stamp(Path(path)) == stamp for path, stamp in known.stamps.items()):
         return known
-    for source in [tests, *map(Path, known.stamps if known else ())]:
+    modules = [f / f"{name.replace('.', '/')}.py" for name in tests.modules for f in folders]
+    for source in [*modules, *map(Path, known.stamps if known else ())]:
         # A .pyc file would hide an edit that keeps the size within one second.
         if source.suffix == ".py" and not installed(source):
             for compiled in source.parent.glob(f"__pycache__/{source.stem}.*.pyc"):
@@ -52,29 +53,29 @@ def of(tests: Path, baseline: Design, cpu_s: int) -> Dependencies:
                     compiled.unlink()
 
     with process.scratch() as folder:
-        watcher, log = folder / tests.name, folder / "reads.txt"
-        watcher.write_text(_WATCHER.format(__name__, str(tests), str(log)), encoding="utf-8")
-        passed = authored.simulate(watcher, baseline, cpu_s, None).passed
+        log = folder / "reads.txt"
+        watched = replace(tests, seed=0, prelude=_WATCHER.format(__name__, str(log)))
+        passed = authored.simulate(watched, baseline).verdict.passed
         if not passed and (gates := netlist.elaborated(baseline)):  # Icarus refuses some legal code
-            authored.simulate(watcher, gates, cpu_s, None)
+            authored.simulate(watched, gates)
         names = log.read_bytes().split(b"\0")[:-1] if log.exists() else []
-    paths = {tests.resolve(), *(_source(Path(os.fsdecode(name))).resolve() for name in names)}
+    paths = {_source(Path(os.fsdecode(name))).resolve() for name in names}
     read = [path for path in paths if path.exists() and not any(map(path.is_relative_to, _SYSTEM))]
     files = sorted(path for path in read if path.is_file())
     # A folder that the bench lists may gain a file. Python lists those on its path, too.
     listed = set(read) - set(files) - {Path(entry).resolve() for entry in sys.path}
-    home = tests.parent.resolve()
+    home = folders[-1]
     hashes = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
     found = Dependencies(
         digest(sorted((os.path.relpath(p, home), hashes[p]) for p in files if not installed(p))),
         digest(sorted(hashes[path] for path in files if installed(path))),
-        {str(path): _stamp(path) for path in {*files, *listed, home}},
+        {str(path): _stamp(path) for path in {*files, *listed, *folders}},
     )
     return _known.put(key, found)
 
 
-def watch(tests: str, log: str) -> None:
-    """Runs in the simulator: log each path used from now on, and import the real tests."""
+def watch(log: str) -> None:
+    """Runs in the simulator, before the tests are imported: log each path used from now on."""
     descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND)
 
     def note(event: str, arguments: tuple[Any, ...]) -> None:
@@ -92,9 +93,6 @@ def watch(tests: str, log: str) -> None:
                 os.write(descriptor, os.fsencode(Path(os.fsdecode(path)).absolute()) + b"\0")
 
     sys.addaudithook(note)
-    sys.path.insert(0, str(Path(tests).parent))
-    del sys.modules[Path(tests).stem]  # our caller has the same name, and gives way to them
-    importlib.import_module(Path(tests).stem)
 
 
 def _source(path: Path) -> Path:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 
+from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.custom import Cocotb
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Interface, described
 from pytest_hwgen.core.ports import Port
@@ -15,10 +17,7 @@ _GOALS = {
         "its delay: the shortest clock period that it can run at or, without a clock, its longest "
         "path. Paths from inputs and to outputs count"
     ),
-    Metric.POWER: (
-        "its average power: switching, glitches included, clock pins and leakage. Every design "
-        "does the same work in the same number of cycles"
-    ),
+    Metric.POWER: "its average power: switching, glitches included, clock pins and leakage",
 }
 _SYNTHESIS = (
     "It is measured after synthesis to standard cells, and its netlist must be correct too."
@@ -45,12 +44,12 @@ def compose(
     *,
     spec: str,
     rules: Sequence[str],
-    measuring: str,
+    bench: ModelBench | Cocotb,
     baseline: str,
     clocked: bool,
     clock_ns: Callable[[], int],
 ) -> Prompt:
-    """`rules` and `measuring` come from the bench, so that prompt and testbench can't disagree.
+    """The bench gives the words on timing, so that prompt and testbench can't disagree.
 
     `rules` has those of each parameter set.
     `clock_ns` may need a synthesis, so it is called only for a prompt that states the clock.
@@ -60,7 +59,9 @@ def compose(
     if task.metric:
         goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
         limit = "" if task.metric is Metric.DELAY else _limit(clock_ns(), clocked)
-        paragraphs.append(" ".join(filter(None, [goal, measuring, limit])))
+        paragraphs.append(
+            " ".join(filter(None, [goal, _measuring(bench, task.metric, clocked), limit]))
+        )
         paragraphs.append(f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS)
     if task.startswith("optimize"):
         paragraphs += ["This implementation is correct. Improve on it:", _fenced(baseline)]
@@ -105,6 +106,14 @@ def _at_each_set(interface: Interface, rules: Sequence[str], *, measured: bool) 
     if any(each.parameters for each in (interface, *interface.others)):
         tested += " Any other parameter keeps its default."
     return [*common, *special, tested + f" It is measured with {sets[0]}." * measured]
+
+
+def _measuring(bench: ModelBench | Cocotb, metric: Metric, clocked: bool) -> str:
+    if isinstance(bench, Cocotb):
+        return bench.measuring(metric) if clocked else ""
+    if metric is Metric.POWER:
+        return f"Every design does the same work in the same number of cycles. {bench.activity()}"
+    return bench.pace() if metric is Metric.DELAY else ""
 
 
 def _limit(period_ns: int, clocked: bool) -> str:

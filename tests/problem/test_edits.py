@@ -6,7 +6,7 @@ import py_compile
 import pytest
 from small_problems import ADDER, edit, write_adder
 
-from pytest_hwgen import InputError, grade
+from pytest_hwgen import grade
 from pytest_hwgen.suites import builtin
 
 pytestmark = pytest.mark.slow
@@ -34,7 +34,7 @@ async def adds(dut):
     assert dut.y.value == A + 1
 
 
-test_adder = Problem("Add.", Cocotb())
+test_adder = Problem("Add.", Cocotb(seeds=0))
 """
 
 MODEL = """\
@@ -142,11 +142,3 @@ def test_stored_rows_are_not_resumed_after_a_data_file_is_edited(pytester):
     path.write_text("A = 7")
     result = pytester.runpytest_subprocess(*run)
     assert "different run: the problem or prompt of adder" in f"{result.stdout}{result.stderr}"
-
-
-@pytest.mark.parametrize("metric", ["area", "delay", "power"])
-def test_a_reference_beside_a_cocotb_bench_is_refused(tmp_path, metric):
-    folder, _ = write(tmp_path, COCOTB, "adder/a.txt")
-    (folder / f"{metric}.sv").write_text(ADDER)
-    with pytest.raises(InputError, match=f"Cocotb bench has no efficiency tasks.*{metric}.sv"):
-        grade(folder, [ADDER])

@@ -34,7 +34,7 @@ async def adds(dut):
     assert dut.y.value == 257
 
 
-test_adder = Problem("Add.", Cocotb("It has no clock."))
+test_adder = Problem("Add.", Cocotb("It has no clock.", seeds=0))
 """
 
 
