@@ -112,7 +112,8 @@ class _Batch:
     def _run(self, folder: Path, power_up: cocotb_run.PowerUp) -> list[SimulationResult]:
         driver, results = f"{__package__}.driver", folder / lanes.LANES_FILE
         results.write_bytes(b"")
-        cocotb_run.run(folder, lanes.TOP, driver, _LIMITS, power_up, waves=bool(self.waves))
+        entry, waves = {"PYGPI_USERS": f"{driver}:start"}, bool(self.waves)
+        cocotb_run.run(folder, lanes.TOP, driver, _LIMITS, power_up, variables=entry, waves=waves)
         try:
             return [self._outcome(lane) for lane in pickle.loads(results.read_bytes())]
         except (EOFError, pickle.UnpicklingError) as error:
