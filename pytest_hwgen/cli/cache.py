@@ -7,9 +7,6 @@ import json
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.system import cache
 
-# $HWGEN_CACHE may name a folder that holds other things too.
-_ENTRIES = f"*/??/{'[0-9a-f]' * 32}*"
-
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--clear", action="store_true", help="empty it; no run's folder needs it")
@@ -20,11 +17,11 @@ def run(arguments: argparse.Namespace) -> int:
     folder = cache.folder()
     try:
         if arguments.clear:
-            for entry in sorted(folder.glob(_ENTRIES)):
-                entry.unlink()
-                with contextlib.suppress(OSError):  # until it is empty
-                    entry.parent.rmdir()
-        sizes = [entry.stat().st_blocks * 512 for entry in folder.glob(_ENTRIES)]
+            cache.shrink(0)
+            for emptied in folder.glob("*/[0-9a-f][0-9a-f]"):
+                with contextlib.suppress(OSError):
+                    emptied.rmdir()
+        sizes = [size for _, size, _ in cache.entries()]
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}. Check $HWGEN_CACHE.") from error
     if arguments.json:

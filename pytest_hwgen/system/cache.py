@@ -22,6 +22,10 @@ T = TypeVar("T")
 
 PINNED_TOOLS = ("cocotb", "pyosys", "pyslang")
 
+_DEFAULT_MB = 2000
+_BLOCK = 4096
+_ENTRIES = f"*/??/{'[0-9a-f]' * 32}*"  # $HWGEN_CACHE may name a folder that holds other things too
+
 
 def folder() -> Path:
     """Where the cache is. Raises `InputError` for a user who has no home folder."""
@@ -34,6 +38,34 @@ def folder() -> Path:
     raise InputError(
         "There is no home folder for the cache. Set HWGEN_CACHE to a folder that you can write to."
     )
+
+
+def limit_bytes() -> int:
+    text = os.environ.get("HWGEN_CACHE_MB", "").strip() or str(_DEFAULT_MB)
+    if not (text.isdecimal() and int(text)):
+        raise InputError(f"HWGEN_CACHE_MB is {text!r}. Give a whole number of megabytes, from 1.")
+    return int(text) * 10**6
+
+
+def entries() -> list[tuple[float, int, Path]]:
+    """Each file's time of last use, the space that it takes, and its path."""
+    found = []
+    for path in folder().glob(_ENTRIES):
+        with contextlib.suppress(FileNotFoundError):  # another process has just dropped it
+            status = path.stat()
+            found.append((status.st_mtime, _space(status.st_size), path))
+    return found
+
+
+def shrink(room: float) -> None:
+    """Drop the entries that have gone longest unused, until the rest fit in so many bytes."""
+    for _, size, path in sorted(entries(), reverse=True):
+        if (room := room - size) < 0:
+            path.unlink(missing_ok=True)
+
+
+def _space(size: int) -> int:
+    return _BLOCK * max(1, -(-size // _BLOCK))
 
 
 class Cache(Generic[T]):
@@ -53,15 +85,23 @@ class Cache(Generic[T]):
         return folder().joinpath(self._name, name[:2], name)
 
     def get(self, key: object) -> T | None:
+        path = self.path(key)
         try:
-            value: T = msgspec.json.decode(self.path(key).read_bytes(), type=self._kind)
+            value: T = msgspec.json.decode(path.read_bytes(), type=self._kind)
         except (OSError, msgspec.DecodeError):
             return None
+        with contextlib.suppress(OSError):
+            os.utime(path)
         return value
 
     def put(self, key: object, value: T) -> T:
+        path, data, limit = self.path(key), msgspec.json.encode(value), limit_bytes()
         with _writing():
-            write_atomically(self.path(key), msgspec.json.encode(value))
+            write_atomically(path, data)
+            # Processes share no counter, so the entry's hash draws lots: on average the size is
+            # checked whenever 2% of the limit has been written.
+            if int(path.name, 16) % limit < 50 * _space(len(data)):
+                shrink(0.8 * limit)
         return value
 
     def fetch(self, key: object, compute: Callable[[], T]) -> T:
