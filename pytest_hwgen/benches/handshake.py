@@ -4,6 +4,7 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from pytest_hwgen.benches.agreement import agreement
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
 from pytest_hwgen.benches.wiring import (
     HANDSHAKE_INPUTS,
@@ -69,6 +70,7 @@ class _Player:
         self._read = read
         self._failure: tuple[Status, str] | None = None
         self._right = 0
+        self._results: list[tuple[Step, Reading]] = []
         self._latency = 0
         self._interval: float | None = None
 
@@ -87,7 +89,8 @@ class _Player:
                 Status.PASS, "", 1.0, self._latency, self._interval, cycles_checked=cycles
             )
         share = self._right / max(len(script.steps), 1)
-        return Verdict(*self._failure, share, cycles_checked=cycles)
+        kappa = agreement(script.steps, self._results, script.outputs.width)
+        return Verdict(*self._failure, share, cycles_checked=cycles, agreement=kappa)
 
     def _transfer(self, phase: Phase) -> Generator[int, Reading, None]:
         script, steps, read = self._script, phase.steps, self._read
@@ -137,6 +140,7 @@ class _Player:
                     if phase.ready is None and phase.release[delivered] > last_result:
                         self._latency = max(self._latency, cycle - phase.release[delivered])
                     self._right += not wrong
+                    self._results.append((step, reading))
                     delivered, last_result = delivered + 1, cycle
                     results_at.append(cycle)
                     if delivered == len(steps) and end is None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
+from pytest_hwgen.benches.agreement import agreement
 from pytest_hwgen.benches.script import Play, Reading, Script, Step
 from pytest_hwgen.core.verdict import Status, Verdict
 
@@ -53,8 +54,10 @@ class LockstepScript(Script):
             wrong = list(_wrong_cycles(due, readings))
             message = self._describe(wrong[0], due[wrong[0]], readings[wrong[0]], latency)
             share = 1 - len(wrong) / sum(1 for step in due if step.checked)
-            failures.append(Verdict(Status.MISMATCH, message, share, cycles_checked=cycles))
-        return max(failures, key=lambda verdict: verdict.checks_passed)
+            failures.append((share, message, due))
+        share, message, due = max(failures, key=lambda failure: failure[0])
+        kappa = agreement(due, list(zip(due, readings, strict=True)), self.outputs.width)
+        return Verdict(Status.MISMATCH, message, share, cycles_checked=cycles, agreement=kappa)
 
     @cached_property
     def _due(self) -> dict[int, list[Step]]:

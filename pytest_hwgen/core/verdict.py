@@ -59,6 +59,8 @@ class Verdict:
     """The cycles or vectors that were compared, where the testbench tells."""
     search_note: str = ""
     """Why the search could do less than usual."""
+    agreement: float | None = None
+    """For a failure of a shared bench: how far the outputs follow the expected ones, up to 1."""
 
     @property
     def passed(self) -> bool:

@@ -1,9 +1,13 @@
 """Judging from Python, without a pytest session: the reward of a training loop."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields
+import functools
+from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral
+from os import PathLike
 from pathlib import Path
+from statistics import fmean
 
 from pytest_hwgen import judge, scores, verilog
 from pytest_hwgen.core.answers import Answer
@@ -13,13 +17,14 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Checking, Depth, Status
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import Problem
+from pytest_hwgen.run.batching import Batcher
 from pytest_hwgen.run.evaluation import evaluate
+from pytest_hwgen.run.messages import Reply, text_of
+from pytest_hwgen.run.reward import reward
 from pytest_hwgen.store.records import Sample
-from pytest_hwgen.suites import builtin
+from pytest_hwgen.suites import lookup
 from pytest_hwgen.synthesis import LibertyPaths, load_library
 from pytest_hwgen.system import process
-
-_loaded: dict[Path, Problem] = {}
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class Grade(Sample):
     """The result for one reply: the fields of a row of samples.jsonl, and how far it got.
 
     Attributes:
+        reward: One number for a trainer: 0 for no code, 0.1 for legal code, up to 0.5 for a design
+            that is partly right, and 1 plus its gain for a right one. None if it was not judged.
         status: The verdict, a `Status`. `passed` says whether that is a pass. `error` means
             that a tool failed on this reply, so it was not judged: never use it as a reward of 0.
         message: The first fault, short enough to feed back to a model.
@@ -41,14 +48,19 @@ class Grade(Sample):
         e: The efficiency score, from 0 to 1, for each metric that has a reference. It is empty
             with `efficiency=False`.
         gain: The saving over the baseline, from 0 to 1, for each of the problem's metrics.
+        baseline, reference: The baseline's and the best reference's value in each metric that has
+            a `gain` and an `e`. As in the scores, delay is the time for each result.
 
     Example:
-        reward = result.checks_passed + result.passed + result.e["area"]
+        saved_um2 = result.baseline["area"] - result.area if result.synthesised else 0
     """
 
     compiled: bool = False
     e: Mapping[str, float] = field(default_factory=dict)
     gain: Mapping[str, float] = field(default_factory=dict)
+    baseline: Mapping[str, float] = field(default_factory=dict)
+    reference: Mapping[str, float] = field(default_factory=dict)
+    reward: float | None = None
 
     @property
     def sample(self) -> Sample:
@@ -69,8 +81,9 @@ class Grade(Sample):
 
 def grade(
     problem: BaseProblem | str | Path,
-    answers: Sequence[str],
+    answers: Sequence[Reply],
     *,
+    suite: str = "builtin",
     task: Task | str | None = None,
     efficiency: bool = True,
     liberty: LibertyPaths | None = None,
@@ -78,13 +91,18 @@ def grade(
     depth: Depth | str = Depth.DEEP,
     seed: int = 0,
 ) -> list[Grade]:
-    """Judge a group of replies to one problem. Safe to call from several threads.
+    """Judge a group of replies to one problem.
+
+    Calls that several threads make together, with the same problem and options, share their work.
 
     Args:
-        problem: A `Problem`, a built-in problem's id, or a problem's folder. A folder is read
-            again in each call, so an edit counts at once.
-        answers: The replies, each a model's whole text or plain Verilog.
-        task: Matters only for `rewrite` and `elaborate`, whose prompts give modules to the model.
+        problem: A `Problem` or one from `load()`, an id in `suite`, or a problem's folder. A folder
+            is read again in each call, so an edit counts at once.
+        answers: The replies. Each is a model's whole text, plain Verilog, a chat message, or a
+            list of messages, of which the assistant's last counts.
+        suite: Any value of `--hwgen-suite`.
+        task: What the prompt asked for. `reward` counts the gain in that task's metric, if it has
+            one. Without a task, it counts the mean gain of all metrics.
         efficiency: False skips synthesis.
         liberty: A cell library to use in place of sky130: a .lib or .lib.gz file, a folder of
             them, or a list of either.
@@ -95,53 +113,106 @@ def grade(
 
     Returns:
         One `Grade` for each reply, in the same order. If a tool fails on one reply alone, its
-        status is `error` and the others are graded. Drop that reply or grade it again: its zeros
-        are no reward.
+        status is `error` and the others are graded. Drop that reply or grade it again: its
+        `reward` is None.
 
     Raises:
         InputError: An argument or a file is wrong.
         HarnessError: A tool or the problem failed, so that no reply can be judged.
 
     Example:
-        results = grade("popcount", replies)
-        rewards = [None if r.status == "error" else float(r.passed) for r in results]
+        rewards = [result.reward for result in grade("popcount", replies, task="design-area")]
     """
-    if isinstance(answers, str) or not all(isinstance(answer, str) for answer in answers):
-        raise InputError("`answers` must be a list of strings, one for each reply.")
+    return submit(problem, answers, suite, task, efficiency, liberty, cores, depth, seed).result()
+
+
+def submit(
+    problem: BaseProblem | str | Path,
+    answers: Sequence[Reply],
+    suite: str = "builtin",
+    task: Task | str | None = None,
+    efficiency: bool = True,
+    liberty: LibertyPaths | None = None,
+    cores: int | None = None,
+    depth: Depth | str = Depth.DEEP,
+    seed: int = 0,
+) -> Future[list[Grade]]:
+    """`grade` without waiting. The rows' `index` counts within the call."""
+    if isinstance(answers, str | Mapping) or not isinstance(answers, Iterable):
+        raise InputError(
+            "`answers` must be a list of strings or chat messages, one for each reply."
+        )
     if cores is not None and not (isinstance(cores, int) and cores >= 1):
         raise InputError(f"`cores` is {cores!r}. Give a whole number from 1, or None for all.")
-    checking = _checking(depth, seed)
+    if not isinstance(problem, BaseProblem | str | PathLike):
+        raise InputError(f"{problem!r:.60} is no problem. Give its id, its folder, or a Problem.")
+    if isinstance(liberty, Iterable) and not isinstance(liberty, str):
+        liberty = tuple(liberty)
+    request = _Request(problem, suite, task, efficiency, liberty, cores, _checking(depth, seed))
+    return _batcher.submit(request, list(enumerate(map(text_of, answers))))
+
+
+@dataclass(frozen=True)
+class _Request:
+    """Calls that agree on all this can be graded as one."""
+
+    problem: BaseProblem | str | Path
+    suite: str
+    task: Task | str | None
+    efficiency: bool
+    liberty: LibertyPaths | None
+    cores: int | None
+    checking: Checking
+
+
+def _grade(request: _Request, numbered: list[tuple[int, str]]) -> list[Grade]:
+    problem, checking = request.problem, request.checking
     if not isinstance(problem, BaseProblem):
-        problem = _reused(builtin.find(problem))
-    task = problem.task(task)
+        problem = _reused(lookup.find(problem, request.suite))
+    task = problem.task(request.task)
     if fault := judge.fault(problem):
         raise HarnessError(f"{problem.id} is broken: {fault}")
-    measured = problem.metrics if efficiency else []
-    library = load_library(liberty) if measured else None
-    given = [Answer(answer) for answer in answers]
-    cores = cores or process.usable_cores()
-    evaluation = evaluate(problem, task, given, library, checking=checking, cores=cores)
-    scales = [scale for m in measured if (scale := scores.Scale.of(evaluation.references, m))]
-    referenced = [scale for scale in scales if problem.has_reference(scale.metric)]
-    checked = verilog.check_replies(answers, problem.interface(task))
-    return [
-        Grade(
-            **vars(sample),
-            compiled=isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR,
-            e={scale.metric.value: scale.e(sample.measurement) for scale in referenced},
-            gain={scale.metric.value: scale.gain(sample.measurement) for scale in scales},
+    measured = problem.metrics if request.efficiency else []
+    library = load_library(request.liberty) if measured else None
+    texts = [text for _, text in numbered]
+    cores = request.cores or process.usable_cores()
+    answers = list(map(Answer, texts))
+    evaluation = evaluate(problem, task, answers, library, checking=checking, cores=cores)
+    scales = {m.value: s for m in measured if (s := scores.Scale.of(evaluation.references, m))}
+    referenced = {name: s for name, s in scales.items() if problem.has_reference(s.metric)}
+    rewarded = [name for name in scales if name == task.metric or request.task is None]
+    checked = verilog.check_replies(texts, problem.interface(task))
+
+    def graded(index: int, sample: Sample, design: object) -> Grade:
+        compiled = isinstance(design, Design) and sample.status is not Status.COMPILE_ERROR
+        gain = {name: scale.gain(sample.measurement) for name, scale in scales.items()}
+        earned = fmean([gain[name] for name in rewarded] or [0])
+        return Grade(
+            **vars(replace(sample, index=index)),
+            compiled=compiled,
+            e={name: scale.e(sample.measurement) for name, scale in referenced.items()},
+            gain=gain,
+            baseline={name: s.baseline for name, s in scales.items() if s.baseline is not None},
+            reference={name: scale.reference for name, scale in referenced.items()},
+            reward=reward(problem, sample, compiled=compiled, gain=earned, seed=checking.seed),
         )
-        for sample, design in zip(evaluation.samples, checked, strict=True)
-    ]
+
+    return list(map(graded, (index for index, _ in numbered), evaluation.samples, checked))
 
 
-def _reused(problem: Problem) -> Problem:
-    """An unchanged problem from an earlier call, which has its stimulus ready."""
-    if not problem.self_contained:
-        return problem
-    if _loaded.setdefault(problem.file, problem).version != problem.version:
-        _loaded[problem.file] = problem
-    return _loaded[problem.file]
+_batcher = Batcher(_grade)
+
+
+def _reused(problem: BaseProblem) -> BaseProblem:
+    """An unchanged problem from a recent call, which has its stimulus ready."""
+    if isinstance(problem, Problem) and problem.self_contained:
+        return _recent(problem.file, problem.version).setdefault("problem", problem)
+    return problem
+
+
+@functools.lru_cache(maxsize=64)
+def _recent(file: Path, version: str) -> dict[str, BaseProblem]:
+    return {}
 
 
 def _checking(depth: Depth | str, seed: object) -> Checking:

@@ -2,14 +2,17 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 
 from pytest_hwgen.core.errors import HwgenError, InputError
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.system.registry import Registry
 
-Suite = Callable[[str], Iterable[BaseProblem]]
-"""Takes the text after the colon of `NAME:ARGUMENT`, which may be empty."""
+Suite = Callable[[str], Iterable[BaseProblem] | Mapping[str, BaseProblem]]
+"""Takes the text after the colon of `NAME:ARGUMENT`, which may be empty.
+
+A suite that makes its problems on demand gives a mapping by id.
+"""
 
 _SUITES = Registry[Suite](
     "pytest_hwgen.suites",
@@ -22,9 +25,16 @@ _SUITES = Registry[Suite](
 
 def load(spec: str) -> list[BaseProblem]:
     """The problems of `NAME` or `NAME:ARGUMENT`, in a fixed order."""
+    return list(by_id(spec).values())
+
+
+def by_id(spec: str) -> Mapping[str, BaseProblem]:
     package, (name, _, argument) = provider(spec), spec.partition(":")
     try:
-        found = list(_SUITES.load(name)(argument))
+        given = _SUITES.load(name)(argument)
+        if isinstance(given, Mapping) and not package:
+            return given
+        found = list(given.values() if isinstance(given, Mapping) else given)
     except Exception as error:
         if isinstance(error, HwgenError) or not package:
             raise
@@ -40,7 +50,7 @@ def load(spec: str) -> list[BaseProblem]:
         found = [copy.copy(problem) for problem in found]  # another suite may hold them too
         for problem in found:
             problem.provider = package
-    return found
+    return {problem.id: problem for problem in found}
 
 
 def provider(spec: str) -> str:

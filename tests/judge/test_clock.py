@@ -47,7 +47,9 @@ def prompt(subject, task):
 def test_a_design_that_misses_the_clock_keeps_its_pass_and_figures_and_earns_nothing(tmp_path):
     subject = adder(tmp_path, FAST)
     [slow, fast] = grade(subject, [RIPPLE, FAST], depth="bench")
-    assert slow.passed and slow.clock == 10 < slow.delay and slow.area < fast.area
+    assert slow.passed
+    assert slow.clock == 10 < slow.delay
+    assert slow.area < fast.area
     assert (slow.gain["area"], slow.gain["power"], fast.synthesis_note) == (0, 0, "")
     assert f"the clock period is 10 ns, and it needs {slow.delay:g} ns" in slow.synthesis_note
     assert all(

@@ -37,7 +37,8 @@ def counting():
 
 def test_designs_and_given_modules_decide_the_tasks():
     with_area = adding(0, designs={"area": ADDER, "baseline": ADDER})
-    assert with_area.metrics == ["area", "delay", "power"] and "elaborate" not in with_area.tasks
+    assert with_area.metrics == ["area", "delay", "power"]
+    assert "elaborate" not in with_area.tasks
     assert list(map(with_area.has_reference, with_area.metrics)) == [True, False, False]
     assert adding(0, given=COUNTER).tasks == ("elaborate",)
     with pytest.raises(InputError, match="given modules has no efficiency tasks"):
