@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from pytest_hwgen.benches.baseline import Baseline
     from pytest_hwgen.benches.clocked import Clocked
     from pytest_hwgen.benches.combinational import Combinational
     from pytest_hwgen.benches.custom import Cocotb
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Answer",
+    "Baseline",
     "Clocked",
     "Cocotb",
     "Combinational",
@@ -42,6 +44,7 @@ __all__ = [
 # Every pytest run and every simulation imports this package, so names are loaded on first use.
 _HOMES = {
     "Answer": "core.answers",
+    "Baseline": "benches.baseline",
     "Clocked": "benches.clocked",
     "Cocotb": "benches.custom",
     "Combinational": "benches.combinational",

@@ -4,9 +4,12 @@ import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import reduce
+from operator import or_
 from random import Random
 from typing import Any, Literal
 
+from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.script import Script
@@ -29,12 +32,13 @@ def problems_own_code() -> Iterator[None]:
 
 @dataclass(frozen=True)
 class ModelBench(ABC):
-    model: Callable[..., Any]
+    model: Callable[..., Any] | Baseline
     """A function from the data inputs, by name, to a dict of the outputs.
 
     For a design with state, a class with such a method `step`; each reset makes a new instance.
     Its optional method `allows` takes the same arguments, and says whether they may come next.
     A lone output needs no dict, and an output of None is not checked.
+    With a `Baseline`, the problem's baseline is the model.
     """
     _: KW_ONLY
     assume: Callable[..., object] | Literal[True] | None = None
@@ -56,18 +60,30 @@ class ModelBench(ABC):
         return range(1)
 
     @property
+    def python(self) -> Callable[..., Any]:
+        """The model as a function or a class."""
+        return self.model.golden.python if isinstance(self.model, Baseline) else self.model
+
+    @property
     def has_state(self) -> bool:
-        return isinstance(self.model, type)
+        return isinstance(self.python, type)
 
     @property
     def states_its_rules(self) -> bool:
         """Whether any input can be checked as allowed or not. If not, only `stimulus` knows."""
         if self.stimulus is None or self.assume is True:
             return True
+        if isinstance(self.model, Baseline):
+            return bool(self.model.assume or self.assume)
         return hasattr(self.model, "allows") if self.has_state else self.assume is not None
 
-    @abstractmethod
     def rules(self) -> str:
+        """The prompt's words on what the bench does and checks."""
+        conditions = self.model.rules() if isinstance(self.model, Baseline) else ""
+        return f"{self._timing()}\n\n{conditions}".rstrip()
+
+    @abstractmethod
+    def _timing(self) -> str:
         """The prompt's words on timing, reset and handshake."""
 
     def pace(self) -> str:
@@ -94,19 +110,27 @@ class ModelBench(ABC):
 
     def script(self, ports: Sequence[Port], *seeds: int) -> Script:
         """The bench's usual script or, after the same workload, its tests under each seed."""
-        usual, *others = (self.script_of_seed(ports, seed) for seed in (0, *seeds))
-        return usual.workload_then(others) if others else usual
+        usual, *others = (self._written(ports, seed) for seed in (0, *seeds))
+        return self._playable(usual.workload_then(others) if others else usual, ports)
+
+    def script_of_seed(self, ports: Sequence[Port], seed: int) -> Script:
+        """A script whose workload comes from the seed too."""
+        return self._playable(self._written(ports, seed), ports)
+
+    def _playable(self, script: Script, ports: Sequence[Port]) -> Script:
+        return script
 
     def builder(self, ports: Sequence[Port], seed: int) -> ScriptBuilder:
-        wiring = self.wiring
-        self._check_ports(ports)
-        inputs, outputs = Bus.of(ports, "input", wiring), Bus.of(ports, "output", wiring)
-        assume = None if self.assume is True else self.assume
-        source = Source(inputs.without(RESET, *HANDSHAKE_INPUTS), Random(seed), assume)
+        inputs, outputs = self.buses(ports)
+        screen = self.model.golden.screen if isinstance(self.model, Baseline) else None
+        rules = tuple(rule for rule in (self.assume, screen) if callable(rule))
+        source = Source(inputs.without(RESET, *HANDSHAKE_INPUTS), Random(seed), rules)
         data_outputs = outputs.without(*HANDSHAKE_OUTPUTS).names
-        return ScriptBuilder(self.model, source, inputs, outputs, data_outputs)
+        redraws = isinstance(self.model, Baseline) and hasattr(self.python, "allows")
+        return ScriptBuilder(self.python, source, inputs, outputs, data_outputs, redraws)
 
-    def _check_ports(self, ports: Sequence[Port]) -> None:
+    def buses(self, ports: Sequence[Port]) -> tuple[Bus, Bus]:
+        """The inputs and the outputs."""
         shapes = {port.name: (port.direction, port.width) for port in ports}
         for role, name in self.wiring.names:
             direction = "output" if role in HANDSHAKE_OUTPUTS else "input"
@@ -117,12 +141,23 @@ class ModelBench(ABC):
                 )
         if any(port.direction == "inout" for port in ports):
             raise HarnessError("The shared benches can't drive an inout port. Use a Cocotb bench.")
+        return Bus.of(ports, "input", self.wiring), Bus.of(ports, "output", self.wiring)
 
-    def script_of_seed(self, ports: Sequence[Port], seed: int) -> Script:
-        """A script whose workload comes from the seed too."""
+    def _written(self, ports: Sequence[Port], seed: int) -> Script:
         builder = self.builder(ports, seed)
         with problems_own_code():
             script = self._write(builder)
-        if builder.data_outputs and not any(step.checked for step in script.steps):
+        checked = reduce(or_, (step.checked for step in script.steps), 0)
+        if isinstance(self.model, Baseline):
+            for name in builder.data_outputs:
+                if (
+                    not builder.outputs.field(checked, name)
+                    and self.model.free.get(name) is not True
+                ):
+                    raise HarnessError(
+                        f"The baseline's `{name}` is X or free in every cycle. Reset the registers "
+                        f'behind it, or say so with Baseline(free={{"{name}": True}}).'
+                    )
+        if builder.data_outputs and not checked:
             raise HarnessError("The Python model checks no output. Does it lack a `return`?")
         return script

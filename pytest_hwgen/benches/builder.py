@@ -3,12 +3,19 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.script import Step
 from pytest_hwgen.benches.stimulus import Source, Values
 from pytest_hwgen.core.errors import HarnessError
+
+
+class PartlyKnown(NamedTuple):
+    """An output of which only some bits are checked."""
+
+    value: int
+    checked: int
 
 
 @dataclass(frozen=True)
@@ -18,10 +25,12 @@ class ScriptBuilder:
     inputs: Bus
     outputs: Bus
     data_outputs: list[str]
+    redraws: bool = False
+    """The stimulus knows nothing of the model's `allows`, so what that rejects is drawn anew."""
 
     def steps(self, inputs: Iterable[Values]) -> tuple[Step, ...]:
         """The steps of one stretch after a reset."""
-        step = self._after_reset()
+        step = self._after_reset(self.redraws)
         return tuple(map(step, inputs))
 
     def allowed_steps(self, words: Iterable[int]) -> Iterator[Step | None]:
@@ -29,7 +38,7 @@ class ScriptBuilder:
 
         An input on which the model raises is not allowed. A model with state stops at the first.
         """
-        step = self._after_reset()
+        step = self._after_reset(redraws=False)
         for word in words:
             values = self.source.bus_values(self.inputs, word)
             try:
@@ -40,25 +49,31 @@ class ScriptBuilder:
             if result is None and isinstance(self.model, type):
                 return
 
-    def expect(self, outputs: Mapping[str, int | None], inputs: int = 0) -> Step:
-        known = {name: value for name, value in outputs.items() if value is not None}
-        for name, value in known.items():
-            if not isinstance(value, int):
-                if not isinstance(value, Integral):
-                    raise HarnessError(
-                        f"The Python model gave {name}={value!r}. It must be a whole number."
-                    )
-                known[name] = int(value)
-        return Step(inputs, self.outputs.pack(known), self.outputs.mask(*known))
+    def expect(self, outputs: Mapping[str, object], inputs: int = 0) -> Step:
+        values, checked = {}, {}
+        for name, value in outputs.items():
+            if isinstance(value, int | Integral):
+                values[name], checked[name] = int(value), -1
+            elif isinstance(value, PartlyKnown):
+                values[name], checked[name] = value
+            elif value is not None:
+                raise HarnessError(
+                    f"The Python model gave {name}={value!r}. It must be a whole number."
+                )
+        return Step(inputs, self.outputs.pack(values), self.outputs.pack(checked))
 
-    def _after_reset(self) -> Callable[[Values], Step]:
+    def _after_reset(self, redraws: bool) -> Callable[[Values], Step]:
         instance = self.model() if isinstance(self.model, type) else None
         model = self.model if instance is None else instance.step
         allows, names = getattr(instance, "allows", None), set(self.data_outputs)
 
         def step(values: Values) -> Step:
             if allows and not allows(**values):
-                raise HarnessError(f"The stimulus gives {values}, which `allows` rejects there.")
+                if not redraws:
+                    raise HarnessError(
+                        f"The stimulus gives {values}, which `allows` rejects there."
+                    )
+                values = self.source.redraw(values, allows)
             try:
                 result = model(**values)
             except Exception as error:

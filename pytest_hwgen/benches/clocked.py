@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
 from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.lockstep import LockstepScript, Stretch
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stimulus import Source, Stimulus, Values
 from pytest_hwgen.benches.wiring import RESET, Reset, Wiring
-from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.ports import Port
 
 _WORKLOAD_CYCLES = 1000
@@ -22,8 +23,10 @@ class Clocked(ModelBench):
     """The testbench for a design with one clock that takes inputs in every cycle.
 
     Args:
-        model: A function from the inputs to the outputs, or a class with such a method `step`.
+        model: A function from the inputs to the outputs, a class with such a method `step`,
+            or a `Baseline`.
         latency: Cycles until the model's result shows, or the least and most that are allowed.
+            By default 1. A `Baseline` takes none, since it is followed cycle by cycle.
         after_reset: Outputs with a defined value between a reset and the first result.
         idle: Inputs that mean "nothing to do". The bench adds periods of them.
         cycles: The length of the bench's longest stretch without a reset.
@@ -35,7 +38,7 @@ class Clocked(ModelBench):
         Clocked(Counter, latency=(1, 3), after_reset={"count": 0}, idle={"up": 0})
     """
 
-    latency: int | tuple[int, int] = 1
+    latency: int | tuple[int, int] | None = None
     after_reset: Values = field(default_factory=dict)
     idle: Values = field(default_factory=dict)
     cycles: int = 1000
@@ -48,14 +51,22 @@ class Clocked(ModelBench):
 
     @property
     def latencies(self) -> range:
+        if isinstance(self.model, Baseline):
+            if self.latency or self.after_reset:
+                raise InputError("A Baseline sets the timing. Remove `latency` and `after_reset`.")
+            return range(1)
+        if self.latency is None:
+            return range(1, 2)
         least, most = (self.latency,) * 2 if isinstance(self.latency, int) else self.latency
         if not 0 <= least <= most:
             raise HarnessError(f"latency={self.latency} allows none. Give N or (least, most).")
         return range(least, most + 1)
 
-    def rules(self) -> str:
+    def _timing(self) -> str:
         least, most = self.latencies[0], self.latencies[-1]
-        if most == 0:
+        if isinstance(self.model, Baseline):
+            timing = "The outputs are checked in every cycle, so their timing must be as specified."
+        elif most == 0:
             timing = "The outputs for a cycle's inputs appear in that same cycle."
         elif least == most:
             timing = f"The outputs for the inputs of cycle t appear in cycle t + {most}."
@@ -80,8 +91,7 @@ class Clocked(ModelBench):
     def testing_inputs(self, source: Source) -> Iterator[Values]:
         return self._inputs(source, self.stimulus, source.awkward, longest_pause=4)
 
-    def script(self, ports: Sequence[Port], *seeds: int) -> Script:
-        script = super().script(ports, *seeds)
+    def _playable(self, script: Script, ports: Sequence[Port]) -> Script:
         if self.reset:
             return script
         # A simulation powers up only once, so the model has to run through all the stretches.

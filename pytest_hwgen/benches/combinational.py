@@ -18,7 +18,7 @@ class Combinational(ModelBench):
     """The testbench for a design without a clock.
 
     Args:
-        model: A function from the inputs, by name, to a dict of the outputs.
+        model: A function from the inputs, by name, to a dict of the outputs, or a `Baseline`.
         vectors: How many inputs are drawn. With 12 input bits or fewer, all are tried instead.
         assume, cases, stimulus, workload: As for every shared bench; see docs/problems.md.
 
@@ -28,7 +28,7 @@ class Combinational(ModelBench):
 
     vectors: int = 1500
 
-    def rules(self) -> str:
+    def _timing(self) -> str:
         return "The module is combinational: its outputs depend only on its present inputs."
 
     def activity(self) -> str:

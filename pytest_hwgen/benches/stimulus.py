@@ -20,7 +20,7 @@ class Source:
 
     bus: Bus
     rng: Random
-    assume: Callable[..., object] | None
+    assumptions: tuple[Callable[..., object], ...]
     given: set[str] = field(default_factory=set)
     """The ports that `complete` was last given. It drew the others."""
 
@@ -67,6 +67,15 @@ class Source:
             "Give a `stimulus` that yields only allowed inputs."
         )
 
+    def redraw(self, values: Values, allows: Callable[..., object]) -> Values:
+        """Inputs that `allows` accepts, and that keep as many of these as a few tries can."""
+        for number in range(_MAX_REJECTIONS):
+            kept = {name: v for name, v in values.items() if self.rng.random() > (number + 8) / 32}
+            drawn = self._declared({**self.awkward(), **kept})
+            if self.allows(drawn) and allows(**drawn):
+                return drawn
+        raise HarnessError("The bench came to a state in which `assume` rejects every draw.")
+
     def draw(self, stimulus: Stimulus | None, fill: Callable[[], Values]) -> Iterator[Values]:
         """Without end: a stimulus that runs out starts again."""
         while True:
@@ -84,7 +93,7 @@ class Source:
         return {port.name: as_declared(port, values[port.name]) for port in self.bus.ports}
 
     def allows(self, values: Values) -> bool:
-        return self.assume is None or bool(self.assume(**values))
+        return not self.assumptions or all(rule(**values) for rule in self.assumptions)
 
 
 def _awkward_value(rng: Random, width: int) -> int:

@@ -32,7 +32,8 @@ class Stream(ModelBench):
     """The testbench for a design that turns each input of a valid/ready stream into one result.
 
     Args:
-        model: A function from the inputs to the outputs, or a class with such a method `step`.
+        model: A function from the inputs to the outputs, a class with such a method `step`,
+            or a `Baseline`.
         max_latency: Cycles from offering an input to an empty design until its result is valid.
         max_interval: Cycles between the results of back-to-back inputs. The default allows a
             design that works on one input at a time.
@@ -75,7 +76,7 @@ class Stream(ModelBench):
             raise HarnessError("max_interval must be from 1 to max_latency + 1.")
         return interval
 
-    def rules(self) -> str:
+    def _timing(self) -> str:
         pace = "in every cycle" if self._interval == 1 else f"at most {self._interval} cycles apart"
         in_valid, out_valid, out_ready = (
             f"`{name}`" for name in (self.in_valid, self.out_valid, self.out_ready)

@@ -4,12 +4,15 @@ from dataclasses import dataclass, field, replace
 
 from pytest_hwgen import judge, scores, similarity
 from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.certify import figures, variants
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HwgenError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Evidence, Status
+from pytest_hwgen.judge.deep import guide_for, netlist_of
+from pytest_hwgen.netlist import Refused, elaborated
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.figures import Measurements
 from pytest_hwgen.problem.sources import is_joined
@@ -130,6 +133,13 @@ def _check_mutants(
     source = problem.designs["baseline"]
     mutants = variants.mutants(interface, source, baseline, count, seed, problem.clocks)
     designs = [baseline, *stubs.values(), *(m.design for m in mutants)]
+    # A mutation may leave code that neither Icarus nor Yosys takes, which is no use as a mutant.
+    for design, judged in judge.judge(problem, designs).items():
+        if judged.verdict.status is Status.ERROR and not all(
+            map(elaborated, (design, *design.others))
+        ):
+            mutants = [mutant for mutant in mutants if mutant.design != design]
+    designs = [*stubs.values(), *(mutant.design for mutant in mutants)]
     verdicts = dict(zip(designs, judge.verdicts(problem, designs), strict=True))
     for value, design in stubs.items():
         if verdicts[design].passed:
@@ -161,10 +171,22 @@ def _equivalent(problem: Problem, baseline: Design, mutant: Design) -> bool:
     bench, latency = problem.bench, verdict.latency or 0
     if verdict.evidence is Evidence.PROVED:
         return True
-    if isinstance(bench, Clocked):
+    if isinstance(bench, ModelBench) and isinstance(bench.model, Baseline):
+        here = _passes_always(problem, mutant, latency)
+    elif isinstance(bench, Clocked):
         here = equivalent(
             baseline, mutant, bench.wiring, latency=latency, defined_early=bench.after_reset
         )
     else:
         here = equivalent(baseline, mutant, bench.wiring if isinstance(bench, ModelBench) else None)
     return here and all(map(_equivalent, problem.others, baseline.others, mutant.others))
+
+
+def _passes_always(problem: Problem, design: Design, latency: int) -> bool:
+    """Unlike plain equivalence, this knows which inputs are allowed and which outputs are free."""
+    from pytest_hwgen.search.hunt import insist  # imports numba
+
+    try:
+        return insist(problem.script, guide_for(problem), netlist_of(design), latency)
+    except Refused:
+        return False

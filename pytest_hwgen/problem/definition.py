@@ -22,7 +22,7 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
-from pytest_hwgen.problem import arguments, clock, figures, imports, prompts, sources
+from pytest_hwgen.problem import arguments, clock, figures, imports, own_model, prompts, sources
 from pytest_hwgen.problem.arguments import DESIGNS
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.cocotb_setup import CocotbSetup
@@ -88,7 +88,7 @@ class Problem(BaseProblem):
         designs: Mapping[str, str] | None = None,
         given: str | None = None,
     ) -> None:
-        arguments.check_arguments(bench, parameters, folder, id, designs)
+        arguments.check_arguments(spec, bench, parameters, folder, id, designs)
         if isinstance(bench, Cocotb) and bench.parameters:
             parameters = bench.parameters
         self._sets = [] if parameters is None else sets_of(parameters)
@@ -130,6 +130,7 @@ class Problem(BaseProblem):
         # The files are read now, since the other process may not see them.
         read = {name: getattr(self, name) for name in _SAME_AT_EACH_SET}
         state = vars(self) | read | {"_origin": replace(self._origin, variables={})}
+        state.pop("bench", None)  # it refers back to this object
         return _unpickle, (pickling.dumps((type(self), state), self.imports, self._origin.modules),)
 
     @cached_property
@@ -143,10 +144,11 @@ class Problem(BaseProblem):
 
     @cached_property
     def bench(self) -> ModelBench | Cocotb:
-        if not callable(self._bench):
-            return self._bench
-        with self.imports.active():
-            return arguments.check_bench_of_function(bench_at(self._bench, self._header, self.id))
+        bench = self._bench
+        if callable(bench):
+            with self.imports.active():
+                bench = arguments.check_bench_of_function(bench_at(bench, self._header, self.id))
+        return own_model.bound(bench, lambda: (self._baseline, self._header, self.overrides))
 
     @cached_property
     def others(self) -> Sequence[Self]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_hwgen.benches.base import ModelBench
+from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.builder import ScriptBuilder
 from pytest_hwgen.benches.script import Script
 from pytest_hwgen.benches.stream import Stream
@@ -50,4 +51,5 @@ def prepare(
     triggers = [
         t for machine in machines for t in rare.triggers(machine, pool, script.inputs, seed)
     ]
-    return Guide(pool, teach(golden, latency, bench, builder, pool, seed), triggers)
+    known = bench.model.golden.machine if isinstance(bench.model, Baseline) else None
+    return Guide(pool, teach(golden, latency, bench, builder, pool, seed, known), triggers)

@@ -64,6 +64,22 @@ def search(
     return Finding(found, hunt.proved and not found, hunt.cycles, exact)
 
 
+def insist(script: Script, guide: Guide, netlist: Aig, latency: int) -> bool:
+    """Whether a long proof shows that the netlist passes on all inputs. For `hwgen check`."""
+    machine, exact = cycle_machine(netlist, script.inputs)
+    whole = _monitor(machine, latency, guide.oracles.strict, script, for_proof=True)
+    return exact and proof.insist(whole, [monitor.SUSPECT, monitor.UNTRACKED])
+
+
+def _monitor(
+    machine: Machine, latency: int, oracle: Oracle, script: Script, for_proof: bool
+) -> Machine:
+    if isinstance(script, HandshakeScript):
+        return monitor.handshake(machine, oracle, script, for_proof)
+    assert isinstance(script, LockstepScript)
+    return monitor.lockstep(machine, latency, oracle, script, for_proof)
+
+
 class _Hunt:
     def __init__(
         self,
@@ -139,10 +155,7 @@ class _Hunt:
         return self._script.inputs.mask(RESET) if self._script.clocked else 0
 
     def _monitor(self, oracle: Oracle, *, for_proof: bool = False) -> Machine:
-        if isinstance(self._script, HandshakeScript):
-            return monitor.handshake(self._machine, oracle, self._script, for_proof)
-        assert isinstance(self._script, LockstepScript)
-        return monitor.lockstep(self._machine, self._latency, oracle, self._script, for_proof)
+        return _monitor(self._machine, self._latency, oracle, self._script, for_proof)
 
     def _random(
         self,

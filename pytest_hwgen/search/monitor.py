@@ -172,13 +172,12 @@ def _finish(
 
 
 def _wrong(logic: Logic, got: Signals, expected: Signals) -> int:
-    return logic.any(
-        *(
-            logic.both(expected[free(name)][0] ^ 1, logic.differ(word, expected[name]))
-            for name, word in got.items()
-            if free(name) in expected
-        )
-    )
+    wrong = []
+    for name, word in got.items():
+        for number, excused in enumerate(frees := expected.get(free(name), [])):
+            part = slice(None) if len(frees) == 1 else slice(number, number + 1)
+            wrong.append(logic.both(excused ^ 1, logic.differ(word[part], expected[name][part])))
+    return logic.any(*wrong)
 
 
 def reset_signal(logic: Logic, bus: Bus, for_proof: bool) -> int:

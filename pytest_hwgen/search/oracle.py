@@ -3,6 +3,7 @@
 The netlist gives each output's value. Which outputs are free, and which inputs are not allowed, is
 learned from a sample that the model labels. A mistake here can't fail an answer, since the bench
 has the last word. It can only waste the search's time, or hide a difference from it.
+Where the baseline is the model, those conditions are known, and need no learning.
 """
 
 from collections.abc import Iterator
@@ -31,7 +32,7 @@ _MAX_SIGNALS = 6000
 
 
 def free(output: str) -> str:
-    """The name of the signal that is high while this output may have any value."""
+    """The name of the signal that is high while this output, or each bit, may have any value."""
     return f"$free {output}"
 
 
@@ -56,8 +57,15 @@ class Oracles:
 
 
 def teach(
-    golden: Machine, latency: int, bench: ModelBench, builder: ScriptBuilder, pool: Pool, seed: int
+    golden: Machine,
+    latency: int,
+    bench: ModelBench,
+    builder: ScriptBuilder,
+    pool: Pool,
+    seed: int,
+    known: Machine | None,
 ) -> Oracles:
+    """`known` has the conditions of a `Baseline` model."""
     watched = _with_features(golden, builder)
     stimulus = scenarios.draw(scenarios.SAMPLE, pool, builder.inputs, seed)
     signals = watched.outputs[_SIGNALS]
@@ -82,16 +90,23 @@ def teach(
                 break
 
     everything = list(range(len(signals)))
+    given = logic.run(known, logic.inputs) if known else {}
     for name in builder.data_outputs:
-        checked, unchecked = labels.checked(name)
-        explain(free(name), unchecked if checked.any() else checked, checked, everything)
+        if bits := given.get(free(name)):
+            learned[free(name)] = strict[free(name)] = bits if len(set(bits)) > 1 else bits[:1]
+        else:
+            checked, unchecked = labels.checked(name)
+            explain(free(name), unchecked if checked.any() else checked, checked, everything)
+    remembers = hasattr(bench.python, "allows") if known else bench.has_state
     of_inputs = set(_of_inputs(watched, builder))
-    usable = everything if bench.has_state else [n for n in everything if signals[n] in of_inputs]
-    explain(FORBIDDEN, labels.forbidden, labels.allowed, usable)
+    usable = everything if remembers else [n for n in everything if signals[n] in of_inputs]
+    if not known or callable(bench.assume):
+        explain(FORBIDDEN, labels.forbidden, labels.allowed, usable)
 
     def oracle(conditions: Signals) -> Oracle:
-        ruled, unruled = {FORBIDDEN: conditions[FORBIDDEN]}, {FORBIDDEN: [FALSE]}
-        inner, screen = (ruled, unruled) if bench.has_state else (unruled, ruled)
+        forbidden = logic.any(*conditions.get(FORBIDDEN, []), *given.get(FORBIDDEN, []))
+        ruled, unruled = {FORBIDDEN: [forbidden]}, {FORBIDDEN: [FALSE]}
+        inner, screen = (ruled, unruled) if remembers else (unruled, ruled)
         machine = logic.finish(values | conditions | inner)
         return Oracle(machine, latency, logic.finish(screen), labels.allowed_word)
 

@@ -45,7 +45,7 @@ class Pool:
 
 def is_ordered(bench: ModelBench) -> bool:
     if bench.states_its_rules:
-        return hasattr(bench.model, "allows")
+        return hasattr(bench.python, "allows")
     return bench.has_state or isinstance(bench, Clocked)
 
 
@@ -56,6 +56,9 @@ def gather(bench: ModelBench, builder: ScriptBuilder, script: Script, *, long: b
 
     def track(rows: int) -> list[_Row]:
         with problems_own_code():
+            if builder.redraws:
+                steps = builder.steps(islice(bench.testing_inputs(source), rows))
+                return [(step.inputs, 0) for step in steps]
             return [
                 (inputs.pack(values), everything ^ inputs.mask(*source.given) if closed else 0)
                 for values in islice(bench.testing_inputs(source), rows)

@@ -1,6 +1,6 @@
 """Steps a machine in many lanes at once. Each lane is one bit of a 64-bit word."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 import numpy as np
@@ -59,21 +59,27 @@ class Stepper:
     def play(self, script: Script) -> Verdict:
         """What the script says of the netlist."""
         outputs = [bit for name in script.outputs.names for bit in self.machine.outputs[name]]
-        probes, values = (
-            np.array(outputs, np.uint32),
-            np.zeros((2 * self.machine.size, 1), np.uint64),
-        )
-        stimulus = np.zeros((limb_count(script.inputs.width), 64, 1), np.uint64)
-        play = script.play([])
+        cycle, play = self.lane(outputs), script.play([])
         try:
             word = next(play)
             while True:
-                for limb in range(len(stimulus)):
-                    stimulus[limb, 0, 0] = word >> 64 * limb & 2**64 - 1
-                bits = np.packbits(self._step(values, stimulus, probes) & 1, bitorder="little")
-                word = play.send((int.from_bytes(bits, "little"), 0))
+                word = play.send((cycle(word, True), 0))
         except StopIteration as end:
             return cast(Verdict, end.value)
+
+    def lane(self, probes: Word) -> Callable[[int, bool], int]:
+        """One lane from power-up: gives the probes for a word of inputs, and moves on if asked."""
+        literals = np.array(probes, np.uint32)
+        values = np.zeros((2 * self.machine.size, 1), np.uint64)
+        stimulus = np.zeros((limb_count(self.machine.inputs), 64, 1), np.uint64)
+
+        def cycle(word: int, move_on: bool) -> int:
+            for limb in range(len(stimulus)):
+                stimulus[limb, 0, 0] = word >> 64 * limb & 2**64 - 1
+            waves = self._step(values if move_on else values.copy(), stimulus, literals)
+            return int.from_bytes(np.packbits(waves & 1, bitorder="little"), "little")
+
+        return cycle
 
     def _step(
         self, values: Words, stimulus: Words, probes: NDArray[np.uint32], high: Words | None = None

@@ -1,5 +1,7 @@
 """Takes the timing out of a design: a machine whose every step is one input and its result."""
 
+from collections.abc import Callable
+
 from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.benches.clocked import Clocked
@@ -36,19 +38,29 @@ def as_function(machine: Machine, bench: ModelBench, inputs: Bus, latency: int) 
 
 def per_transfer(machine: Machine, bench: Stream, inputs: Bus) -> Machine:
     """A stream design with state, which makes a whole transfer in each step with `in_valid`."""
-    start = state_after_reset(machine, inputs)
-    # Control registers end each transfer as they began. Kept constant, they fold away.
+
+    def step(logic: Logic, state: Word) -> tuple[Signals, Word]:
+        outputs, after = _transfer(logic, machine, bench, inputs, state)
+        return outputs, logic.select(ports(inputs, logic.inputs)[IN_VALID][0], after, state)
+
+    return restarting(inputs, state_after_reset(machine, inputs), step)
+
+
+def restarting(
+    inputs: Bus, start: Word, step: Callable[[Logic, Word], tuple[Signals, Word]]
+) -> Machine:
+    """The machine of a step function, which is in the state `start` at first and after a reset."""
+    # Many registers end each step as they began. Kept constant, they fold away.
     varying: set[int] = set()
     while True:
         logic = Logic(inputs.width)
         state = [logic.register(bit) if n in varying else bit for n, bit in enumerate(start)]
-        outputs, after = _transfer(logic, machine, bench, inputs, state)
+        outputs, after = step(logic, state)
         changed = {n for n, bit in enumerate(start) if after[n] != bit} - varying
         if not changed:
             break
         varying |= changed
-    control = ports(inputs, logic.inputs)
-    after = logic.select(control[RESET][0], start, logic.select(control[IN_VALID][0], after, state))
+    after = logic.select(ports(inputs, logic.inputs).get(RESET, [FALSE])[0], start, after)
     logic.drive([state[n] for n in sorted(varying)], [after[n] for n in sorted(varying)])
     return logic.finish(outputs)
 
