@@ -11,7 +11,7 @@ from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.synthesis.flow import map_circuit
 from pytest_hwgen.synthesis.power import average_power, power_model
-from pytest_hwgen.synthesis.timing import shortest_period, signals
+from pytest_hwgen.synthesis.timing import signals, static_timing
 from pytest_hwgen.verilog import read_design
 
 DESIGNS = 24
@@ -23,7 +23,7 @@ def spreads(path, library):
     for netlist in mapped.netlists(library):
         loads = signals(netlist, library)
         power = average_power(power_model(netlist, library, loads, mapped.activity)).total
-        figures.append((netlist.area, shortest_period(netlist, library, loads), power))
+        figures.append((netlist.area, static_timing(netlist, library, loads).period_ns, power))
     return [stdev(values) / fmean(values) for values in zip(*figures, strict=True)]
 
 

@@ -5,7 +5,7 @@ import subprocess
 
 from pytest_hwgen.synthesis.cells import FALL, RISE
 from pytest_hwgen.synthesis.power import waveforms
-from pytest_hwgen.synthesis.timing import arc_delays, input_delay, signals
+from pytest_hwgen.synthesis.timing import input_delay, signals
 
 STEP_NS = 1000  # long enough for any netlist to settle
 
@@ -31,7 +31,7 @@ def cell_module(instance, ideal, loads, start):
     if cell.kind in ("flop", "latch"):
         body += f" buf (y, {function.replace('p0', 's')});"
     paths = {}
-    for arc, (_, _, delay) in zip(cell.arcs, arc_delays(instance, loads), strict=True):
+    for arc, (_, _, delay) in zip(cell.arcs, loads.arcs[instance.output], strict=True):
         path = paths.setdefault((arc.pin, arc.pin_edge), {})
         path[arc.edge] = max(delay, path.get(arc.edge, 1e-6))
     if not ideal:

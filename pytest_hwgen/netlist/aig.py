@@ -4,7 +4,7 @@ A literal is twice a node's number, plus one if it is inverted. Node 0 is the co
 """
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_hwgen.core.errors import HwgenError
 
@@ -25,6 +25,8 @@ class Storage:
     clear: int = FALSE
     preset: int = FALSE
     initial: int | None = None
+    name: str = field(default="", compare=False)
+    """Its name in the source, where that is known. For messages only: no result depends on it."""
 
     @property
     def literals(self) -> tuple[int, int, int, int]:

@@ -126,7 +126,7 @@ def _renumbered(circuit: Aig, rank: Callable[[int], int]) -> Aig:
     def moved_storage(node: int) -> Storage:
         old = circuit.storage[node]
         clock, data, clear, preset = map(moved, old.literals)
-        return Storage(old.latch, clock, data, clear, preset, old.initial)
+        return Storage(old.latch, clock, data, clear, preset, old.initial, old.name)
 
     def moved_gate(node: int) -> tuple[int, int]:
         low, high = sorted(map(moved, circuit.gates[node]))

@@ -20,7 +20,7 @@ _LOGIC = {
 
 
 def read_gates(module: Json, labels: dict[str, str]) -> Aig:
-    """`labels` gives each port's name in the design."""
+    """`labels` gives the source's names, as `in_word_order` returns them."""
     builder = _Builder()
     ports = sorted(module["ports"].items())
     inputs = {
@@ -42,7 +42,17 @@ def read_gates(module: Json, labels: dict[str, str]) -> Aig:
         for name, port in ports
         if port["direction"] == "output"
     }
-    storage = {node: builder.storage(cell, initial) for node, cell in cells.items()}
+    names = {
+        bit: label
+        for wire, net in module["netnames"].items()
+        if wire in labels
+        for position, bit in enumerate(net["bits"])
+        if (label := labels.get(f"{wire} {position}"))
+    }
+    for cell in cells.values():
+        word = labels.get(cell["attributes"].get("src", ""), "")
+        names.setdefault(cell["connections"]["Q"][0], word)
+    storage = {node: builder.storage(cell, initial, names) for node, cell in cells.items()}
     return Aig(inputs, outputs, storage, {node: pair for pair, node in builder.gates.items()})
 
 
@@ -58,7 +68,7 @@ class _Builder:
         self._literals[bit] = 2 * self._sources
         return self._sources
 
-    def storage(self, cell: Json, initial: dict[Bit, int]) -> Storage:
+    def storage(self, cell: Json, initial: dict[Bit, int], names: dict[Bit, str]) -> Storage:
         _, kind, levels, _ = cell["type"].split("_")
         pins = cell["connections"]
 
@@ -74,7 +84,8 @@ class _Builder:
             preset = active("R", levels[1])
         latch = kind == "DLATCH"
         clock = active("E" if latch else "C", levels[0])
-        return Storage(latch, clock, active("D", "P"), clear, preset, initial.get(pins["Q"][0]))
+        data, held = active("D", "P"), pins["Q"][0]
+        return Storage(latch, clock, data, clear, preset, initial.get(held), names[held])
 
     def literal(self, wanted: Bit) -> int:
         literals, pending, opened = self._literals, [wanted], set()

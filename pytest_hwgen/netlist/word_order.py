@@ -24,7 +24,11 @@ _ROUNDS = 24
 
 
 def in_word_order(words: Words) -> tuple[Json, dict[str, str]]:
-    """A module in Yosys's JSON, and the name in the design of each of its ports."""
+    """A module in Yosys's JSON, and the source's names: of each port, and of each stored bit.
+
+    The key of a stored bit is its wire and its position there, with a space between. Yosys may
+    drop that wire for an equal one, but keeps a cell's `src`, which is the key of its whole word.
+    """
     _merge_duplicates(words)
     colours = _WordColours(words)
     colours.refine()
@@ -32,8 +36,8 @@ def in_word_order(words: Words) -> tuple[Json, dict[str, str]]:
     words.ports.sort(key=colours.of.__getitem__)
     colours.of.update((port, -1 - number) for number, port in enumerate(words.ports))
     colours.refine()
-    module = _module(words.ports, words.reached(lambda node: _arrange(node, colours.colour_of)))
-    return module, dict(zip(module["ports"], (port.port for port in words.ports), strict=True))
+    nodes = words.reached(lambda node: _arrange(node, colours.colour_of))
+    return _module(words.ports, nodes, words.stored_names())
 
 
 class _WordColours:
@@ -135,8 +139,11 @@ def _arrange(node: WordCell, colour_of: Callable[[Bit], Colour]) -> None:
         pins["B"] = [bit for case in cases for bit in case[1:]]
 
 
-def _module(ports: list[WordCell], nodes: list[WordCell]) -> Json:
+def _module(
+    ports: list[WordCell], nodes: list[WordCell], names: dict[Bit, str]
+) -> tuple[Json, dict[str, str]]:
     numbers: dict[Bit, int] = {}
+    labels = {}
 
     def renumbered(bits: list[Bit]) -> list[Bit]:
         return [b if isinstance(b, str) else numbers.setdefault(b, len(numbers) + 2) for b in bits]
@@ -145,9 +152,13 @@ def _module(ports: list[WordCell], nodes: list[WordCell]) -> Json:
     for number, port in enumerate(ports):
         (bits,) = (port.inputs | port.outputs).values()
         module["ports"][f"p{number:07}"] = {"direction": port.kind, "bits": renumbered(bits)}
+        labels[f"p{number:07}"] = port.port
+        for position, bit in enumerate(bits):
+            if bit in names:
+                labels[f"p{number:07} {position}"] = names[bit]
     for number, node in enumerate(node for node in nodes if not node.port):
         pins = {pin: renumbered(bits) for pin, bits in (node.inputs | node.outputs).items()}
-        cell = {"type": node.kind, "parameters": node.parameters, "connections": pins}
+        cell: Json = {"type": node.kind, "parameters": node.parameters, "connections": pins}
         module["cells"][f"$c{number:07}"] = cell
         attributes = {"init": node.initial} if node.initial.strip("x") else {}
         for pin in node.outputs:
@@ -155,4 +166,9 @@ def _module(ports: list[WordCell], nodes: list[WordCell]) -> Json:
                 "bits": pins[pin],
                 "attributes": attributes,
             }
-    return module
+        if held := [names.get(bit, "") for bit in node.outputs.get("Q", [])]:
+            wire = f"$n{number:07}Q"
+            cell["attributes"] = {"src": wire}
+            labels[wire] = held[0].partition(" (bit ")[0]
+            labels |= {f"{wire} {position}": name for position, name in enumerate(held)}
+    return module, labels

@@ -47,6 +47,11 @@ def parameter(value: int) -> str:
     return f"{value:032b}"
 
 
+def bit_name(name: str, position: int, width: int) -> str:
+    """Bits are counted from the lowest, whatever range or type the source declares."""
+    return f"{name} (bit {position})" if width > 1 else name
+
+
 def initial_values(module: Json) -> dict[Bit, str]:
     return {
         bit: value
@@ -96,6 +101,16 @@ class Words:
                 drivers = dict.fromkeys(self.drivers[net][0] for net in node.nets)
                 pending += ((driver, False) for driver in drivers if driver not in seen)
         return order
+
+    def stored_names(self) -> dict[Bit, str]:
+        """The source's name for each bit that a flop or latch holds."""
+        held = {bit for bit, (driver, _) in self.drivers.items() if "Q" in driver.outputs}
+        names: dict[Bit, str] = {}
+        for name, net in sorted(self._names.items(), key=lambda item: (len(item[0]), item[0])):
+            for position, bit in enumerate([] if net["hide_name"] else net["bits"]):
+                if bit in held and bit not in names:
+                    names[bit] = bit_name(name, position, len(net["bits"]))
+        return names
 
     def _connect(self, node: WordCell) -> None:
         node.inputs = {pin: list(map(self._source, bits)) for pin, bits in node.inputs.items()}

@@ -14,6 +14,7 @@ from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.system.files import write_atomically
 
 FILE = "figures.json"
+_FIGURES = ("area", "delay", "power", "interval", "clock")
 
 Measurements = Mapping[str, Measurement]
 
@@ -35,7 +36,7 @@ def recorded(folder: Path, version: str) -> Measurements | None:
 
 def record(folder: Path, version: str, figures: Measurements) -> None:
     designs = {
-        name: {key: value for key, value in vars(measured).items() if key != "reason"}
+        name: {key: getattr(measured, key) for key in _FIGURES}
         for name, measured in figures.items()
     }
     document = msgspec.json.encode({"version": version, "designs": designs})

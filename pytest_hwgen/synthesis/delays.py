@@ -1,5 +1,6 @@
 """A netlist with its cells' delays, as the arrays that the glitch replay reads."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
 from pytest_hwgen.synthesis.cells import FALL, RISE, truth_table
 from pytest_hwgen.synthesis.library import Library
-from pytest_hwgen.synthesis.timing import Signals, arc_delays, input_delay
+from pytest_hwgen.synthesis.timing import Signals, input_delay
 
 MOST_PINS = 6
 FS_PER_NS = 1_000_000
@@ -57,42 +58,54 @@ def with_delays(netlist: Netlist, library: Library, signals: Signals) -> Delayed
     instances = [*netlist.tree, *netlist.storage, *netlist.logic]
     nets = ports + [instance.output for instance in instances]
     rows = {net: row for row, net in enumerate(nets)}
-    pins = np.full((len(nets), MOST_PINS), -1, np.int64)
-    delays = np.full((len(nets), MOST_PINS, 2, 2), -1, np.int64)
-    launches = np.zeros((len(nets), 2), np.int64)
-    functions = np.zeros(len(nets), np.uint64)
+    pins = [-1] * (len(nets) * MOST_PINS)
+    delays_ns = [math.nan] * (4 * len(pins))
+    launches_ns = np.zeros((len(ports), 2))
+    functions = [0] * len(nets)
     tables: dict[str, int] = {}
     passes_data = False
     for row, net in enumerate(ports):
-        if net not in netlist.ideal:
-            launches[row] = [_fs(input_delay(2 * net + e, library, signals)) for e in (RISE, FALL)]
+        launches_ns[row] = [input_delay(2 * net + edge, library, signals) for edge in (RISE, FALL)]
     for row, instance in enumerate(instances, len(ports)):
         cell, timed = instance.cell, timed_pins(instance, netlist)
         read = [instance.inputs[pin] for pin in timed]
-        pins[row, : len(timed)] = [rows[net] for net in read]
-        if instance.output in netlist.ideal:  # the tree is balanced, so all its edges coincide
-            delays[row, 0] = 0
+        first = row * MOST_PINS
+        pins[first : first + len(timed)] = [rows[net] for net in read]
+        for arc, (_, _, delay) in zip(cell.arcs, signals.arcs[instance.output], strict=True):
+            if arc.pin in timed:
+                place = 4 * (first + timed.index(arc.pin)) + 2 * arc.pin_edge + arc.edge
+                if not delays_ns[place] > delay:  # the slowest of arcs with different conditions
+                    delays_ns[place] = delay
+        if instance.output in netlist.ideal:
             continue
-        # Of arcs that differ only in their condition, the slowest.
-        found = [-1] * (4 * len(cell.inputs))
-        for arc, (_, _, delay) in zip(cell.arcs, arc_delays(instance, signals), strict=True):
-            place = 4 * arc.pin + 2 * arc.pin_edge + arc.edge
-            found[place] = max(found[place], _fs(delay))
-        slowest = max(found[RISE::2]), max(found[FALL::2])
-        if cell.kind == "logic":
-            found = [slowest[n & 1] if time < 0 else time for n, time in enumerate(found)]
-            if cell.name not in tables:
-                tables[cell.name] = sum(bit << n for n, bit in enumerate(truth_table(cell)))
-            functions[row] = tables[cell.name]
-        else:
-            launches[row] = slowest
+        if cell.kind != "logic":
             functions[row] = (cell.kind == "latch") * (2 - cell.roles["clock"][1])
             passes_data |= any(net > TRUE and net not in netlist.ideal for net in read)
-        delays[row, : len(timed)].flat[:] = [t for p in timed for t in found[4 * p : 4 * p + 4]]
+        elif cell.name in tables:
+            functions[row] = tables[cell.name]
+        else:
+            table = sum(bit << n for n, bit in enumerate(truth_table(cell)))
+            functions[row] = tables[cell.name] = table
     first_logic = len(nets) - len(netlist.logic)
-    return DelayedNetlist(nets, first_logic, pins, delays, launches, functions, passes_data)
+    delays = _fs(np.reshape(delays_ns, (-1, MOST_PINS, 2, 2)))
+    launches = delays.max(axis=(1, 2))
+    launches[: len(ports)] = _fs(launches_ns)
+    logic = delays[first_logic:]
+    logic[:] = np.where(logic < 0, launches[first_logic:, None, None], logic)
+    ideal = [rows[net] for net in netlist.ideal if net in rows]
+    delays[ideal] = launches[ideal] = 0  # the tree is balanced, so all its edges coincide
+    return DelayedNetlist(
+        nets,
+        first_logic,
+        np.reshape(pins, (-1, MOST_PINS)),
+        delays,
+        launches,
+        np.array(functions, np.uint64),
+        passes_data,
+    )
 
 
-def _fs(delay_ns: float) -> int:
-    """Above zero, which an entry of a table need not be."""
-    return max(round(delay_ns * FS_PER_NS), 1)
+def _fs(delays_ns: NDArray[np.float64]) -> Integers:
+    """Above zero, which an entry of a table need not be, or -1 for NaN."""
+    rounded = np.maximum(np.rint(delays_ns * FS_PER_NS), 1)
+    return np.nan_to_num(rounded, nan=-1).astype(np.int64)

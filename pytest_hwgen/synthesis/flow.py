@@ -7,6 +7,7 @@ from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.synthesis import abc, clocks
+from pytest_hwgen.synthesis.breakdown import area_by_kind, critical_path
 from pytest_hwgen.synthesis.cell_netlist import Netlist
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.mapping import Frame
@@ -14,7 +15,7 @@ from pytest_hwgen.synthesis.power import PowerModel, average_power, power_model
 from pytest_hwgen.synthesis.replay import Activity, replay
 from pytest_hwgen.synthesis.stimulus import random_trace
 from pytest_hwgen.synthesis.storage import with_available_storage
-from pytest_hwgen.synthesis.timing import shortest_period, signals
+from pytest_hwgen.synthesis.timing import signals, static_timing
 from pytest_hwgen.system import process
 
 ORDERS = 3
@@ -88,24 +89,25 @@ def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
 
 
 def _analyse(mapped: Mapped, library: Library) -> tuple[Measurement, list[PowerModel]]:
-    areas, delays, models = [], [], []
+    netlists, timed, models = mapped.netlists(library), [], []
     untimed, glitchy = mapped.clocks.untimed, mapped.clocks.glitchy
-    for netlist in mapped.netlists(library):
+    for netlist in netlists:
         loads = signals(netlist, library)
-        areas.append(netlist.area)
         if not glitchy:
             models.append(power_model(netlist, library, loads, mapped.activity))
         try:
-            delays.append(0.0 if untimed else shortest_period(netlist, library, loads))
+            timed += [] if untimed else [(static_timing(netlist, library, loads), netlist)]
         except Refused as refusal:
             untimed = str(refusal)
-    missing = "No delay or power" if glitchy else "No delay"
-    measurement = Measurement(
-        area=_mean(areas),
-        delay=None if untimed else _mean(delays),
-        reason=f"{missing}: {untimed}." if untimed else "",
-    )
-    return measurement, models
+    areas = _mean([netlist.area for netlist in netlists])
+    measurement = Measurement(area=areas, area_by_kind=area_by_kind(netlists))
+    if untimed:
+        missing = "No delay or power" if glitchy else "No delay"
+        return replace(measurement, reason=f"{missing}: {untimed}."), models
+    middle = sorted(timed, key=lambda pair: pair[0].period_ns)[len(timed) // 2]
+    delay = _mean([timing.period_ns for timing, _ in timed])
+    path = critical_path(*middle, mapped.activity.circuit)
+    return replace(measurement, delay=delay, critical_path=path), models
 
 
 def _mean(values: list[float]) -> float:

@@ -135,7 +135,7 @@ class _StorageBuilder:
         node = self._nodes
 
         def connect(clock: int, data: int, clear: int, preset: int) -> None:
-            self.storage[node] = Storage(kind.latch, clock, data, clear, preset, kind.initial)
+            self.storage[node] = replace(kind, clock=clock, data=data, clear=clear, preset=preset)
 
         return 2 * node, connect
 

@@ -7,7 +7,7 @@ is the longest path.
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from pytest_hwgen.netlist.aig import TRUE, Refused
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
@@ -19,6 +19,8 @@ _MOST_HALVES = 400
 
 Arrivals = dict[int, float]
 """Arrival times by event. An event is an edge on a net: twice the net's number plus the edge."""
+Step = tuple[int, int, float]
+"""An arc of one cell: the event that causes it, the event that it causes, and its delay in ns."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,8 @@ class Signals:
     load_pf: list[float]
     """The load on the net's driver. An ideal clock or reset network counts as one load."""
     slew_ns: list[float]
+    arcs: dict[int, list[Step]] = field(default_factory=dict)
+    """The arcs of the cell that drives each net."""
 
 
 def signals(netlist: Netlist, library: Library) -> Signals:
@@ -59,23 +63,28 @@ def signals(netlist: Netlist, library: Library) -> Signals:
                 value = arc.slew.at(slew[2 * net + arc.pin_edge], load[output + arc.edge])
                 worst[arc.edge] = max(worst[arc.edge], value)
         slew[output : output + 2] = worst
-    return Signals(pins, load, slew)
+    found = Signals(pins, load, slew)
+    for instance in netlist.instances:
+        read, output = instance.inputs, 2 * instance.output
+        steps = found.arcs[instance.output] = []
+        for arc in instance.cell.arcs:
+            source, event = 2 * read[arc.pin] + arc.pin_edge, output + arc.edge
+            steps.append((source, event, arc.delay.at(slew[source], load[event])))
+    return found
 
 
-def shortest_period(netlist: Netlist, library: Library, signals: Signals) -> float:
-    """In ns. Raises `Refused` for a loop that no clock interrupts."""
-    return _Timer(netlist, library, signals).period()
+@dataclass(frozen=True)
+class Timing:
+    period_ns: float
+    path: list[tuple[int, float]]
+    """The nets of the critical path, each with its arrival time. Empty if nothing is timed."""
+    end: int | None
+    """The output of the flop, latch or clock gate at which it ends, or None for a port."""
 
 
-def arc_delays(instance: Instance, signals: Signals) -> list[tuple[int, int, float]]:
-    """For each arc: the event that causes it, the event that it causes, and its delay in ns."""
-    slew, load = signals.slew_ns, signals.load_pf
-    steps = []
-    for arc in instance.cell.arcs:
-        source = 2 * instance.inputs[arc.pin] + arc.pin_edge
-        event = 2 * instance.output + arc.edge
-        steps.append((source, event, arc.delay.at(slew[source], load[event])))
-    return steps
+def static_timing(netlist: Netlist, library: Library, signals: Signals) -> Timing:
+    """The shortest period. Raises `Refused` for a loop that no clock interrupts."""
+    return _Timer(netlist, library, signals).timing()
 
 
 def input_delay(event: int, library: Library, signals: Signals) -> float:
@@ -102,29 +111,30 @@ class _Timer:
     def __init__(self, netlist: Netlist, library: Library, signals: Signals) -> None:
         self._netlist = netlist
         self._signals = signals
-        self._logic = [step for instance in netlist.logic for step in arc_delays(instance, signals)]
+        self._logic = [step for instance in netlist.logic for step in signals.arcs[instance.output]]
         self._launches: tuple[Arrivals, Arrivals] = ({}, {})
         """The events that the rising clock edge launches, and those of the falling edge."""
         self._through: list[tuple[int, int, float, int | None]] = []
         """Steps through storage, each with the phase at which it opens if a clock opens it."""
-        self._deadlines: list[tuple[int, int, float]] = []
-        """An event, the phase that captures it, and how long before that it is due."""
+        self._deadlines: list[tuple[int, int, float, int | None]] = []
+        """An event, the phase that captures it, how long before that it is due, and its end."""
         self._add_ports(library)
         for instance in netlist.storage:
             self._add_storage(instance)
         self._add_gates()
 
-    def period(self) -> float:
-        period = 0.0
+    def timing(self) -> Timing:
+        period, worst = 0.0, None
         # Paths by the last clock edge that they passed, in ns from the edge that launched them.
         fronts = {phase: starts for phase, starts in enumerate(self._launches) if starts}
         for halves in range(_MOST_HALVES):
             following: dict[int, Arrivals] = defaultdict(dict)
             for phase, starts in fronts.items():
                 arrivals = self._settle(starts, phase)
-                for event, capture, margin in self._deadlines:
+                for event, capture, margin, end in self._deadlines:
                     allowed = halves + (2 if capture == phase else 1)
-                    period = max(period, 2 * (arrivals[event] + margin) / allowed)
+                    if (needed := 2 * (arrivals[event] + margin) / allowed) > period:
+                        period, worst = needed, (arrivals, event, end)
                 for source, event, delay, opens in self._through:
                     if opens == 1 - phase:
                         time = arrivals[source] + delay
@@ -132,7 +142,18 @@ class _Timer:
                         if time > (halves + 1) * period / 2 + self._launches[opens][event]:
                             following[opens][event] = max(time, following[opens].get(event, time))
             fronts = following
-        return period
+        if worst is None:
+            return Timing(period, [], None)
+        return Timing(period, self._path(*worst[:2]), worst[2])
+
+    def _path(self, arrivals: list[float], last: int) -> list[tuple[int, float]]:
+        """Back to the launch or, if the path borrows time, to the last latch at which it does."""
+        steps = (*self._logic, *(step[:3] for step in self._through))
+        causes = {e: s for s, e, delay in steps if arrivals[s] + delay == arrivals[e]}
+        events = [last]
+        while events[-1] in causes:
+            events.append(causes.pop(events[-1]))
+        return [(event >> 1, arrivals[event]) for event in reversed(events)]
 
     def _settle(self, starts: Arrivals, phase: int) -> list[float]:
         arrivals = [-math.inf] * len(self._signals.slew_ns)
@@ -159,14 +180,14 @@ class _Timer:
             for edge in (RISE, FALL):
                 self._launches[0 if phase is None else phase ^ edge][2 * net + edge] = 0.0
         outputs = [net for nets in netlist.outputs.values() for net in nets]
-        self._deadlines += ((event, 0, 0.0) for event in _events(outputs))
+        self._deadlines += ((event, 0, 0.0, None) for event in _events(outputs))
 
     def _add_storage(self, instance: Instance) -> None:
         cell, passing = instance.cell, _passing_pins(instance, self._netlist)
         clock_pin, active_low = cell.roles["clock"]
         phase = self._netlist.ideal.get(instance.inputs[clock_pin])
         opens = None if phase is None else phase ^ active_low
-        steps = arc_delays(instance, self._signals)
+        steps = self._signals.arcs[instance.output]
         for arc, (source, event, delay) in zip(cell.arcs, steps, strict=True):
             if arc.pin == clock_pin and opens is not None:
                 self._launches[opens][event] = max(delay, self._launches[opens].get(event, delay))
@@ -183,18 +204,20 @@ class _Timer:
             roles = instance.cell.roles
             pin = roles["clock"][0] if roles else 0
             clock, phase = instance.inputs[pin], self._netlist.ideal[instance.inputs[pin]]
-            steps = arc_delays(instance, self._signals)
+            steps = self._signals.arcs[instance.output]
             delays = [d for source, _, d in steps if source == 2 * clock + RISE]
             early = lead[instance.output] + max(delays)
             lead[clock] = max(lead[clock], early)
             if phase is not None and roles:
                 self._add_checks(instance, phase, early)
             elif phase is not None:  # an inverter, or an AND with the enable at its second pin
-                self._deadlines += ((e, phase, early) for e in _events(list(instance.inputs[1:])))
+                enables = _events(list(instance.inputs[1:]))
+                self._deadlines += ((e, phase, early, instance.output) for e in enables)
 
     def _add_checks(self, instance: Instance, phase: int, early: float) -> None:
         slew, clock = self._signals.slew_ns, instance.inputs[instance.cell.roles["clock"][0]]
         for check in instance.cell.checks:
             event = 2 * instance.inputs[check.pin] + check.edge
             margin = check.time.at(slew[2 * clock + check.clock_edge], slew[event])
-            self._deadlines.append((event, phase ^ check.clock_edge, margin + early))
+            capture = phase ^ check.clock_edge
+            self._deadlines.append((event, capture, margin + early, instance.output))

@@ -9,7 +9,7 @@ from small_designs import CLOCKED, COMBINATIONAL, GATE
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.synthesis import load_library
 from pytest_hwgen.synthesis.cells import RISE
-from pytest_hwgen.synthesis.timing import shortest_period, signals
+from pytest_hwgen.synthesis.timing import signals, static_timing
 
 
 def early_clock_at_gates(library, netlist):
@@ -40,7 +40,9 @@ def test_delay_is_within_a_fifth_of_a_percent_of_opensta(tmp_path):
                 names.append(name)
                 netlists.append(netlist)
     assert len(netlists) >= 40
-    ours = [shortest_period(netlist, library, signals(netlist, library)) for netlist in netlists]
+    ours = [
+        static_timing(netlist, library, signals(netlist, library)).period_ns for netlist in netlists
+    ]
     periods = [(period * 0.998, period * 1.002) for period in ours]
     gates = functools.partial(early_clock_at_gates, library)
     slacks = opensta.slacks(netlists, periods, library, tmp_path, gates, liberty)
