@@ -17,7 +17,11 @@ class Request:
 
     @property
     def prompt(self):
-        return self.body["prompt"] if "prompt" in self.body else self.body["messages"][0]["content"]
+        return self.body["prompt"] if "prompt" in self.body else self.said("user")[0]
+
+    def said(self, role):
+        messages = self.body.get("messages") or self.body["input"]
+        return [message["content"] for message in messages if message["role"] == role]
 
     @property
     def seed(self):

@@ -7,6 +7,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
+from pytest_hwgen.models import responses_api
 
 _OPENAI_URL = "https://api.openai.com/v1"
 _OPENAI_HOST = re.compile(r"(?:[a-z]+\.)?api\.openai\.com")
@@ -41,11 +42,13 @@ class Address:
 
         parts = urlsplit(url)
         path = parts.path.rstrip("/").removesuffix("/completions").removesuffix("/chat")
+        self.names_responses_api = path.endswith(responses_api.PATH)
+        path = path.removesuffix(responses_api.PATH)
         login, _, server = parts.netloc.rpartition("@")
         self.url = f"{scheme}://{parts.netloc}{path}"
         self.query = dict(parse_qsl(parts.query, keep_blank_values=True))
         self.label = f"{scheme}://{server}{path}"
-        self.identity = {"base_url": self.label}
+        self.identity = {"base_url": self.label + responses_api.PATH * self.names_responses_api}
         if login or parts.query:
             self.identity["base_url_hash"] = digest(login, parts.query)
 

@@ -2,10 +2,11 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.models.redaction import redact_fields
 
 END_OF_MODULE = "endmodule"
 """Where a base model is stopped. Left alone, it goes on to invent another problem."""
@@ -20,18 +21,31 @@ class Sampling:
     top_k: int | None = None
     max_tokens: int | None = None
     seed: int = 0
+    reasoning_effort: str | None = None
+    extra_body: Mapping[str, Any] | None = None
+    """More fields for each request, from --hwgen-extra-body."""
+
+    @property
+    def identity(self) -> dict[str, Any]:
+        """The settings as they may be stored and shown."""
+        settings = asdict(self)
+        for name in ("reasoning_effort", "extra_body"):
+            if not settings[name]:
+                del settings[name]
+        return redact_fields(settings)
 
     def seed_for(self, question: Question, index: int) -> int:
-        """The seed of one sample, which depends only on the run's seed, the question and the index.
+        """The seed of one reply, which depends only on the run's seed, the question and the index.
 
         Args:
-            question: The problem and task that the sample answers.
+            question: The problem, the task and the turn.
             index: The sample's number, from 0.
 
         Returns:
             A number from 1 to 2**31 - 1. Any server's integer holds it, and some servers ignore 0.
         """
         name = f"{self.seed}/{question.task_id}/{question.task}/{index}"
+        name += f"/{question.turn}" * (question.turn > 1)
         return int.from_bytes(hashlib.sha256(name.encode()).digest()[:8]) % (2**31 - 1) + 1
 
 
@@ -70,10 +84,10 @@ class Model(Protocol):
         return {}
 
     def answer(self, question: Question, index: int) -> Answer:
-        """Get one sample. Several threads call this at once.
+        """Get one reply. Several threads call this at once.
 
         Args:
-            question: The problem, the task and the prompt.
+            question: The problem, the task and the conversation so far.
             index: The sample's number, from 0.
 
         Returns:
@@ -107,3 +121,8 @@ def encodable(text: str) -> str:
 def as_count(value: object) -> int | None:
     """A token count or index from a server or a file, or None if it is not a valid one."""
     return value if type(value) is int and 0 <= value < 2**32 else None
+
+
+def as_mapping(value: object) -> dict[str, Any]:
+    """A JSON object from a server or a file, or an empty one if it is anything else."""
+    return value if isinstance(value, dict) else {}

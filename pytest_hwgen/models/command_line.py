@@ -1,4 +1,4 @@
-"""Splits a `cmd:` line into its program, which is shown, and the rest, which never is."""
+"""Splits a user's command into its program, which is shown, and the rest, which never is."""
 
 import contextlib
 import os
@@ -25,19 +25,30 @@ def program_name(command: str) -> str:
     return "sh"
 
 
-def check_program(command: str) -> None:
+def check_program(kind: str, command: str) -> None:
     """Raises `InputError` if the program can't be run. Other mistakes show on the first sample."""
     try:
         program = _program(command)
     except ValueError as error:
-        raise InputError(f"The cmd: model can't be read: {error}. Check its quotes.") from None
+        raise InputError(f"The {kind}: model can't be read: {error}. Check its quotes.") from None
     if program and not re.search(r"\bPATH=", command) and shutil.which(program) is None:
         fix = (
-            "Make it executable and give its path, as in cmd:./NAME, or name its interpreter first."
+            f"Make it executable and give its path, as in {kind}:./NAME, "
+            "or name its interpreter first."
             if Path(program).is_file()
             else "Check its name and PATH."
         )
-        raise InputError(f"The cmd: model's program {program_name(command)!r} can't be run. {fix}")
+        raise InputError(
+            f"The {kind}: model's program {program_name(command)!r} can't be run. {fix}"
+        )
+
+
+def named_files(command: str) -> list[Path]:
+    """Each word, or value after `=`, that is the path of a file."""
+    words = (word.rpartition("=")[2] for word in _words(command))
+    with contextlib.suppress(ValueError):
+        return [Path(word) for word in words if os.path.isfile(word)]  # noqa: PTH113
+    return []
 
 
 def private_parts(command: str) -> set[str]:

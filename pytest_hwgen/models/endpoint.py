@@ -4,7 +4,7 @@ import itertools
 import random
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeVar
 
 from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
@@ -30,6 +30,7 @@ RETRY_FOR_S = {
 """A request that timed out may still be running, and be paid for, so it is not sent again."""
 
 _GO_ON = "and run the same command to go on."
+NOT_CHAT = ("can't chat with this model", "For a base model, add --hwgen-base-model.")
 _FATAL = {
     Cause.KEY: ("refused the key", "Set OPENAI_API_KEY to a key for this server and model."),
     Cause.QUOTA: ("says that the quota is used up", f"Add credit or raise the limit, {_GO_ON}"),
@@ -37,7 +38,7 @@ _FATAL = {
         "does not have this model",
         "Check the model's name, and --hwgen-base-url, which usually ends in /v1.",
     ),
-    Cause.NOT_CHAT: ("can't chat with this model", "For a base model, add --hwgen-base-model."),
+    Cause.NOT_CHAT: NOT_CHAT,
 }
 _FATAL_IF_NOTHING_WORKS = {
     Cause.UNREACHABLE: ("can't be reached", f"Start it or correct --hwgen-base-url, {_GO_ON}"),
@@ -55,8 +56,9 @@ _KEY_WITHHELD = (
 
 
 class Endpoint:
-    def __init__(self, address: Address) -> None:
+    def __init__(self, address: Address, secrets: Sequence[str]) -> None:
         self._address = address
+        self._secrets = secrets
         self._lock = threading.Lock()
         self._connection: ServerConnection | None = None
         self._stopped = threading.Event()
@@ -66,7 +68,14 @@ class Endpoint:
         self._failing = False
         """A request used up its retries, and none has worked since it began."""
 
-    def post(self, path: str, body: Mapping[str, Any], read: Callable[[ServerReply], T]) -> T:
+    def post(
+        self,
+        path: str,
+        body: Mapping[str, Any],
+        read: Callable[[ServerReply], T],
+        *,
+        guessed_path: bool = False,
+    ) -> T:
         """Raises `RequestFailed` for this request alone, or `InputError` for every request."""
         connection, began = self._connected(), time.monotonic()
         for attempt in itertools.count(1):
@@ -76,6 +85,8 @@ class Endpoint:
                 result = read(connection.post(path, body))
             except RequestFailed as failed:
                 self._reached |= failed.cause is not Cause.UNREACHABLE
+                if guessed_path and failed.cause is Cause.NOT_FOUND:
+                    raise
                 if not self._worth_retrying(failed, attempt, began):
                     self._give_up(failed, others_worked=self._last_success > began)
                 self._stopped.wait(max(_pause_s(attempt), failed.retry_after_s or 0))
@@ -84,9 +95,9 @@ class Endpoint:
                 return result
         raise self._stopped_by
 
-    def stop(self, what: str, failed: RequestFailed, fix: str) -> NoReturn:
+    def stop(self, failed: RequestFailed, what: str, fix: str) -> NoReturn:
         """End the run. Open requests go on, but none is sent again."""
-        label, detail = self._address.label, excerpt(failed.detail, self._address.secrets)
+        label, detail = self._address.label, excerpt(failed.detail, self._secrets)
         self._stopped_by = InputError(f"The server at {label} {what} ({detail}). {fix}")
         self._stopped.set()
         raise self._stopped_by from None
@@ -123,8 +134,7 @@ class Endpoint:
         fatal = _FATAL if others_worked else _FATAL | _FATAL_IF_NOTHING_WORKS
         if cause in fatal:
             withheld = cause is Cause.KEY and self._address.key_withheld
-            what, fix = _KEY_WITHHELD if withheld else fatal[cause]
-            self.stop(what, failed, fix)
+            self.stop(failed, *(_KEY_WITHHELD if withheld else fatal[cause]))
         raise failed
 
 

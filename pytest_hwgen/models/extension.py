@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
@@ -10,6 +10,7 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
 from pytest_hwgen.models.base import Model, ModelOptions, Source, encodable
 from pytest_hwgen.models.redaction import excerpt, redact_answer
+from pytest_hwgen.models.usage import read_usage
 
 
 class Extension(Model):
@@ -34,7 +35,7 @@ class Extension(Model):
             "provider": provider,
             "arguments_hash": digest(ascii((argument, options.base_url))),
             "base_model": options.base_model,
-            **asdict(options.sampling),
+            **options.sampling.identity,
             "model": own,
         }
 
@@ -55,6 +56,8 @@ class Extension(Model):
             delivery=Delivery(answer.delivery),
             message=excerpt(answer.message),
             reasoning=redact_answer(encodable(answer.reasoning)),
+            served_by=excerpt(answer.served_by),
+            **read_usage(vars(answer)),
         )
 
     def close(self) -> None:

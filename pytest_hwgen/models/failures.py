@@ -13,6 +13,7 @@ class Cause(Enum):
     QUOTA = auto()
     NOT_FOUND = auto()
     NOT_CHAT = auto()
+    OTHER_API = auto()  # the model is served, but not by this API
     REJECTED = auto()  # this request will never be accepted as it is
     FILTERED = auto()
     OUTPUT_LIMIT = auto()  # the model ran and was cut off, so its answer is truncated
@@ -43,7 +44,12 @@ _NO_STREAMING = (
     rf"\bstream.{{0,40}}{_UNSUPPORTED}|{_UNSUPPORTED}.{{0,40}}\bstream|verified to stream"
 )
 _BAD_KEY = r"(?:invalid|incorrect|valid)[_ ]api[_ ]key|api key not valid"
-_NOT_CHAT = r"chat[_ ]template|not a chat model"
+_NOT_CHAT = r"chat[_ ]template"
+_OTHER_API = r"not a chat model|v1/responses|responses api|chatCompletion operation does not work"
+_TOO_LONG = (
+    r"context[_ ](?:length|window|size)|maximum (?:model|prompt) length|model's context"
+    r"|(?:prompt|input) is too long|input token count"
+)
 _NO_MODEL = (
     r"model_not_found|(?:invalid|unknown|not a valid) model|is pinned to"
     r"|model\b.{0,120}(?:not found|not exist)"
@@ -69,6 +75,8 @@ def failure(status: int, body: str, retry_after: str | None = None) -> RequestFa
         cause = Cause.RATE_LIMIT
     elif status < 500 and says(_FILTERED):
         cause = Cause.FILTERED
+    elif status in (400, 404) and says(_OTHER_API):
+        cause = Cause.OTHER_API
     elif status == 501 or says(_NO_STREAMING):
         cause = Cause.REJECTED
     elif status in (401, 403, 407) or says(_BAD_KEY):
@@ -84,6 +92,11 @@ def failure(status: int, body: str, retry_after: str | None = None) -> RequestFa
     else:
         cause = Cause.REJECTED
     return RequestFailed(cause, f"HTTP {status}: {message}", wait_s)
+
+
+def exceeds_context(message: str) -> bool:
+    """Whether a failed request's message says that the prompt is too long for the model."""
+    return bool(re.search(_TOO_LONG, message, re.IGNORECASE))
 
 
 def error_message(body: str) -> str:

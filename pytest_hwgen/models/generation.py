@@ -2,13 +2,14 @@
 
 import re
 import threading
-from dataclasses import asdict
 from typing import Any
 
+import jinja2
 import torch
 import transformers
 
-from pytest_hwgen.core.answers import Answer, Delivery, Prompt
+from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.models.base import END_OF_MODULE, Sampling, through_end_of_module
 
 DEFAULT_TOKENS = 8192
@@ -48,11 +49,13 @@ class Generator:
         )
         config = self._model.config.get_text_config()
         self._context: int | None = getattr(config, "max_position_embeddings", None)
+        revision = getattr(self._model.config, "_commit_hash", None)
+        self._version = f"{source} {revision}" if revision else ""
 
     def generate(
-        self, prompt: Prompt, sampling: Sampling, seed: int, stopped: threading.Event
+        self, question: Question, sampling: Sampling, seed: int, stopped: threading.Event
     ) -> Answer:
-        tokens = self._encode(prompt)
+        tokens = self._encode(question, sampling)
         given = tokens.shape[1]
         limit = sampling.max_tokens or DEFAULT_TOKENS
         if self._context is not None:
@@ -66,7 +69,7 @@ class Generator:
             ended = not self._chat and END_OF_MODULE in self._tokenizer.decode(latest)
             return torch.tensor([ended or stopped.is_set()], device=so_far.device)
 
-        settings = asdict(sampling) | {"max_tokens": limit, "seed": seed, "chat": self._chat}
+        settings = sampling.identity | {"max_tokens": limit, "seed": seed, "chat": self._chat}
         sent = {name: value for name, value in settings.items() if value is not None}
         try:
             output = self._model.generate(
@@ -95,6 +98,7 @@ class Generator:
             sent=sent,
             prompt_tokens=given,
             completion_tokens=len(new),
+            served_by=self._version,
         )
 
     def _decode(self, tokens: list[int]) -> str:
@@ -104,14 +108,24 @@ class Generator:
         )
         return text
 
-    def _encode(self, prompt: Prompt) -> torch.Tensor:
-        text = prompt.prefix
+    def _encode(self, question: Question, sampling: Sampling) -> torch.Tensor:
+        variables = dict((sampling.extra_body or {}).get("chat_template_kwargs", {}))
+        if sampling.reasoning_effort:
+            variables["reasoning_effort"] = sampling.reasoning_effort
+        for name in variables:
+            if not self._chat or name not in str(self._tokenizer.chat_template):
+                raise InputError(f"No chat template of this model uses {name}. Leave it out.")
+        text = question.prompt.prefix
         if self._chat:
-            text = self._tokenizer.apply_chat_template(
-                [{"role": "user", "content": prompt.text}],
-                add_generation_prompt=True,
-                tokenize=False,
-            )
+            try:
+                text = self._tokenizer.apply_chat_template(
+                    question.messages, add_generation_prompt=True, tokenize=False, **variables
+                )
+            except jinja2.TemplateError as error:
+                raise InputError(
+                    f"The model's chat template refuses the messages ({error}). "
+                    "If it takes no system message, put that text in --hwgen-prompt."
+                ) from None
         encoded = self._tokenizer(text, add_special_tokens=not self._chat, return_tensors="pt")
         tokens: torch.Tensor = encoded["input_ids"].to(self._model.device)
         return tokens

@@ -7,7 +7,6 @@ import os
 import re
 import threading
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -45,6 +44,12 @@ class Local(Model):
             raise InputError(
                 f"hf:{name} is neither a folder nor a name on the Hub. Check the path."
             )
+        extra = dict(options.sampling.extra_body or {})
+        if not isinstance(extra.pop("chat_template_kwargs", {}), dict) or extra:
+            raise InputError(
+                "In --hwgen-extra-body, an hf: model takes only the object chat_template_kwargs. "
+                "Remove the rest, or serve the model and use openai:."
+            )
         self._name = name
         self._sampling = options.sampling
         self._base_model = options.base_model
@@ -56,16 +61,14 @@ class Local(Model):
     @property
     def identity(self) -> Mapping[str, Any]:
         source = {"files": self._files} if self._files else {"name": self._name}
-        return {"kind": "hf", **source, "base_model": self._base_model, **asdict(self._sampling)}
+        return {"kind": "hf", **source, "base_model": self._base_model, **self._sampling.identity}
 
     def answer(self, question: Question, index: int) -> Answer:
         # One at a time, and never in a batch, where an answer would depend on the others.
         with self._turn:
             if not self._closed.is_set():
                 seed = self._sampling.seed_for(question, index)
-                answer = self._loaded().generate(
-                    question.prompt, self._sampling, seed, self._closed
-                )
+                answer = self._loaded().generate(question, self._sampling, seed, self._closed)
             if self._closed.is_set():
                 raise HarnessError("The run was stopped.")
             return answer

@@ -4,11 +4,12 @@ import difflib
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.answers import Answer, Question, total_usage
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
@@ -74,12 +75,24 @@ class Recorded(Model):
             self._first.setdefault(task_id, row.where)
             items[task_id, row.task].append(row)
         for rows in items.values():
+            if any(row.turn > 1 and row.index is not None for row in rows):
+                rows[:] = _last_turns(rows)
             if len({row.index for row in rows} - {None}) == len(rows):
                 rows.sort(key=lambda row: row.index or 0)
         self._answers = {key: [row.answer for row in rows] for key, rows in items.items()}
         self.counts: Mapping[tuple[str, Task], int] = {
             key: len(rows) for key, rows in items.items()
         }
+
+
+def _last_turns(rows: Iterable[Row]) -> Iterator[Row]:
+    """In a run's own answers.jsonl, the last reply of each conversation is its answer."""
+    conversations = defaultdict(list)
+    for row in sorted(rows, key=lambda row: row.turn):
+        conversations[row.index].append(row)
+    for turns in conversations.values():
+        usage = total_usage(row.answer for row in turns)
+        yield replace(turns[-1], answer=replace(turns[-1].answer, **usage))
 
 
 def _spelt_like(name: str, known: Collection[str]) -> list[str]:

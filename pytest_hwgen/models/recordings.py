@@ -12,6 +12,7 @@ from pytest_hwgen.core.answers import Answer, Delivery
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.base import as_count, encodable
+from pytest_hwgen.models.usage import read_usage
 from pytest_hwgen.system.files import read_text
 
 _Choice = TypeVar("_Choice", bound=StrEnum)
@@ -28,6 +29,7 @@ class Row:
     where: str
     index: int | None = None
     """Only in a file of our own, whose rows may be in the order in which they arrived."""
+    turn: int = 1
 
 
 def read(path: Path) -> list[Row]:
@@ -95,12 +97,7 @@ def _read_row(line: str, where: str) -> Row:
         reason = row.get("message") or "The request for this recorded answer failed."
         answer = Answer("", delivery, encodable(str(reason)))
     elif isinstance(completion, str):
-        answer = Answer(
-            encodable(completion),
-            delivery,
-            prompt_tokens=as_count(row.get("prompt_tokens")),
-            completion_tokens=as_count(row.get("completion_tokens")),
-        )
+        answer = Answer(encodable(completion), delivery, **read_usage(row))
     else:
         raise InputError(
             f'{where}: "completion" is {shown(completion)}. It must be one answer as a string; '
@@ -108,7 +105,9 @@ def _read_row(line: str, where: str) -> Row:
         )
     task = _choice(row, "task", Task.GENERATE, where)
     index = as_count(row.get("index")) if "delivery" in row else None
-    return Row(encodable(str(task_id).strip()), task, answer, where, index)
+    return Row(
+        encodable(str(task_id).strip()), task, answer, where, index, as_count(row.get("turn")) or 1
+    )
 
 
 def _choice(row: Mapping[str, Any], key: str, default: _Choice, where: str) -> _Choice:

@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from pytest_hwgen.core.digest import digest
 
 _MASK = "***"
 _MESSAGE_CHARACTERS = 400
@@ -22,6 +25,24 @@ def redact_answer(text: str, secrets: Iterable[str] = ()) -> str:
     return _masked(text, [s for s in (*secrets, *_secrets_in_environment()) if len(s) >= 16])
 
 
+def secret_values(fields: Mapping[str, Any]) -> list[str]:
+    """The text of each field, at any depth, that has a name such as `api_key`."""
+    found = [v for name, v in fields.items() if isinstance(v, str) and _is_secret(name)]
+    nested = (value for value in fields.values() if isinstance(value, Mapping))
+    return found + [secret for inner in nested for secret in secret_values(inner)]
+
+
+def redact_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """JSON data in which each of `secret_values` is replaced by a hash."""
+
+    def shown(name: str, value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return redact_fields(value)
+        return _MASK + digest(value)[:8] if isinstance(value, str) and _is_secret(name) else value
+
+    return {name: shown(name, value) for name, value in fields.items()}
+
+
 def excerpt(text: str, secrets: Iterable[str] = ()) -> str:
     """Another program's error message as one short line, without secrets or terminal controls."""
     line = " ".join("".join(c if c.isprintable() else " " for c in redact(text, secrets)).split())
@@ -31,8 +52,12 @@ def excerpt(text: str, secrets: Iterable[str] = ()) -> str:
     return f"{line[:half]} ... {line[-half:]}"
 
 
+def _is_secret(name: str) -> bool:
+    return bool(_SECRET_VARIABLE.search(name.replace("-", "_")))
+
+
 def _secrets_in_environment() -> list[str]:
-    values = (os.environ.get(name, "") for name in os.environ if _SECRET_VARIABLE.search(name))
+    values = (os.environ.get(name, "") for name in os.environ if _is_secret(name))
     return [value.strip() for value in values if len(value.strip()) >= 8]
 
 

@@ -10,8 +10,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery
-from pytest_hwgen.models.base import END_OF_MODULE, as_count, encodable, through_end_of_module
+from pytest_hwgen.models import responses_api
+from pytest_hwgen.models.base import END_OF_MODULE, as_mapping, encodable, through_end_of_module
 from pytest_hwgen.models.failures import Cause, RequestFailed, error_message, failure
+from pytest_hwgen.models.usage import read_usage
 
 REQUEST_ID_PREFIX = "hwgen-"
 
@@ -20,6 +22,8 @@ _FILTERED = re.compile(r"content_filter|recitation|safety|blocklist|prohibited_c
 _ABORTED = re.compile(r"(?:\w+_)?error|abort(?:ed)?|cancell?ed|insufficient_system_resource")
 _CUT_OFF = re.compile(r"(?:model_)?length|max_tokens|model_context_window_exceeded|repetition")
 _REPEATS = 20
+_VERSION = ("model", "provider", "system_fingerprint")
+_STATUSES = {"rate_limit_exceeded": 429, "invalid_prompt": 400, "context_length_exceeded": 400}
 
 
 @dataclass
@@ -30,13 +34,15 @@ class ServerReply:
     pieces: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     finish: str = ""
     usage: dict[str, Any] = field(default_factory=dict)
+    version: dict[str, str] = field(default_factory=dict)
     ended: bool = False
     """The whole document arrived, or the stream's last event."""
 
     def add(self, event: dict[str, Any]) -> None:
+        event = responses_api.as_chat(event)
         choices = event.get("choices")
-        choice = _mapping(choices[0] if isinstance(choices, list) and choices else None)
-        message = _mapping(choice.get("delta") or choice.get("message"))
+        choice = as_mapping(choices[0] if isinstance(choices, list) and choices else None)
+        message = as_mapping(choice.get("delta") or choice.get("message"))
         texts = {
             "content": message.get("content", choice.get("text")),
             "reasoning": message.get("reasoning_content") or message.get("reasoning"),
@@ -46,15 +52,16 @@ class ServerReply:
             if (text := _text(value)) is not None:
                 self.pieces[name].append(text)
         self.id = self.id or str(event.get("id") or "")
-        self.usage = _mapping(event.get("usage")) or self.usage
+        self.usage = as_mapping(event.get("usage")) or self.usage
+        self.version |= {name: str(event[name]) for name in _VERSION if event.get(name)}
         # OpenRouter can report a provider's filter as an ordinary stop.
         native = str(choice.get("native_finish_reason")).lower()
         finish = native if _FILTERED.match(native) else choice.get("finish_reason")
         self.finish = str(finish or self.finish).lower()
         # A gateway sends its status before it has heard from the model, and any error in the body.
         if error := event.get("error") or choice.get("error"):
-            code = str(_mapping(error).get("code"))
-            status = int(code) if re.fullmatch(r"[45]\d\d", code) else 502
+            code = str(as_mapping(error).get("code"))
+            status = int(code) if re.fullmatch(r"[45]\d\d", code) else _STATUSES.get(code, 502)
             failed = failure(status, json.dumps({"error": error}))
             if failed.cause is not Cause.OUTPUT_LIMIT:
                 raise failed
@@ -101,7 +108,8 @@ def read_answer(reply: ServerReply, *, base_model: bool) -> Answer:
     if _ABORTED.fullmatch(finish):
         raise RequestFailed(Cause.TRANSIENT, f"the server gave up on the answer ({finish})")
     content, reasoning = reply.text("content") or reply.text("refusal"), reply.text("reasoning")
-    tokens = as_count(reply.usage.get("completion_tokens"))
+    usage = read_usage(reply.usage)
+    tokens = usage["completion_tokens"]
     truncated = bool(_CUT_OFF.fullmatch(finish))
     if not finish:
         # When Ollama cuts off a model that repeats itself, it gives no reason and counts no tokens.
@@ -123,8 +131,8 @@ def read_answer(reply: ServerReply, *, base_model: bool) -> Answer:
         content,
         Delivery.TRUNCATED if truncated else Delivery.WHOLE,
         reasoning=reasoning,
-        prompt_tokens=as_count(reply.usage.get("prompt_tokens")),
-        completion_tokens=tokens,
+        served_by=" ".join(reply.version[name] for name in _VERSION if name in reply.version),
+        **usage,
     )
 
 
@@ -144,17 +152,13 @@ def _lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
 def _event(data: bytes, otherwise: Cause) -> dict[str, Any]:
     text = data.decode(errors="replace")
     try:
-        return _mapping(json.loads(text))
+        return as_mapping(json.loads(text))
     except ValueError:
         raise RequestFailed(otherwise, f"not JSON: {error_message(text)}") from None
 
 
 def _text(content: object) -> str | None:
     if isinstance(content, list):
-        parts = [part for part in map(_mapping, content) if part.get("type") == "text"]
+        parts = [part for part in map(as_mapping, content) if part.get("type") == "text"]
         return "".join(_text(part.get("text")) or "" for part in parts)
     return content if isinstance(content, str) else None
-
-
-def _mapping(value: object) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}

@@ -77,6 +77,17 @@ def test_a_chat_model_replies_through_its_template(folder, question):
     assert (answer.prompt_tokens, answer.completion_tokens) == (3, 4)
 
 
+def test_the_template_gets_every_message_and_the_reasoning_effort(folder, question):
+    with pytest.raises(InputError, match="No chat template of this model uses reasoning_effort"):
+        load(folder, reasoning_effort="coin").answer(question, 0)
+    (folder / "chat_template.jinja").write_text(
+        "{% for m in messages %}{{ m.content }} {% endfor %}{{ reasoning_effort }} <reply>"
+    )
+    chat = tuple((role, "coin") for role in ("system", "user", "assistant", "user"))
+    answer = load(folder, reasoning_effort="coin").answer(replace(question, chat=chat), 0)
+    assert answer.prompt_tokens == 6
+
+
 @pytest.mark.parametrize("has_template", [True, False])
 def test_a_base_model_stops_at_endmodule(folder, question, has_template):
     if not has_template:
