@@ -23,16 +23,20 @@ test_add{n} = Problem("Add {n} to a.", Combinational(lambda a: {{"y": (a + {n}) 
 """
 
 
-def adder(n: int, addend: int) -> str:
+def adder(n: int, addend: int | str) -> str:
     return f"module add{n}(input [15:0] a, output [15:0] y); assign y = a + {addend}; endmodule\n"
 
 
-def measure(arguments: argparse.Namespace, workers: int, root: Path) -> str:
-    for n in range(arguments.problems):
+def write_problems(root: Path, count: int) -> None:
+    for n in range(count):
         folder = root / "problems" / f"add{n}"
         folder.mkdir(parents=True)
         (folder / "baseline.sv").write_text(adder(n, n))
         (folder / f"test_add{n}.py").write_text(PROBLEM.format(n=n))
+
+
+def measure(arguments: argparse.Namespace, workers: int, root: Path) -> str:
+    write_problems(root, arguments.problems)
     answered: list[float] = []
 
     def respond(request) -> str:

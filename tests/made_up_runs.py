@@ -26,6 +26,17 @@ def result(task_id, samples, task=Task.GENERATE, *, prompt="Write it.", version=
     )
 
 
+def with_earlier(judged, turns):
+    """`turns` has, for each sample, the fields of each of its earlier turns."""
+
+    def conversation(sample, rows):
+        earlier = result(sample.task_id, rows, sample.task).samples
+        stages = tuple(replace(s, index=sample.index, turns=s.index + 1) for s in earlier)
+        return replace(sample, earlier=stages, turns=len(stages) + 1)
+
+    return replace(judged, samples=tuple(map(conversation, judged.samples, turns)))
+
+
 def run_of(*results, **fields):
     defaults = {
         "model": "openai:m",

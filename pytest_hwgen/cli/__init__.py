@@ -14,6 +14,7 @@ from pytest_hwgen.core.errors import HwgenError, InputError
 _COMMANDS = {
     "list": "list the problems",
     "grade": "judge Verilog files or replies as answers to a problem",
+    "try": "for an agent in a run: get feedback on its design.sv",
     "replay": "run one sample of a run again, and keep its waveform",
     "synth": "measure the area, delay and power of a design",
     "similarity": "say how alike two designs are",

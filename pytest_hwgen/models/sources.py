@@ -21,6 +21,7 @@ _OWN = {
     "hf:NAME": "local:Local",
     "file:PATH": "recorded:load",
     "cmd:COMMAND": "command:Command",
+    "agent:COMMAND": "agent:Agent",
     "reference": "reference:Reference",
     "demo": "demo:Demo",
 }
@@ -49,8 +50,8 @@ def label(spec: str) -> str:
     kind, _, name = (part.strip() for part in spec.partition(":"))
     if name and (kind == "file" or (kind == "hf" and Path(name).expanduser().is_dir())):
         return f"{kind}:{Path(os.path.normpath(Path(name).expanduser().absolute())).name}"
-    if kind == "cmd":
-        return f"cmd:{program_name(name)}"
+    if kind in ("cmd", "agent"):
+        return f"{kind}:{program_name(name)}"
     # An extension's argument is shown only if it is a plain name, with no room for a login.
     return spec if kind in _FORMS or re.fullmatch(r"[\w./:+-]*", name) else kind
 

@@ -97,6 +97,10 @@ class BaseProblem(ABC):
         """The problem with the stimulus of these seeds, if its testbench takes any."""
         return self
 
+    def for_feedback(self, seed: int) -> Self:
+        """The problem to judge at this seed, when not even the workload may stay the same."""
+        return self
+
     def fault(self) -> str:
         """Why an imported problem is broken, or an empty string."""
         return ""

@@ -1,6 +1,5 @@
 """A problem as an author writes it: a specification and a bench, beside a few designs."""
 
-import copy
 import inspect
 import pickle
 import re
@@ -106,7 +105,7 @@ class Problem(BaseProblem):
         self.difficulty = difficulty or (above if above in DIFFICULTIES else None)
         self.free = dict(free or {})
         self._shared = dict(shared or {})
-        self._seed = 0
+        self._seed = self._workload_seed = 0
         self._token = secrets.token_hex()
         self._default_id = id or (
             self.folder.name if folder else self.file.stem.removeprefix("test_")
@@ -307,13 +306,17 @@ class Problem(BaseProblem):
         if any(seeds) and isinstance(self.bench, Cocotb):
             [seed] = seeds  # one simulation has one
             return _restore(type(self), vars(self) | {"id": self.id, "_seed": seed})
-        return self.playing(self._written(*seeds)) if any(seeds) else self
+        return self if {*seeds} <= {self._workload_seed} else self.playing(self._written(*seeds))
+
+    def for_feedback(self, seed: int) -> Self:
+        state = vars(self) | {"id": self.id, "version": self.version, "_workload_seed": seed}
+        stale = ("script", "_script_digest", "others")
+        return _restore(type(self), {k: v for k, v in state.items() if k not in stale})
 
     def playing(self, script: Script) -> Self:
         """The problem with another script in place of its bench's own."""
-        other = copy.copy(self)
-        vars(other).update(version=self.version, script=script, _script_digest=digest(script))
-        return other
+        own = {"version": self.version, "script": script, "_script_digest": digest(script)}
+        return _restore(type(self), vars(self) | {"id": self.id} | own)
 
     @property
     def _cocotb(self) -> CocotbSetup:
@@ -371,10 +374,11 @@ class Problem(BaseProblem):
 
     def _written(self, *seeds: int) -> Script:
         assert isinstance(self.bench, ModelBench)
-        ports = self._baseline.ports
         try:
             with self.imports.active():
-                return self.bench.script(ports, *seeds)
+                if self._workload_seed and not seeds:
+                    return self.bench.script_of_seed(self._baseline.ports, self._workload_seed)
+                return self.bench.script(self._baseline.ports, *seeds)
         except HarnessError as error:
             raise HarnessError(f"{self.id}: {error}") from error
 

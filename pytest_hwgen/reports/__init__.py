@@ -1,5 +1,6 @@
 """A run's scores, for people and for programs."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_hwgen.reports import markdown, page, spreadsheet
@@ -26,11 +27,11 @@ FILES = ("report.json", "report.md", "report.csv", "report.html")
 
 
 def write(folder: Path, run: Run, report: Report) -> None:
-    contents = (
+    contents: tuple[bytes | Iterable[bytes], ...] = (
         encode_document(as_json(report)),
         markdown.render(report).encode(),
         spreadsheet.render(report).encode(),
-        page.of_run(run, report).encode(),
+        map(str.encode, page.of_run(run, report)),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomically(folder / name, content)

@@ -7,11 +7,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from pytest_hwgen.core.answers import total_usage
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status
-from pytest_hwgen.reports import series
-from pytest_hwgen.reports.report import Score, notice, summarise
+from pytest_hwgen.reports import series, usage
+from pytest_hwgen.reports.report import Score, copies, notice, summarise
 from pytest_hwgen.reports.series import CREATIVITY, count
 from pytest_hwgen.reports.view import View
 from pytest_hwgen.scores import intervals
@@ -32,6 +33,10 @@ class Standing:
     model: str
     complete: bool
     scores: Mapping[str, Score]
+    samples: int
+    """In the shared items, which `tokens` and `cost` also cover."""
+    tokens: Mapping[str, int]
+    cost: usage.Cost | None
 
 
 @dataclass(frozen=True)
@@ -99,8 +104,13 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
             run.plan.model,
             run.complete,
             {score: summarise(series.Series(tuple(parts))) for score, parts in table.items()},
+            len(samples),
+            usage.tokens(samples),
+            usage.cost(samples),
         )
-        for (name, run), table in zip(runs.items(), tables, strict=True)
+        for (name, run), table, samples in zip(
+            runs.items(), tables, map(usage.samples_of, shared), strict=True
+        )
     ]
     standings.sort(key=lambda standing: [-(s.value or 0) for s in standing.scores.values()])
     return Comparison(
@@ -135,7 +145,14 @@ def _at_bench_depth(runs: Mapping[str, Run]) -> dict[str, Run]:
         if result.item.name not in caught:
             return result
         samples = (
-            Sample(s.task_id, s.task, s.index, "", Status.PASS if s.caught_by_search else s.status)
+            Sample(
+                s.task_id,
+                s.task,
+                s.index,
+                "",
+                Status.PASS if s.caught_by_search else s.status,
+                **total_usage([s]),
+            )
             for s in result.samples
         )
         return replace(result, samples=tuple(samples), references={})
@@ -268,6 +285,11 @@ def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
             yield text
         if run.refused:
             yield f"The server of {name} refused {', '.join(run.refused)}, and used its defaults."
+        samples = usage.samples_of(run)
+        if len(versions := usage.served_by(samples)) > 1:
+            yield f"The served version of {name} changed: {usage.versions_text(versions)}."
+        if copied := list(copies(samples)):
+            yield f"{name} copied a reference it was not shown: {count(len(copied), 'sample')}."
         if not run.complete:
             yield f"{name} is incomplete. Only what it judged is compared."
         if run.plan.shard and run.plan.shard[1] > 1:

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib import metadata
 from typing import Any
 
@@ -12,7 +12,8 @@ import msgspec
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Depth, Evidence, Status
-from pytest_hwgen.reports import series
+from pytest_hwgen.reports import series, usage
+from pytest_hwgen.reports.usage import Cost
 from pytest_hwgen.reports.view import View, parse_threshold
 from pytest_hwgen.scores import intervals
 from pytest_hwgen.store.records import FORMAT, ItemResult, Plan, Run, Sample
@@ -76,6 +77,16 @@ class BetterSample:
 
 
 @dataclass(frozen=True)
+class Stage:
+    """The run as it stood after so many turns."""
+
+    turns: int
+    scores: Mapping[str, Mapping[str, Score]]
+    tokens: Mapping[str, int]
+    cost: Cost | None
+
+
+@dataclass(frozen=True)
 class Report:
     format: int
     hwgen: str
@@ -101,7 +112,17 @@ class Report:
     items: int
     samples: int
     tokens: Mapping[str, int]
+    cost: Cost | None
+    served_by: Mapping[str, int]
+    """The number of replies from each version that the server named."""
+    turns: int
+    feedback: str | None
+    """The level of feedback, if there is more than one turn."""
     scores: Mapping[str, Mapping[str, Score]]
+    by_turn: Sequence[Stage]
+    """One for each turn, if there is more than one."""
+    turn_notes: Mapping[str, int]
+    """The number of conversations that ended in each unusual way."""
     baseline: Mapping[str, Score]
     """By task: the eff@k of the untouched baseline, which is the same for every k."""
     reference_gain: Mapping[str, Score]
@@ -111,6 +132,7 @@ class Report:
     broken: Mapping[str, str]
     no_graph: Sequence[Remark]
     beat_reference: Sequence[BetterSample]
+    copied: Sequence[Remark]
 
     @property
     def title(self) -> str:
@@ -125,7 +147,8 @@ def build(run: Run, view: View) -> Report:
     plan = run.plan
     tasks = series.tasks_of(plan)
     efficient = [task for task in tasks if task.metric and ScoreKind.EFF in plan.scores]
-    samples = [sample for result in run.results for sample in result.samples]
+    samples = usage.samples_of(run)
+    stages = _stages(run, view)
     return Report(
         format=FORMAT,
         hwgen=metadata.version("pytest-hwgen"),
@@ -147,13 +170,14 @@ def build(run: Run, view: View) -> Report:
         problems=len({item.task_id for item in plan.own_items}),
         items=len(plan.own_items),
         samples=len(samples),
-        tokens=_tokens(samples),
-        scores={
-            group: {
-                name: summarise(series.of_score(run, group, name, view.threshold)) for name in names
-            }
-            for group, names in series.score_names(plan, view).items()
-        },
+        tokens=stages[-1].tokens,
+        cost=stages[-1].cost,
+        served_by=usage.served_by(samples),
+        turns=plan.turns,
+        feedback=plan.settings.get("feedback"),
+        scores=stages[-1].scores,
+        by_turn=stages if plan.turns > 1 else [],
+        turn_notes=dict(sorted(Counter(s.turn_note for s in samples if s.turn_note).items())),
         baseline={
             task.value: summarise(series.of_baseline(run, task, view.threshold))
             for task in efficient
@@ -164,12 +188,16 @@ def build(run: Run, view: View) -> Report:
         broken={result.item.task_id: result.broken for result in run.results if result.broken},
         no_graph=list(_without_graph(run)),
         beat_reference=[s for result in series.scored(run) for s in _better_samples(result)],
+        copied=list(copies(samples)),
     )
 
 
 def as_json(report: Report) -> dict[str, Any]:
     document: dict[str, Any] = msgspec.to_builtins(report)
-    for group in [*document["scores"].values(), document["baseline"], document["reference_gain"]]:
+    scores = [
+        group for stage in (document, *document["by_turn"]) for group in stage["scores"].values()
+    ]
+    for group in [*scores, document["baseline"], document["reference_gain"]]:
         for score in group.values():
             for key in ("left_out", "reason"):
                 if not score[key]:
@@ -189,12 +217,28 @@ def summarise(values: series.Series) -> Score:
     return Score(found.value, found.low, found.high, problems, values.left_out)
 
 
-def _tokens(samples: Sequence[Sample]) -> dict[str, int]:
-    totals = {
-        "prompt": sum(sample.prompt_tokens or 0 for sample in samples),
-        "completion": sum(sample.completion_tokens or 0 for sample in samples),
-    }
-    return {kind: total for kind, total in totals.items() if total}
+def copies(samples: Sequence[Sample]) -> Iterator[Remark]:
+    """Each sample that repeated, in any turn, a design that the model was not shown."""
+    for sample in samples:
+        if copy := next((turn for turn in (sample, *sample.earlier) if turn.copied), None):
+            when = "" if copy is sample else f", in turn {copy.turns} but not in its answer"
+            yield Remark(
+                sample.task_id, sample.task, f"the {copy.copied} design{when}", sample.index
+            )
+
+
+def _stages(run: Run, view: View) -> list[Stage]:
+    used = max((sample.turns for sample in usage.samples_of(run)), default=1)
+    stages = []
+    for turns in range(1, used + 1):
+        then = run.after(turns) if turns < used else run
+        scores = {
+            group: {n: summarise(series.of_score(then, group, n, view.threshold)) for n in names}
+            for group, names in series.score_names(run.plan, view).items()
+        }
+        samples = usage.samples_of(then)
+        stages.append(Stage(turns, scores, usage.tokens(samples), usage.cost(samples)))
+    return stages + [replace(stages[-1], turns=n) for n in range(used + 1, run.plan.turns + 1)]
 
 
 def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
@@ -206,7 +250,7 @@ def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
     evidence = Counter(sample.evidence for sample in passes)
     synthesised = None
     if efficient and task.metric:
-        synthesised = sum(sample.measurement[task.metric] is not None for sample in passes)
+        synthesised = sum(getattr(sample, task.metric) is not None for sample in passes)
     return TaskSummary(
         problems=len(results),
         statuses={status.value: statuses[status] for status in Status if statuses[status]},

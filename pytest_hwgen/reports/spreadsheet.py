@@ -2,16 +2,21 @@
 
 import csv
 import io
+import json
 
 from pytest_hwgen.core.verdict import Evidence
 from pytest_hwgen.reports import summary
 from pytest_hwgen.reports.blocks import one_line
-from pytest_hwgen.reports.report import Report
+from pytest_hwgen.reports.report import Report, Score, Stage
+from pytest_hwgen.reports.series import count
 
 _HEADER = (
     "model,suite,task,score,value,low,high,problems,reason,note,name,"
-    "depth,stimulus_seed,proved,searched,bench_only,caught_by_search,over_reference"
+    "depth,stimulus_seed,proved,searched,bench_only,caught_by_search,over_reference,"
+    "turns,feedback,prompt_tokens,completion_tokens,reasoning_tokens,cached_tokens,cost,served_by,"
+    "settings"
 )
+_TOKENS = ("prompt", "completion", "reasoning", "cached")
 
 
 def render(report: Report) -> str:
@@ -19,17 +24,24 @@ def render(report: Report) -> str:
     # With all text quoted, a spreadsheet that splits at semicolons starts no cell in a name.
     writer = csv.writer(output, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(_HEADER.split(","))
-    note = " ".join(warning.text for warning in summary.warnings(report, limit=0))
+    note = _text(" ".join(warning.text for warning in summary.warnings(report, limit=0)))
+    model = [_text(", ".join(report.served_by)), json.dumps(report.settings)]
     for group, scores in report.scores.items():
         rows = dict(scores)
         if group in report.baseline:
             rows["baseline eff"] = report.baseline[group]
             rows["reference gain"] = report.reference_gain[group]
         facts = [_text(report.name), report.depth, report.stimulus_seed, *_of_task(report, group)]
-        for name, score in rows.items():
+        staged: list[tuple[str, Score, Report | Stage]] = [(*row, report) for row in rows.items()]
+        for stage in report.by_turn:
+            after = f"after {count(stage.turns, 'turn')}"
+            staged += [(f"{name} {after}", s, stage) for name, s in stage.scores[group].items()]
+        for name, score, so_far in staged:
             figures = [score.value, score.low, score.high, score.problems]
             names = [_text(report.model), _text(report.suite), group, name]
-            writer.writerow([*names, *figures, score.reason, note, *facts])
+            spent = [*map(so_far.tokens.get, _TOKENS), so_far.cost and so_far.cost.total]
+            turns = [so_far.turns, report.feedback]
+            writer.writerow([*names, *figures, score.reason, note, *facts, *turns, *spent, *model])
     return output.getvalue()
 
 

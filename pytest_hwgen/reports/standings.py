@@ -18,6 +18,7 @@ _VERDICTS = {
 def blocks(comparison: Comparison, limit: int) -> Iterator[Element]:
     yield from notices(comparison)
     yield leaderboard(comparison)
+    yield from spending(comparison)
     for pair in comparison.pairs:
         yield differences(pair)
         yield from findings(pair)
@@ -38,6 +39,23 @@ def leaderboard(comparison: Comparison) -> Table:
     ]
     caption = f"by {names[0]}, on {count(comparison.problems, 'shared problem')}"
     return Table("Leaderboard", ["run", *names], rows, caption)
+
+
+def spending(comparison: Comparison) -> Iterator[Table]:
+    """A table of tokens and cost, if any run has them."""
+    runs = comparison.leaderboard
+    columns = {
+        f"{kind} tokens": [f"{run.tokens[kind]:,}" if kind in run.tokens else "" for run in runs]
+        for kind in dict.fromkeys(kind for run in runs for kind in run.tokens)
+    }
+    if any(run.cost for run in runs):
+        columns["cost"] = [run.cost.text(run.samples) if run.cost else "" for run in runs]
+    if columns:
+        rows = [
+            [TableCell(text or "n/a") for text in (run.run, f"{run.samples:,}", *figures)]
+            for run, *figures in zip(runs, *columns.values(), strict=True)
+        ]
+        yield Table("Usage", ["run", "samples", *columns], rows, "on the shared problems")
 
 
 def differences(pair: Pair) -> Table:

@@ -1,24 +1,36 @@
 """Turns a report into the tables and notes that every output format shows."""
 
+import json
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Depth, Evidence, Status
 from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
 from pytest_hwgen.reports.report import Report, Score
 from pytest_hwgen.reports.series import CREATIVITY, count, describe
-from pytest_hwgen.store.plans import some
+from pytest_hwgen.reports.usage import versions_text
+from pytest_hwgen.store.plans import brief, some
 
 BENCH_ALONE = "By the testbench alone"
+BY_TURN = "By turn"
 _DETAIL_CHARACTERS = 240
+_MOST_TURNS_SHOWN = 6
+_ASKING = {
+    "system": "system message",
+    "prompt": "prompt template",
+    "reasoning_effort": "reasoning effort",
+    "extra_body": "extra body",
+}
 
 
 def blocks(report: Report, limit: int) -> list[Element]:
     """The whole report, with at most `limit` entries in a list."""
     heading = Note(f"{report.title} on {extent(report)}")
-    return [heading, *warnings(report, limit), *tables(report), *remarks(report, limit)]
+    asked = [Note(f"Asked with {how}.")] if (how := asking(report.settings)) else []
+    return [heading, *asked, *warnings(report, limit), *tables(report), *remarks(report, limit)]
 
 
 def extent(report: Report) -> str:
@@ -28,6 +40,18 @@ def extent(report: Report) -> str:
 
 def checking(depth: Depth, seed: int) -> str:
     return f"depth {depth}, stimulus seed {seed}"
+
+
+def asking(settings: Mapping[str, Any]) -> str:
+    """How the model was asked, where that is not the default."""
+    parts = [
+        f"{label} {brief(json.dumps(settings[name], ensure_ascii=False))}"
+        for name, label in _ASKING.items()
+        if settings.get(name) is not None
+    ]
+    if "turns" in settings:
+        parts.insert(0, f"up to {settings['turns']} turns, feedback: {settings['feedback']}")
+    return "; ".join(parts)
 
 
 def outwards(low: float, high: float) -> tuple[float, float]:
@@ -57,6 +81,18 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
             f"The server refused {', '.join(report.refused)}, and used its own defaults for "
             f"{'up to ' * (fewest < most)}{count(most, 'answer')}.",
             tone="warning",
+        )
+    if len(report.served_by) > 1:
+        text = f"The served version changed during the run: {versions_text(report.served_by)}."
+        yield Note(text, tone="warning")
+    if report.copied:
+        yield Note(
+            f"Copied: {count(len(report.copied), 'sample')} repeated, token for token, a reference "
+            "that the model was not shown. Such a design earns no efficiency credit.",
+            _by_reason(
+                ((f"{r.task_id}[{r.task}] #{r.index}", r.reason) for r in report.copied), limit
+            ),
+            "bad",
         )
     if report.shard and report.shard[1] > 1:
         yield Note(
@@ -97,10 +133,13 @@ def tables(report: Report) -> Iterator[Table]:
     if any(score.value is not None for score in creative.values()):
         rows = [_row(name, creative, [name]) for name in creative]
         yield Table("Creativity", ["score", "problems", "value"], rows)
+    if scores_by_turn(report):
+        yield _by_turn(report)
 
 
 def remarks(report: Report, limit: int) -> Iterator[Note]:
     yield from _samples(report)
+    yield from _usage(report)
     yield from _coverage(report)
     if report.broken:
         fate = "kept in the scores, as asked" if report.keep_broken else "left out of the scores"
@@ -158,6 +197,45 @@ def _metric_rows(
             yield _row(task, report.scores[task], columns)
             if task == tasks[-1] or anchors[task] != anchors[tasks[-1]]:
                 yield _row(label, dict.fromkeys(columns, anchors[task]), columns, "quiet")
+
+
+def scores_by_turn(report: Report) -> list[tuple[str, str]]:
+    """The group and name of each score that is shown against turns: those at the lowest k."""
+    wanted = [f"{kind}@{report.k[0]}" for kind in ("pass", "eff", "gain")]
+    return [
+        (group, name)
+        for group, scores in report.scores.items()
+        for name in (scores if group == CREATIVITY else wanted)
+        if name in scores and any(s.scores[group][name].value is not None for s in report.by_turn)
+    ]
+
+
+def _by_turn(report: Report) -> Table:
+    stages = list(report.by_turn)
+    if len(stages) > _MOST_TURNS_SHOWN:
+        stages = [s for s in stages if s.turns.bit_count() == 1 or s is stages[-1]]
+    rows = [
+        [TableCell(f"{group}.{name}"), *(score_cell(s.scores[group][name]) for s in stages)]
+        for group, name in scores_by_turn(report)
+    ]
+    if tokens := [s.tokens.get("completion", 0) for s in stages if "completion" in report.tokens]:
+        rows.append(
+            [TableCell(t, tone="quiet") for t in ("completion tokens", *map("{:,}".format, tokens))]
+        )
+    header = ["score", *(count(stage.turns, "turn") for stage in stages)]
+    return Table(BY_TURN, header, rows, f"had the run stopped there; feedback: {report.feedback}")
+
+
+def _usage(report: Report) -> Iterator[Note]:
+    facts = {
+        "Tokens": ", ".join(f"{number:,} {kind}" for kind, number in report.tokens.items()),
+        "Cost": report.cost.text(report.samples) if report.cost else "",
+        "Served by": next(iter(report.served_by)) if len(report.served_by) == 1 else "",
+    }
+    if text := " ".join(f"{name}: {fact}." for name, fact in facts.items() if fact):
+        yield Note(text)
+    for note, samples in report.turn_notes.items():
+        yield Note(f"{note.removesuffix('.')}: {count(samples, 'sample')}.")
 
 
 def _evidence(report: Report) -> Note:

@@ -70,8 +70,6 @@ def row(task_id: str, task: Task, index: int, answer: Answer, judgement: judge.J
         power=measured.power,
         clock=measured.clock,
         synthesis_note=f"{measured.reason} {missed}".strip(),
-        prompt_tokens=answer.prompt_tokens,
-        completion_tokens=answer.completion_tokens,
         **vars(judgement.verdict),
     )
 

@@ -1,25 +1,28 @@
 """The side of a run that asks the model, keeps the run's folder, and reports."""
 
 import os
-from collections.abc import Generator, Sequence
+from collections.abc import Generator
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_hwgen import models, reports, suites
-from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.conversation import Feedback, Turn
 from pytest_hwgen.core.errors import HwgenError, InputError
 from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.models.agent import Agent
 from pytest_hwgen.models.recorded import Recorded
 from pytest_hwgen.reports import floors, terminal
 from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.reports.series import count
 from pytest_hwgen.run.requests import Requests
+from pytest_hwgen.run.reviews import Review
 from pytest_hwgen.run.sampler import Sampler
-from pytest_hwgen.session import banner, link, options
+from pytest_hwgen.session import banner, hiding, link, options
 from pytest_hwgen.session.settings import Settings, overridden, parsed
 from pytest_hwgen.store import folder, history, rows
 from pytest_hwgen.store.answers import AnswerLog
@@ -46,6 +49,7 @@ class Controller:
             {task for problem in suite for task in problem.tasks if settings.wants(task)}
         )
         self._source = settings.source
+        self._identity = {**self._source.identity, **settings.dialogue.identity}
         # An imported problem may be broken, so it is checked before its answers are paid for.
         all_asked = settings.keep_broken or isinstance(self._source, Recorded)
         self._unchecked = {p.id: p for p in suite} if settings.imported and not all_asked else {}
@@ -78,9 +82,21 @@ class Controller:
         self._collections.append(collection)
         return link.settled(lambda: None)
 
-    def answers(self, task_id: str, task: Task) -> "Future[list[Answer]]":
+    def review(
+        self, worker: str, task_id: str, task: Task, feedback: list[Feedback] | None
+    ) -> "Future[Review | None]":
         assert self._requests is not None
-        return self._requests.answers(task_id, task)
+        ended = self._requests.conversations(task_id, task)
+        return self._requests.sampler.reviews.next(worker, (task_id, task), ended, feedback)
+
+    def conversations(self, task_id: str, task: Task) -> "Future[list[list[Turn]]]":
+        assert self._requests is not None
+        return self._requests.conversations(task_id, task)
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if self._requests:
+            self._requests.sampler.reviews.release(node.gateway.id)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -102,15 +118,16 @@ class Controller:
                 collection = self._collections.pop(0)
                 if collection.refusal:
                     raise InputError(collection.refusal)
-                first = self._plan is None
+                items = tuple(map(self._settings.dialogue.planned, collection.items))
+                collection, first = replace(collection, items=items), self._plan is None
                 self._plan = self._plan or self._make_plan(collection.items)
                 _check_agreement(collection, self._plan)
                 if first:
-                    self._start(self._plan, collection.questions)
+                    self._start(self._plan, collection)
         except HwgenError as error:
             raise pytest.UsageError(str(error)) from None
 
-    def _start(self, plan: Plan, questions: Sequence[Question]) -> None:
+    def _start(self, plan: Plan, collection: link.Collection) -> None:
         settings = self._settings
         root = self._config.invocation_params.dir / _DEFAULT_ROOT
         # --lf and --sw select part of an earlier run, and their results complete that run.
@@ -121,9 +138,9 @@ class Controller:
         if not plan.items:
             return
         self._items = {(item.task_id, item.task): item for item in plan.own_items}
-        wanted = [(q, self._items[q.task_id, q.task].samples) for q in questions]
+        wanted = [(q, self._items[q.task_id, q.task].samples) for q in collection.questions]
         if options.dry_run(self._config):
-            self._say(banner.lines(plan, sum(samples for _, samples in wanted), None))
+            self._say(banner.lines(plan, [], None))
             return
         path = out or history.default_path(root, plan)
         reuses = settings.live and not out and not path.exists()
@@ -131,9 +148,12 @@ class Controller:
         self._folder = self._open.enter_context(closing(folder.RunFolder.open(path, whole)))
         log = AnswerLog(path)
         reused = history.copy_answers(*earlier, log, plan) if earlier else 0
-        sampler = Sampler(self._source, log, settings.concurrency)
+        if isinstance(self._source, Agent):
+            self._source.hide(hiding.places(settings.suite, collection.files, [root, path]))
+        sampler = Sampler(self._source, log, settings.concurrency, settings.dialogue)
         self._requests = self._open.enter_context(closing(Requests(sampler, wanted)))
-        lines = banner.lines(plan, sampler.missing(wanted), self._shown(path))
+        stored = [log.count(q.task_id, q.task, i) for q, samples in wanted for i in range(samples)]
+        lines = banner.lines(plan, stored, self._shown(path))
         if earlier and reused:
             source = self._shown(earlier[0])
             lines.append(f"hwgen reuses {count(reused, 'answer')} of the unfinished run {source}")
@@ -146,7 +166,7 @@ class Controller:
         settings = self._settings
         return Plan(
             model=models.label(settings.model),
-            settings=self._source.identity,
+            settings=self._identity,
             suite=settings.suite_label,
             scores=settings.scores,
             tools=settings.tools({item.task for item in items}),
@@ -168,6 +188,8 @@ class Controller:
         self._results.append(
             ItemResult(item, judged.samples, judged.references, outcome.broken, outcome.error)
         )
+        if self._requests:
+            self._requests.sampler.forget(outcome.task_id, outcome.task)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:

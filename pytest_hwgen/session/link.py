@@ -15,10 +15,12 @@ from typing import Any, Protocol, TypeVar
 
 import msgspec
 
-from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.conversation import Feedback, Turn
 from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.run.evaluation import Evaluation
+from pytest_hwgen.run.reviews import Review
 from pytest_hwgen.store.records import Item
 
 T = TypeVar("T")
@@ -36,6 +38,8 @@ class Collection:
     questions: tuple[Question, ...] = ()
     """This shard's questions, in the order in which they run."""
     tools: Mapping[str, str] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    """The files and folders of the problems, which an agent must not see."""
     refusal: str = ""
     """Why the run can't start."""
 
@@ -57,7 +61,15 @@ class Link(Protocol):
 
     def collected(self, collection: Collection) -> "Future[None]": ...
 
-    def answers(self, task_id: str, task: Task) -> "Future[list[Answer]]": ...
+    def review(
+        self, worker: str, task_id: str, task: Task, feedback: list[Feedback] | None
+    ) -> "Future[Review | None]":
+        """Replies to any item that need feedback, or None once this item's conversations end.
+
+        `feedback` is on the replies that the last call gave.
+        """
+
+    def conversations(self, task_id: str, task: Task) -> "Future[list[list[Turn]]]": ...
 
 
 def encode(value: object) -> str:
@@ -83,7 +95,8 @@ def settled(compute: Callable[[], T]) -> "Future[T]":
 _ARGUMENTS = {
     "counts": tuple[list[str]],
     "collected": tuple[Collection],
-    "answers": tuple[str, Task],
+    "review": tuple[str, str, Task, list[Feedback] | None],
+    "conversations": tuple[str, Task],
 }
 
 
@@ -100,8 +113,13 @@ class RemoteLink:
     def collected(self, collection: Collection) -> "Future[None]":
         return settled(lambda: self._call(None, "collected", collection))
 
-    def answers(self, task_id: str, task: Task) -> "Future[list[Answer]]":
-        return settled(lambda: self._call(list[Answer], "answers", task_id, task))
+    def review(
+        self, worker: str, task_id: str, task: Task, feedback: list[Feedback] | None
+    ) -> "Future[Review | None]":
+        return settled(lambda: self._call(Review | None, "review", worker, task_id, task, feedback))
+
+    def conversations(self, task_id: str, task: Task) -> "Future[list[list[Turn]]]":
+        return settled(lambda: self._call(list[list[Turn]], "conversations", task_id, task))
 
     def _call(self, kind: Any, method: str, *arguments: object) -> Any:
         number = next(self._numbers)

@@ -8,7 +8,8 @@ import pytest
 VALUES = {
     "model": (
         "MODEL",
-        "score this model: openai:NAME, hf:NAME, file:PATH, cmd:COMMAND, reference or demo",
+        "score this model: openai:NAME, hf:NAME, file:PATH, cmd:COMMAND, agent:COMMAND, "
+        "reference or demo",
     ),
     "suite": (
         "SUITE",
@@ -22,6 +23,10 @@ VALUES = {
     ),
     "scores": ("SCORES", "any of pass,eff,creativity (default: all)"),
     "samples": ("N", "answers for each problem and task (default: 10)"),
+    "turns": ("N", "replies for each sample, with feedback between them (default: 1)"),
+    "feedback": ("LEVEL", "what the model is told between turns: compile, or test (default)"),
+    "system": ("TEXT", "a system message (default: the suite's, if it has one)"),
+    "prompt": ("FILE", "a Jinja template with {{ prompt }} where the problem goes"),
     "depth": (
         "DEPTH",
         "deep (default) searches each answer that passes the testbench for a failing input; "
@@ -41,6 +46,8 @@ VALUES = {
     "top-k": ("N", "(default: none)"),
     "max-tokens": ("N", "the longest reply (default: the server's own limit)"),
     "seed": ("N", "from which each sample's seed derives (default: 0)"),
+    "reasoning-effort": ("EFFORT", "such as low, medium or high (default: the server's own)"),
+    "extra-body": ("JSON", "more fields for each request, as one JSON object"),
     "liberty": (
         "PATH",
         "measure with this cell library: a .lib or .lib.gz file, or a folder of them; repeatable "

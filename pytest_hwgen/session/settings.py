@@ -7,16 +7,19 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
+import msgspec
 import pytest
 
 from pytest_hwgen import models, similarity, suites, synthesis
+from pytest_hwgen.core.conversation import FeedbackLevel
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Checking, Depth
 from pytest_hwgen.judge import tools
 from pytest_hwgen.models.base import Model, Sampling
+from pytest_hwgen.run.dialogue import Dialogue
 from pytest_hwgen.session import options
 
 T = TypeVar("T")
@@ -24,17 +27,20 @@ Word = TypeVar("Word", bound=str)
 
 MAX_SAMPLES = 10_000
 MAX_CONCURRENCY = 1_000
+MAX_TURNS = 100
+_OUR_FIELDS = ("model", "messages", "input", "prompt", "stream", "stream_options", "n")
 _CREATIVE_TASKS = (Task.GENERATE, Task.REWRITE, Task.ELABORATE)
 
 
 @dataclass(frozen=True)
 class Settings:
-    # Either can hold a secret, and pytest prints a function's arguments in its tracebacks.
+    # These can hold a secret, and pytest prints a function's arguments in its tracebacks.
     model: str = field(repr=False)
     base_url: str | None = field(repr=False)
     name: str
     base_model: bool
-    sampling: Sampling
+    sampling: Sampling = field(repr=False)
+    dialogue: Dialogue
     concurrency: int
     suite: str
     keep_broken: bool
@@ -59,6 +65,8 @@ class Settings:
             "top_k": get("top-k", _whole(1)),
             "max_tokens": get("max-tokens", _whole(1)),
             "seed": get("seed", _whole(0)),
+            "reasoning_effort": get("reasoning-effort", _word),
+            "extra_body": _extra_body(options.text(config, "extra-body")),
         }
         return cls(
             model=get("model", str) or "",
@@ -66,6 +74,7 @@ class Settings:
             name=" ".join((get("name", str) or "").split()),
             base_model=options.flag(config, "base-model"),
             sampling=overridden(models.PRESETS[preset], sampling),
+            dialogue=_dialogue(config),
             concurrency=get("concurrency", _whole(1, MAX_CONCURRENCY)) or 8,
             suite=get("suite", str) or "builtin",
             keep_broken=options.flag(config, "keep-broken"),
@@ -92,6 +101,11 @@ class Settings:
     def live(self) -> bool:
         """Whether the answers come from a real model, and so cost time or money."""
         return self.model.partition(":")[0].strip() not in ("", "file", "reference", "demo")
+
+    @property
+    def gives_own_designs(self) -> bool:
+        """Whether the answers are meant to be the problems' own designs."""
+        return self.model.partition(":")[0].strip() in ("reference", "demo")
 
     @property
     def suite_label(self) -> str:
@@ -167,6 +181,52 @@ def _parse(name: str, text: str, parse: Callable[[str], T]) -> T:
 def overridden(defaults: T, changes: Mapping[str, object]) -> T:
     given = {name: value for name, value in changes.items() if value is not None}
     return replace(defaults, **given)  # type: ignore[type-var]
+
+
+def _dialogue(config: pytest.Config) -> Dialogue:
+    given = {
+        "turns": parsed(config, "turns", _whole(1, MAX_TURNS)),
+        "level": parsed(config, "feedback", lambda text: _choice(text, FeedbackLevel)),
+        "system": options.text(config, "system"),
+        "template": parsed(config, "prompt", _path),
+    }
+    dialogue = overridden(Dialogue(), given)
+    if (options.text(config, "model") or "").partition(":")[0].strip() != "file":
+        return dialogue
+    # Recorded answers were not asked for in this way, whatever an ini file says.
+    for name in ("turns", "system", "prompt"):
+        if options.typed(config, name) and dialogue != Dialogue(level=dialogue.level):
+            raise InputError(
+                f"--hwgen-{name} can't change a file's recorded answers. Leave it out."
+            )
+    return Dialogue()
+
+
+def _extra_body(text: str | None) -> dict[str, Any] | None:
+    """Its text may hold a key, so no error repeats it."""
+    if text is None:
+        return None
+    try:
+        fields = msgspec.json.decode(text.encode(errors="replace"), type=dict[str, Any])
+    except msgspec.DecodeError as error:
+        raise InputError(
+            f"--hwgen-extra-body is not a JSON object ({error}). Quote it for the shell, as in "
+            """--hwgen-extra-body='{"min_p": 0.05}'."""
+        ) from None
+    for name in fields:
+        if name in vars(Sampling()) or name in ("max_completion_tokens", "max_output_tokens"):
+            option = re.sub("_(completion_|output_)?", "-", name)
+            raise InputError(f"--hwgen-extra-body sets {name}. Use --hwgen-{option} for that.")
+        if name in _OUR_FIELDS:
+            raise InputError(f"--hwgen-extra-body sets {name}, which is the run's own. Remove it.")
+    return fields or None
+
+
+def _word(text: str) -> str:
+    """Servers differ in the efforts that they take, so the server checks it."""
+    if not re.fullmatch(r"[A-Za-z_-]+", text):
+        raise InputError("give one word, such as low, medium or high.")
+    return text.lower()
 
 
 def _path(text: str) -> Path:

@@ -1,23 +1,28 @@
 """The side of a run that collects and judges: each xdist worker, or the only process."""
 
 from collections.abc import Container, Generator, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import pytest
 
 from pytest_hwgen import judge, suites
-from pytest_hwgen.core.answers import Answer, Question
+from pytest_hwgen.core.answers import Question
+from pytest_hwgen.core.conversation import Feedback, Turn
 from pytest_hwgen.core.errors import HarnessError, HwgenError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.judge import Judgement
 from pytest_hwgen.problem.base import BaseProblem
-from pytest_hwgen.problem.definition import DIFFICULTIES
+from pytest_hwgen.problem.definition import DIFFICULTIES, Problem
 from pytest_hwgen.run.evaluation import Evaluation, evaluate, row
+from pytest_hwgen.run.feedback import feedback_on
+from pytest_hwgen.run.reviews import Review
+from pytest_hwgen.run.samples import joined, with_copies_flagged
 from pytest_hwgen.session import link, options
 from pytest_hwgen.session.items import TaskItem, task_items
 from pytest_hwgen.session.settings import Settings
-from pytest_hwgen.store.records import Item
+from pytest_hwgen.store.records import Item, Sample
 
 _PAYLOAD = pytest.StashKey[str]()
 
@@ -37,6 +42,7 @@ class Worker:
     def __init__(self, settings: Settings, controller: link.Link) -> None:
         self._settings = settings
         self._controller = controller
+        self._problems: dict[str, BaseProblem] = {}
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
@@ -74,16 +80,16 @@ class Worker:
                     node = SuiteProblem.from_parent(
                         session, name=name, nodeid=name, problem=problem
                     )
-                    joined = [item for item in session.genitems(node) if isinstance(item, TaskItem)]
-                    items += joined
-                    own += joined
+                    added = [item for item in session.genitems(node) if isinstance(item, TaskItem)]
+                    items += added
+                    own += added
                 elif problems[problem.id].version != problem.version:
                     raise InputError(
                         f"Your problem {problem.id} has the name of a built-in one. Rename it, or "
                         "name its folder on the command line to run it without the built-in suite."
                     )
 
-        known = {problem.id: problem for problem in suite} | problems
+        known = self._problems = {problem.id: problem for problem in suite} | problems
         recorded = self._controller.counts(list(known)).result()
         _check_tasks(settings, known, recorded)
         counts = {
@@ -116,11 +122,18 @@ class Worker:
                     item.problem.difficulty,
                     item.problem.topics,
                     bool(item.task.metric and not item.problem.has_reference(item.task.metric)),
+                    question.prompt.system,
                 )
                 for item, question in questions.items()
             ),
             questions=tuple(questions[item] for item in items if isinstance(item, TaskItem)),
             tools=self._settings.tools({item.task for item in chosen}),
+            files=tuple(
+                str(path)
+                for problem in self._problems.values()
+                if isinstance(problem, Problem)
+                for path in (problem.file, *[problem.folder] * (not problem.in_memory))
+            ),
         )
 
     def _question(self, item: TaskItem) -> Question:
@@ -141,22 +154,43 @@ class Worker:
 
     def _judge(self, item: TaskItem) -> link.ItemOutcome:
         settings, problem, task = self._settings, item.problem, item.task
-        answers: Sequence[Answer] = ()
+        conversations: list[list[Turn]] = []
+        replies: list[Turn] = []
         try:
             broken = judge.fault(problem)
             if broken and not settings.keep_broken:
                 return link.ItemOutcome(problem.id, task, Evaluation(()), broken)
-            answers = self._controller.answers(problem.id, task).result()
+            name, feedback = getattr(item.config, "workerinput", {}).get("workerid", ""), None
+            while review := self._controller.review(name, problem.id, task, feedback).result():
+                feedback = self._feedback(review)
+            conversations = self._controller.conversations(problem.id, task).result()
+            replies = [turn for turns in conversations for turn in turns]
             library = settings.library if settings.measures(task) else None
             scorer = settings.scorer if settings.compares(task) else None
-            judged = evaluate(problem, task, answers, library, scorer, checking=settings.checking)
+            judged = evaluate(problem, task, replies, library, scorer, checking=settings.checking)
+            rows: Sequence[Sample] = judged.samples
+            if not settings.gives_own_designs:
+                rows = with_copies_flagged(problem, task, rows)
+            judged = replace(judged, samples=joined(conversations, rows))
             return link.ItemOutcome(problem.id, task, judged, broken)
         except HwgenError as error:
             if not isinstance(error, HarnessError):  # such as a bad key: every item would fail
                 item.session.shouldstop = str(error)
             unjudged = Judgement(Verdict(Status.ERROR, str(error).partition("\n")[0]))
-            samples = tuple(row(problem.id, task, i, a, unjudged) for i, a in enumerate(answers))
+            samples = joined(
+                conversations, (row(problem.id, task, 0, r, unjudged) for r in replies)
+            )
             return link.ItemOutcome(problem.id, task, Evaluation(samples), error=str(error))
+
+    def _feedback(self, review: Review) -> list[Feedback]:
+        settings, problem, task = self._settings, self._problems[review.task_id], review.task
+        try:
+            judge.fault(problem)  # raises if the problem is at fault, so no more is paid for it
+            library = settings.library if settings.measures(task) else None
+            level = settings.dialogue.level
+            return feedback_on(problem, task, review.replies, level, settings.checking, library)
+        except HwgenError as error:
+            return [Feedback(str(error).partition("\n")[0], error=True)] * len(review.replies)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(

@@ -6,6 +6,7 @@ may have changed since.
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
@@ -41,15 +42,20 @@ def unfinished_last_run(root: Path, plan: Plan) -> tuple[Path, Plan] | None:
 
 
 def copy_answers(source: Path, source_plan: Plan, log: AnswerLog, plan: Plan) -> int:
-    """Add to the log the source's answers to the same prompts. Returns how many there were."""
-    prompts = {item.name: item.prompt for item in source_plan.items}
+    """Add to the log the source's replies to the same messages. Returns how many there were."""
+    asked = {item.name: item for item in source_plan.items}
+    judged_alike = is_part(replace(plan, items=(), shard=None), replace(source_plan, shard=None))
     stored, copied = AnswerLog(source), 0
     for item in plan.own_items:
-        if prompts.get(item.name) == item.prompt:
-            for index in range(item.samples):
-                if answer := stored.get(item.task_id, item.task, index):
-                    log.append(item.task_id, item.task, index, answer)
-                    copied += 1
+        old = asked.get(item.name)
+        if not old or (old.prompt, old.system) != (item.prompt, item.system):
+            continue
+        same_feedback = judged_alike and old.version == item.version
+        for index in range(item.samples):
+            turns = stored.get(item.task_id, item.task, index)
+            for turn in turns if same_feedback else turns[:1]:
+                log.append(item.task_id, item.task, index, turn)
+                copied += 1
     return copied
 
 

@@ -54,11 +54,12 @@ def merging(paths: Sequence[Path], out: Path) -> Iterator[Run]:
     if (out / folder.PLAN_FILE).exists():
         raise InputError(f"{out} already holds a run. Name a new folder with --out.")
     results = tuple(result for path in paths for result in folder.load(path).results)
-    stored = b"".join(answers.AnswerLog(path).whole_rows() for path in paths)
+    logs = [answers.AnswerLog(path) for path in paths if (path / answers.FILE).exists()]
     with closing(folder.RunFolder.open(out, plan)) as merged:
         try:
-            if stored:
-                write_atomically(out / answers.FILE, stored)
+            if logs:
+                lines = (line for log in logs for line in log.whole_rows())
+                write_atomically(out / answers.FILE, lines)
             yield merged.save(Run(plan, results))
         except BaseException:
             for file in out.iterdir():  # it held only hidden files before

@@ -37,7 +37,11 @@ def contrast(first: Mapping[str, Any], second: Mapping[str, Any]) -> Iterator[st
         # Compared as they are stored, so that a tuple equals the list that is read back.
         one, other = (json.dumps(side.get(key), sort_keys=True) for side in (first, second))
         if json.loads(one) != json.loads(other):
-            yield f"{key} {one} against {other}"
+            yield f"{key} {brief(one)} against {brief(other)}"
+
+
+def brief(text: str, limit: int = 120) -> str:
+    return text if len(text) <= limit else f"{text[: limit // 2]} ... {text[-limit // 2 :]}"
 
 
 def some(names: Sequence[str], limit: int = 3) -> str:

@@ -1,7 +1,7 @@
 """What a run's folder holds, as data. docs/run-folder.md describes the files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from pytest_hwgen.core.answers import Delivery
@@ -48,10 +48,30 @@ class Sample:
     interval: float | None = None
     clock: float | None = None
     """The period in ns that a measured design must meet, and at which its power is given."""
+    reasoning_tokens: int | None = None
+    cached_tokens: int | None = None
+    cost: float | None = None
+    served_by: str = ""
+    copied: str = ""
+    """The name of a design of the problem's own that this repeats, though it was not shown."""
+    turns: int = 1
+    """Replies used. Tokens and cost are their sum."""
+    feedback: str = ""
+    """What the model was told of this reply."""
+    turn_note: str = ""
+    """Why the conversation ended early, or how an agent failed."""
+    output: str = ""
+    """The end of what an agent printed."""
+    earlier: tuple["Sample", ...] = ()
+    """For each earlier turn, the row that the sample would have had if it had ended there."""
 
     def __post_init__(self) -> None:
         if self.status is Status.PASS and self.evidence is None:  # stored before the search existed
             vars(self).update(passed_bench=True, evidence=Evidence.BENCH)
+
+    def after(self, turns: int) -> "Sample":
+        """The sample as it stood after so many turns."""
+        return self.earlier[turns - 1] if turns <= len(self.earlier) else self
 
     @property
     def caught_by_search(self) -> bool:
@@ -59,8 +79,8 @@ class Sample:
 
     @property
     def measurement(self) -> Measurement:
-        """The sample's figures. One that is not correct has none."""
-        if self.status is not Status.PASS:
+        """The sample's figures. One that is not correct, or is copied, has none to be scored."""
+        if self.status is not Status.PASS or self.copied:
             return Measurement()
         figures = (self.area, self.delay, self.power)
         return Measurement(*figures, self.synthesis_note, self.interval or 1.0, self.clock)
@@ -80,6 +100,8 @@ class Item:
     topics: tuple[str, ...] = ()
     gain_only: bool = False
     """The problem has no reference for the task's metric, and so no eff@k."""
+    system: str = ""
+    """The system message, from --hwgen-system or the suite."""
 
     @property
     def name(self) -> str:
@@ -109,7 +131,7 @@ class Plan:
     model: str
     """The model's label, which holds no secret from --hwgen-model."""
     settings: Mapping[str, Any]
-    """The model's `identity`."""
+    """The model's `identity`, with any system message, prompt template, turns and feedback."""
     suite: str
     """As in --hwgen-suite, but an imported suite's path is cut to its last part."""
     scores: tuple[ScoreKind, ...]
@@ -125,6 +147,10 @@ class Plan:
     depth: Depth = Depth.BENCH
     """A run.json without this key was written before the search existed."""
     stimulus_seed: int = 0
+
+    @property
+    def turns(self) -> int:
+        return int(self.settings.get("turns", 1))
 
     @property
     def own_items(self) -> tuple[Item, ...]:
@@ -144,6 +170,14 @@ class Run:
     def settings(self) -> dict[str, Any]:
         """The model's settings as they were used: None where the server chose for itself."""
         return {k: None if k in self.refused else v for k, v in self.plan.settings.items()}
+
+    def after(self, turns: int) -> "Run":
+        """The run as it would be with no more than so many turns."""
+        results = (
+            replace(result, samples=tuple(sample.after(turns) for sample in result.samples))
+            for result in self.results
+        )
+        return replace(self, results=tuple(results))
 
     @property
     def planned(self) -> list[ItemResult]:

@@ -8,6 +8,7 @@ import dataclasses
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from enum import Enum
 from pathlib import Path
 from typing import Any, NoReturn, TypeVar
 
@@ -23,15 +24,18 @@ _SAMPLE_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Sa
 
 def sample_row(sample: Sample) -> dict[str, Any]:
     """A row of samples.jsonl, without the optional keys that hold their default."""
-    return {
-        key: value
-        for key, value in msgspec.to_builtins(sample).items()
-        if key in ("message", "passed_bench") or value != _SAMPLE_DEFAULTS[key]
+    row = {
+        key: msgspec.to_builtins(value) if isinstance(value, Enum) else value
+        for key, default in _SAMPLE_DEFAULTS.items()
+        if (value := getattr(sample, key)) != default or key in ("message", "passed_bench", "turns")
     }
+    if sample.earlier:
+        row["earlier"] = list(map(sample_row, sample.earlier))
+    return row
 
 
-def encode_lines(rows: Iterable[object]) -> bytes:
-    return b"".join(json.dumps(row, allow_nan=False).encode() + b"\n" for row in rows)
+def encode_lines(rows: Iterable[object]) -> Iterator[bytes]:
+    return (json.dumps(row, allow_nan=False).encode() + b"\n" for row in rows)
 
 
 def encode_document(document: object) -> bytes:

@@ -1,5 +1,6 @@
 """A problem of a public suite, judged by the HDL testbench that comes with it."""
 
+import copy
 import math
 import re
 import shutil
@@ -8,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from pytest_hwgen import verilog
 from pytest_hwgen.core.design import Design, Interface
@@ -30,6 +32,7 @@ PREFIX = "dut_"
 
 _REFERENCE_CPU_S = 120
 _WAVES = "waves.vcd"
+_UNSEEDED_DRAW = re.compile(r"(\$u?random)\b(?:\s*\(\s*\)|(?!\s*\())")
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ _calibrations = Cache[Calibration]("calibrations", Calibration, ("netlist", "sim
 
 class ImportedProblem(BaseProblem):
     imported = True
+    _seed = 0
+    """For the testbench's `$random` and `$urandom`. With 0 they are left as they are."""
 
     def __init__(self, name: str, files: Sequence[Path]) -> None:
         self.id = name
@@ -116,6 +121,17 @@ class ImportedProblem(BaseProblem):
         return digest(
             type(self).__name__, [(path.name, hdl_text.read(path)) for path in self._files]
         )
+
+    @property
+    def bench_version(self) -> str:
+        return digest(self.version, self._seed) if self._seed else self.version
+
+    def for_feedback(self, seed: int) -> Self:
+        other = copy.copy(self)
+        vars(other).pop("_calibration", None)
+        other._seed = 1 + seed % 2**30
+        random = _UNSEEDED_DRAW.search(self._testbench(None))
+        return other if random and not other.fault() else self
 
     def interface(self, task: Task) -> Interface:
         return Interface(self._top, self._ports, self._header, self._given)
@@ -188,6 +204,9 @@ class ImportedProblem(BaseProblem):
 
     def _bench(self, reference: Calibration | None, netlist: Design | None) -> _Bench:
         testbench = self._testbench(reference)
+        if self._seed:
+            testbench = _UNSEEDED_DRAW.sub(r"\1(hwgen_seed)", testbench)
+            testbench = f"integer hwgen_seed = {self._seed}; {testbench}"
         modules = re.findall(r"\bmodule\s+(\w+)", hdl_text.without_comments(testbench))
         sources = {"testbench.sv": testbench, **self._models(netlist)}
         return _Bench(sources, modules[-1] if modules else None, reference)

@@ -1,6 +1,7 @@
 """Reads and writes files."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
@@ -22,12 +23,13 @@ def read_text(path: Path, *, errors: str = "strict") -> str:
     return text
 
 
-def write_atomically(path: Path, data: bytes) -> None:
+def write_atomically(path: Path, data: bytes | Iterable[bytes]) -> None:
     """A reader sees the old file or the new one, even if the writer is killed."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".partial-{os.urandom(8).hex()}")
     try:
-        partial.write_bytes(data)
+        with partial.open("wb") as file:
+            file.writelines([data] if isinstance(data, bytes) else data)
         partial.replace(path)
     except BaseException:
         partial.unlink(missing_ok=True)

@@ -10,15 +10,15 @@ from pathlib import Path
 import pytest
 from processes import eventually
 
-MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
-TOKENS = 32
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TOKENS = 16
 PROBLEMS = {
     "invert": ("Invert every bit of a.", "~a"),
     "increment": ("Add one to a, wrapping around.", "a + 1"),
 }
 
 pytestmark = pytest.mark.skipif(
-    not os.environ.get("HWGEN_TEST_LIVE"), reason="downloads 700 MB; set HWGEN_TEST_LIVE=1"
+    not os.environ.get("HWGEN_TEST_LIVE"), reason="downloads 270 MB; set HWGEN_TEST_LIVE=1"
 )
 
 
@@ -71,6 +71,7 @@ def test_a_live_model_is_asked_and_judged(pytester, request, kind, style, sample
         "--hwgen-scores=pass",
         f"--hwgen-samples={samples}",
         "--hwgen-k=1",
+        "--hwgen-turns=2",
     ]
     # So hot that two samples are the same only if the temperature or the seed is being ignored.
     options += ["--hwgen-base-model" if style == "base" else "--hwgen-temperature=2"]
@@ -82,12 +83,20 @@ def test_a_live_model_is_asked_and_judged(pytester, request, kind, style, sample
 
     lines = (pytester.path / "run/answers.jsonl").read_bytes().splitlines()
     answers = [json.loads(line) for line in lines]
-    assert len({answer["completion"] for answer in answers}) == len(PROBLEMS) * samples
+    first = {(a["task_id"], a["index"]): a for a in answers if "turn" not in a}
+    assert len({answer["completion"] for answer in first.values()}) == len(PROBLEMS) * samples
+    second = [answer for answer in answers if answer.get("turn") == 2]
+    assert second
+    for answer in second:  # the model was given its first reply and the feedback
+        before = first[answer["task_id"], answer["index"]]
+        assert answer["prompt_tokens"] > before["prompt_tokens"] + len(answer["told"].split())
     for answer in answers:
+        assert MODEL in answer["served_by"]
         assert answer["completion"].strip()
         assert 0 < answer["completion_tokens"] <= TOKENS
         assert answer["delivery"] == "whole" or answer["completion_tokens"] == TOKENS
         if style == "base" and answer["delivery"] == "whole":
             assert answer["completion"].endswith("endmodule")
     report = json.loads((pytester.path / "run/report.json").read_text())
-    assert 0 <= report["scores"]["generate"]["pass@1"]["value"] <= 1
+    assert [stage["turns"] for stage in report["by_turn"]] == [1, 2]
+    assert report["tokens"]["completion"] == sum(a["completion_tokens"] for a in answers)

@@ -5,6 +5,7 @@ import pytest
 
 from pytest_hwgen import models
 from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.conversation import Turn
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.base import Sampling
@@ -109,6 +110,18 @@ def test_a_runs_own_log_keeps_its_order_and_its_failures(tmp_path, question):
         log.append("inv", Task.GENERATE, index, answers[index])
     model = load(tmp_path / "answers.jsonl")
     assert [model.answer(question, index) for index in range(3)] == answers
+
+
+def test_the_last_turn_in_a_runs_own_log_is_the_answer(tmp_path, question):
+    log = AnswerLog(tmp_path)
+    for index, turn in [(1, 1), (0, 1), (1, 2)]:
+        log.append("inv", Task.GENERATE, index, Turn(f"{index}.{turn}", turn=turn, cost=0.25))
+    model = load(tmp_path / "answers.jsonl")
+    assert model.counts == {("inv", Task.GENERATE): 2}
+    assert [model.answer(question, i) for i in (0, 1)] == [
+        Answer("0.1", cost=0.25),
+        Answer("1.2", cost=0.5),
+    ]
 
 
 def test_an_unknown_id_is_named_with_its_line_and_never_guessed(tmp_path):

@@ -5,7 +5,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from made_up_runs import CAUGHT, areas, result, run_of, seeded_run
+from made_up_runs import CAUGHT, areas, result, run_of, seeded_run, with_earlier
 
 from pytest_hwgen import reports
 from pytest_hwgen.core.tasks import Task
@@ -53,7 +53,7 @@ def visit(browser, tmp_path):
 
 
 def of_run(run):
-    return page.of_run(run, reports.build(run, View((1, 2))))
+    return "".join(page.of_run(run, reports.build(run, View((1, 2)))))
 
 
 def open_problem(tab, link):
@@ -163,3 +163,26 @@ def test_a_comparison(visit):
     assert tab.locator(".note.bad").inner_text().startswith(f"{HOSTILE} is worse")
     assert traces(tab, ".forest")[None]["x"] == [-0.5]
     assert tab.get_by_text("Lost: 8 items").is_visible()
+
+
+def test_a_conversation_is_shown_turn_by_turn(visit):
+    last = {"area": 100, "completion": "third", "copied": "area", "output": HOSTILE}
+    earlier = [
+        {"status": Status.COMPILE_ERROR, "completion": "first", "feedback": HOSTILE},
+        {"area": 150, "completion": "second", "feedback": "It passes."},
+    ]
+    item = result("a", [last], Task.OPTIMIZE_AREA, references=areas(200, 100))
+    run = run_of(with_earlier(item, [earlier]), settings={"turns": 3, "feedback": "test"})
+    tab = visit(of_run(run))
+    assert traces(tab, "#turn-curves")["optimize-area.eff@1"]["y"] == [0, 0.5, 0]
+    open_problem(tab, tab.locator("#heat td a"))
+    turns = tab.locator(".turn")
+    assert turns.locator(".badge").all_text_contents() == [
+        "compile_error",
+        "pass",
+        "pass",
+        "copied",
+    ]
+    assert tab.locator(".sample pre").all_text_contents() == [
+        *("first", f"Feedback\n{HOSTILE}", "second", "Feedback\nIt passes.", "third", HOSTILE)
+    ]

@@ -7,10 +7,12 @@ from loopback import NO_QUOTA, Loopback, bad_key, error
 
 from pytest_hwgen import models
 from pytest_hwgen.core.answers import Delivery, Prompt, Question
+from pytest_hwgen.core.conversation import Feedback
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.models.base import Sampling
 from pytest_hwgen.run import sampler as sampler_module
+from pytest_hwgen.run.dialogue import Dialogue
 from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.store.answers import AnswerLog, refused_settings
 
@@ -21,8 +23,12 @@ def wanted(names, samples):
     return [(Question(name, Task.GENERATE, Prompt(name, name)), samples) for name in names]
 
 
+def answers(sampler, name):
+    return [turns[-1] for turns in sampler.conversations(name, Task.GENERATE).result(WAIT_S)]
+
+
 def completions(sampler, name):
-    return [answer.completion for answer in sampler.answers(name, Task.GENERATE).result(WAIT_S)]
+    return [answer.completion for answer in answers(sampler, name)]
 
 
 def echo(request):
@@ -39,9 +45,9 @@ def server():
 def sample(server, tmp_path):
     opened = []
 
-    def sample(items, concurrency=1):
+    def sample(items, concurrency=1, turns=1):
         model = models.load("openai:m", Sampling(), base_url=server.url)
-        opened.append(Sampler(model, AnswerLog(tmp_path), concurrency))
+        opened.append(Sampler(model, AnswerLog(tmp_path), concurrency, Dialogue(turns)))
         opened[-1].start(items)
         return opened[-1]
 
@@ -67,8 +73,8 @@ def test_awaited_items_go_first_in_the_order_that_they_were_asked_for(server, sa
     server.respond = lambda request: (go.wait(WAIT_S), "")[1]
     sampler = sample(wanted("abcd", 2))
     server.wait_for(1)
-    sampler.answers("d", Task.GENERATE)
-    sampler.answers("c", Task.GENERATE)
+    sampler.conversations("d", Task.GENERATE)
+    sampler.conversations("c", Task.GENERATE)
     go.set()
     server.wait_for(8)
     assert "".join(request.prompt for request in server.requests) == "addccabb"
@@ -79,14 +85,12 @@ def test_only_failed_and_new_samples_are_asked_for_again(server, sample):
     unlucky = Sampling().seed_for(items[0][0], 1)
     server.respond = lambda request: error(400, "No.") if request.seed == unlucky else "first"
     first = sample(items)
-    deliveries = [answer.delivery for answer in first.answers("a", Task.GENERATE).result(WAIT_S)]
+    deliveries = [answer.delivery for answer in answers(first, "a")]
     assert deliveries == [Delivery.WHOLE, Delivery.FAILED, Delivery.WHOLE]
     first.close()
 
     server.respond = lambda request: "second"
-    second = sample([])
-    assert second.missing(wanted("a", 4)) == 2
-    second.start(wanted("a", 4))
+    second = sample(wanted("a", 4))
     assert completions(second, "a") == ["first", "second", "first", "second"]
     assert len(server.requests) == 5
 
@@ -121,7 +125,7 @@ def test_a_fatal_fault_lets_open_requests_finish(server, sample, tmp_path, monke
     threading.Timer(0.3, go.set).start()
     sampler.close()
     assert completions(sampler, "a") == ["paid for"]
-    assert AnswerLog(tmp_path).get("c", Task.GENERATE, 0).completion == "paid for"
+    assert AnswerLog(tmp_path).get("c", Task.GENERATE, 0)[0].completion == "paid for"
     assert len(server.requests) == 3
 
 
@@ -181,6 +185,55 @@ def test_refused_settings_are_stored(server, sample, tmp_path):
     server.respond = lambda request: error(400, "No seed.") if request.seed else "fine"
     completions(sample(wanted("a", 1)), "a")
     assert refused_settings(tmp_path) == {"seed": 1}
+
+
+def next_review(sampler, judge, name, feedback=None):
+    ended = sampler.conversations(name, Task.GENERATE)
+    return sampler.reviews.next(judge, (name, Task.GENERATE), ended, feedback).result(WAIT_S)
+
+
+def judge_until_ended(sampler, name, told):
+    feedback = None
+    while review := next_review(sampler, "judge", name, feedback):
+        feedback = [told] * len(review.replies)
+    return sampler.conversations(name, Task.GENERATE).result(0)
+
+
+def test_a_judge_that_waits_for_one_item_gives_feedback_on_the_others(server, sample):
+    def respond(request):
+        if request.prompt == "a":
+            server.wait_for(1 + 3)  # all of b's turns
+        return "text"
+
+    server.respond = respond
+    sampler = sample(wanted("ab", 1), concurrency=2, turns=3)
+    assert [len(turns) for turns in judge_until_ended(sampler, "a", Feedback("No."))] == [3]
+    assert len({request.seed for request in server.requests}) == 6
+
+
+def test_what_a_dead_judge_had_taken_goes_to_another(sample):
+    sampler = sample(wanted("a", 1), turns=2)
+    taken = next_review(sampler, "dying", "a")
+    sampler.reviews.release("dying")
+    assert next_review(sampler, "judge", "a") == taken
+
+
+def test_a_reply_that_cannot_be_judged_gets_no_feedback_and_is_kept(server, sample):
+    first = sample(wanted("a", 1), turns=2)
+    [turns] = judge_until_ended(first, "a", Feedback("Yosys died.", error=True))
+    assert (turns[-1].delivery, turns[-1].message) == (Delivery.FAILED, "Yosys died.")
+    first.close()
+    [turns] = judge_until_ended(sample(wanted("a", 1), turns=2), "a", Feedback("No."))
+    assert [len(request.said("user")) for request in server.requests] == [1, 2]
+    assert turns[1].told.startswith("No.")
+
+
+def test_a_conversation_that_outgrows_the_context_ends_with_its_last_reply(server, sample):
+    too_long = error(400, "This model's maximum context length is 4096 tokens.")
+    server.respond = lambda request: too_long if request.said("assistant") else "first"
+    [[turn]] = judge_until_ended(sample(wanted("a", 1), turns=3), "a", Feedback("No."))
+    assert (turn.completion, turn.delivery) == ("first", Delivery.WHOLE)
+    assert "context" in turn.message
 
 
 def test_a_seed_depends_on_the_run_seed_the_item_and_the_index_alone(question):

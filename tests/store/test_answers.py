@@ -5,11 +5,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.conversation import Turn
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.store.answers import AnswerLog
 
-FULL = Answer("µ\r\n\u2028", Delivery.TRUNCATED, "", "Hmm", {"seed": 3}, 11, 7, ("top_k",))
+FULL = Turn("µ\r\n\u2028", Delivery.TRUNCATED, "", "Hmm", {"seed": 3}, 11, 7, ("top_k",))
 
 
 def rows(folder):
@@ -33,7 +34,7 @@ def test_an_answer_is_on_disk_as_soon_as_it_is_appended(tmp_path):
             "refused": ["top_k"],
         }
     ]
-    assert AnswerLog(tmp_path).get("inv", Task.REWRITE, 2) == FULL
+    assert AnswerLog(tmp_path).get("inv", Task.REWRITE, 2) == [FULL]
 
 
 def test_a_kill_at_any_byte_loses_only_the_row_being_written(tmp_path):
@@ -52,10 +53,20 @@ def test_a_kill_at_any_byte_loses_only_the_row_being_written(tmp_path):
 def test_a_failed_request_gives_way_to_its_next_attempt(tmp_path):
     AnswerLog(tmp_path).append("inv", Task.GENERATE, 0, Answer("", Delivery.FAILED, "HTTP 500"))
     log = AnswerLog(tmp_path)
-    assert log.get("inv", Task.GENERATE, 0) is None
+    assert log.get("inv", Task.GENERATE, 0) == []
     assert [row["message"] for row in rows(tmp_path)] == ["HTTP 500"]
     log.append("inv", Task.GENERATE, 0, Answer("fine"))
     assert [row["completion"] for row in rows(tmp_path)] == ["fine"]
+
+
+def test_a_deleted_turn_takes_the_later_ones_with_it(tmp_path):
+    log = AnswerLog(tmp_path)
+    for turn in (1, 3):
+        log.append("inv", Task.GENERATE, 0, Turn(f"old {turn}", turn=turn))
+    log = AnswerLog(tmp_path)
+    log.append("inv", Task.GENERATE, 0, Turn("new 2", turn=2))
+    for reader in (log, AnswerLog(tmp_path)):
+        assert [t.completion for t in reader.get("inv", Task.GENERATE, 0)] == ["old 1", "new 2"]
 
 
 def test_damage_in_the_middle_is_named_and_nothing_is_thrown_away(tmp_path):
@@ -73,7 +84,7 @@ def test_a_log_that_an_editor_saved_is_still_read(tmp_path, ending):
     AnswerLog(tmp_path).append("inv", Task.GENERATE, 0, FULL)
     path = tmp_path / "answers.jsonl"
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", ending) * 2)
-    assert AnswerLog(tmp_path).get("inv", Task.GENERATE, 0) == FULL
+    assert AnswerLog(tmp_path).get("inv", Task.GENERATE, 0) == [FULL]
 
 
 def test_a_log_that_was_saved_as_one_array_is_not_taken_for_a_cut_off_row(tmp_path):

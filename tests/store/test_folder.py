@@ -50,6 +50,7 @@ def test_a_row_has_only_the_figures_that_were_measured(tmp_path):
         "uses_given": False,
         "passed_bench": True,
         "evidence": "bench",
+        "turns": 1,
     }
 
 

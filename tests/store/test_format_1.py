@@ -94,6 +94,6 @@ def test_a_stored_run_is_not_resumed_at_another_depth():
 
 
 def test_the_stored_answers_can_be_used_again():
-    answer = AnswerLog(Path("whole")).get("sum_of_three", Task.ELABORATE, 1)
+    [answer] = AnswerLog(Path("whole")).get("sum_of_three", Task.ELABORATE, 1)
     assert (answer.delivery, answer.completion_tokens) == (Delivery.TRUNCATED, 50)
     assert sum(Recorded(Path("whole/samples.jsonl")).counts.values()) == 8

@@ -8,6 +8,7 @@ import pytest
 from made_up_runs import result, run_of, saved
 
 from pytest_hwgen.core.answers import Answer, Delivery
+from pytest_hwgen.core.conversation import Turn
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Depth
 from pytest_hwgen.store import history
@@ -69,4 +70,14 @@ def test_only_delivered_answers_to_the_same_prompt_are_copied(tmp_path, first):
         log.append(name, Task.GENERATE, index, answer)
     plan = run_of(result("a", "P", prompt="Reworded."), result("b", "PPP")).plan
     assert history.copy_answers(first, UNFINISHED.plan, AnswerLog(tmp_path), plan) == 1
-    assert AnswerLog(tmp_path).get("b", Task.GENERATE, 0) == Answer("kept")
+    assert AnswerLog(tmp_path).get("b", Task.GENERATE, 0) == [Turn("kept")]
+
+
+@pytest.mark.parametrize(("change", "copied"), [({}, 2), ({"stimulus_seed": 1}, 1)])
+def test_later_turns_are_copied_only_if_the_feedback_would_be_the_same(
+    tmp_path, first, change, copied
+):
+    for turn in (1, 2):
+        AnswerLog(first).append("b", Task.GENERATE, 0, Turn("text", turn=turn))
+    plan = replace(PART, **change)
+    assert history.copy_answers(first, UNFINISHED.plan, AnswerLog(tmp_path), plan) == copied

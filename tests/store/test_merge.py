@@ -41,7 +41,7 @@ def test_stored_answers_are_merged_without_a_torn_line(shards, tmp_path):
     unended.write_text(unended.read_text().rstrip())
     main(["merge", "s1", "s2", "s3", "--out", "merged"])
     log = AnswerLog(tmp_path / "merged")
-    assert [log.get("p", Task.GENERATE, n).completion for n in range(3)] == [
+    assert [log.get("p", Task.GENERATE, n)[0].completion for n in range(3)] == [
         "text 0",
         "text 1",
         "text 2",

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
@@ -20,7 +21,8 @@ from pytest_hwgen.store.records import Run
 _FILES = Path(__file__).parent
 
 
-def of_run(run: Run, report: Report) -> str:
+def of_run(run: Run, report: Report) -> Iterator[str]:
+    """In pieces, since the page holds every reply of the run."""
     return _render(
         "run.html",
         ["charts.js", "run.js", "problem.js"],
@@ -28,6 +30,8 @@ def of_run(run: Run, report: Report) -> str:
         report=report,
         settings={**report.settings, **dict.fromkeys(report.refused, "the server's default")},
         extent=summary.extent(report),
+        asking=summary.asking(report.settings),
+        by_turn=summary.BY_TURN,
         bench_alone=summary.BENCH_ALONE,
         warnings=list(summary.warnings(report, limit=20)),
         tables={table.title: table for table in summary.tables(report)},
@@ -39,21 +43,23 @@ def of_run(run: Run, report: Report) -> str:
 
 def of_comparison(comparison: Comparison) -> str:
     pairs = comparison.pairs
-    return _render(
+    pieces = _render(
         "comparison.html",
         ["charts.js", "comparison.js"],
         title=f"{', '.join(pair.run for pair in pairs)} against {pairs[0].against}",
         notices=standings.notices(comparison),
         leaderboard=standings.leaderboard(comparison),
+        spending=list(standings.spending(comparison)),
         pairs=[
             (standings.differences(pair), standings.findings(pair), standings.changes(pair, 500))
             for pair in pairs
         ],
         overview=msgspec.to_builtins([pair.differences for pair in pairs]),
     )
+    return "".join(pieces)
 
 
-def _render(template: str, scripts: list[str], **context: object) -> str:
+def _render(template: str, scripts: list[str], **context: object) -> Iterator[str]:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_FILES),
         autoescape=True,
@@ -66,7 +72,7 @@ def _render(template: str, scripts: list[str], **context: object) -> str:
     plotly = metadata.distribution("plotly").locate_file("plotly/package_data/plotly.min.js")
     own = "\n".join((_FILES / name).read_text(encoding="utf-8") for name in scripts)
     sources = [own, Path(str(plotly)).read_text(encoding="utf-8")]
-    return environment.get_template(template).render(
+    return environment.get_template(template).generate(
         scripts=[Markup(source) for source in sources],
         script_hashes=Markup(" ".join(map(_policy_hash, sources))),
         setting=lambda value: value if isinstance(value, str) else json.dumps(value),

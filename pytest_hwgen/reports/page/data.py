@@ -3,17 +3,18 @@
 import shlex
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import msgspec
 
 from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.reports import series
+from pytest_hwgen.reports import series, summary
 from pytest_hwgen.reports.blocks import one_line, plain
 from pytest_hwgen.reports.report import Report, as_json
 from pytest_hwgen.reports.view import Threshold
 from pytest_hwgen.scores.intervals import mean
-from pytest_hwgen.store.records import Item, ItemResult, Run
+from pytest_hwgen.store.records import Item, ItemResult, Run, Sample
 from pytest_hwgen.store.rows import sample_row
 
 _CURVE_KS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
@@ -39,6 +40,10 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
             score: {task: _curve(run, task, score, threshold) for task in tasks}
             for score, tasks in plotted.items()
         },
+        "byTurn": [
+            [group, name, [stage.scores[group][name].value for stage in report.by_turn]]
+            for group, name in summary.scores_by_turn(report)
+        ],
         "statuses": {
             "task": _statuses(run, lambda item: [item.task]),
             "difficulty": _statuses(run, lambda item: filter(None, [item.difficulty])),
@@ -109,25 +114,29 @@ def _problems(run: Run, report: Report) -> list[dict[str, Any]]:
 def _item(result: ItemResult, threshold: Threshold, texts: dict[str, int]) -> dict[str, Any]:
     found = (series.scale(result, threshold), series.gain_scale(result))
     scale, gain = (None if isinstance(ends, str) else ends for ends in found)
-    samples = []
-    for sample in result.samples:
-        row = sample_row(sample)
+
+    def shown(sample: Sample) -> dict[str, Any]:
+        row = sample_row(replace(sample, earlier=()) if sample.earlier else sample)
         del row["task_id"], row["task"]
         row["completion"] = texts.setdefault(sample.completion, len(texts))
         if scale:
             row["e"] = scale.e(sample.measurement)
         if gain:
             row |= {"scored": gain.value(sample.measurement), "g": gain.gain(sample.measurement)}
-        samples.append({key: plain(v) if isinstance(v, str) else v for key, v in row.items()})
+        if sample.earlier:
+            row["earlier"] = list(map(shown, sample.earlier))
+        return {key: plain(v) if isinstance(v, str) else v for key, v in row.items()}
+
     references = msgspec.to_builtins(dict(result.references))
     if gain:
         for name, figures in result.references.items():
             references[name]["scored"] = gain.value(figures)
     return {
         "prompt": plain(result.item.prompt),
+        "system": plain(result.item.system),
         "fault": plain(result.error or result.broken),
         "replay": shlex.join([one_line(result.item.task_id), result.item.task]),
         "references": references,
         "scale": msgspec.to_builtins(scale),
-        "samples": samples,
+        "samples": list(map(shown, result.samples)),
     }

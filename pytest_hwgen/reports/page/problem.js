@@ -98,27 +98,48 @@ function sampleFacts(sample) {
     "uses_given" in sample && `${sample.uses_given ? "uses" : "does not use"} the given modules`,
     !sample.passed_bench && sample.checks_passed && `${Math.floor(1000 * sample.checks_passed) / 10}% of checks held`,
     sample.via_netlist && "judged through its netlist",
+    sample.completion_tokens && `${sample.completion_tokens.toLocaleString("en")} completion tokens`,
+    "cost" in sample && `cost ${figure(sample.cost)}`,
   ].filter(Boolean).join(" · ");
 }
 
+function folded(title, text) {
+  return element("details", {}, element("summary", {}, title), element("pre", {}, text));
+}
+
+function verdictView(title, sample, aside = "") {
+  const badge = (text, colour) => element("span", { className: "badge", style: `background: ${colour}` }, text);
+  const messages = [
+    sample.copied && `This is the problem's own ${sample.copied} design, which the model was not shown.`,
+    sample.message, sample.search_note, sample.synthesis_note, sample.similarity_note, sample.turn_note,
+  ];
+  return element(
+    "summary",
+    {},
+    element("b", {}, title),
+    badge(sample.status, STATUSES[sample.status]),
+    sample.copied && badge("copied", STATUSES.forbidden),
+    element("small", {}, [aside, sampleFacts(sample)].filter(Boolean).join(" · ")),
+    messages.filter(Boolean).map((message) => element("span", { className: "message" }, message)),
+  );
+}
+
 function sampleView(sample, item, texts) {
-  const badge = element("span", { className: "badge" }, sample.status);
-  badge.style.background = STATUSES[sample.status];
-  const messages = [sample.message, sample.search_note, sample.synthesis_note, sample.similarity_note].filter(Boolean);
+  const turns = [...(sample.earlier ?? []), sample];
   const replay = ["hwgen replay", runFolder(), item.replay, sample.index, ...overview.replayOptions].join(" ");
+  const exchange = (turn) => [
+    element("pre", {}, texts[turn.completion] || "(empty)"),
+    turn.feedback && element("pre", { className: "feedback" }, element("b", {}, "Feedback\n"), turn.feedback),
+  ];
+  const turnView = (turn) =>
+    element("details", { className: "turn", open: true }, verdictView(`Turn ${turn.turns}`, turn), exchange(turn));
   return element(
     "details",
     { className: "sample" },
-    element(
-      "summary",
-      {},
-      element("b", {}, `#${sample.index}`),
-      badge,
-      element("small", {}, sampleFacts(sample)),
-      messages.map((message) => element("span", { className: "message" }, message)),
-    ),
+    verdictView(`#${sample.index}`, sample, sample.earlier && `${turns.length} turns`),
     FAILURES.includes(sample.status) && element("p", {}, "Replay it: ", element("code", {}, replay)),
-    element("pre", {}, texts[sample.completion] || "(empty)"),
+    sample.earlier ? turns.map(turnView) : exchange(sample),
+    sample.output && folded("The agent's output", sample.output),
   );
 }
 
@@ -149,7 +170,8 @@ function showProblem() {
     ),
     element("nav", { className: "tabs" }, tasks.map(tab)),
     item.fault && element("p", { className: "note warning" }, item.fault),
-    element("details", {}, element("summary", {}, "Prompt"), element("pre", {}, item.prompt)),
+    item.system && folded("System message", item.system),
+    folded("Prompt", item.prompt),
     points && chart,
     judged && element("h3", {}, `Answers: ${correct} of ${judged} correct`),
     item.samples.map((sample) => sampleView(sample, item, texts)),

@@ -29,6 +29,26 @@ function curves(kind) {
   });
 }
 
+function turnCurves() {
+  const dashes = { pass: "solid", eff: "dash", gain: "dot" };
+  const traces = overview.byTurn.filter(([group]) => group !== "creativity").map(([task, name, values]) => ({
+    name: `${task}.${name}`,
+    x: values.map((_, turn) => turn + 1),
+    y: values,
+    mode: "lines+markers",
+    line: { color: HUES[task.split("-").at(-1)], width: 2, dash: dashes[name.split("@")[0]] },
+    marker: { size: 7, symbol: task.startsWith("design") ? "circle-open" : "circle" },
+    cliponaxis: false,
+    hovertemplate: `${task}.${name} after turn %{x}: %{y:.3f}<extra></extra>`,
+  }));
+  plot(byId("turn-curves"), traces, {
+    xaxis: { title: { text: "turns", standoff: 4 }, dtick: traces[0]?.x.length <= 12 ? 1 : undefined, showgrid: false },
+    yaxis: { range: [0, 1.02] },
+    legend: { font: { size: 11 } },
+    showlegend: true,
+  });
+}
+
 /** Draws the shapes that have every corner: a missing score must not look like a zero. */
 function radar(id, corners, shapes) {
   const whole = shapes.filter((shape) => shape.scores.every((score) => score?.value != null));
@@ -194,5 +214,6 @@ document.querySelector(".ramp i").style.background = `linear-gradient(90deg, ${[
 document.querySelector(".controls").addEventListener("input", heatMap);
 heatMap();
 Object.keys(overview.curves).filter((kind) => byId(`${kind}-curves`)).forEach(curves);
+if (byId("turn-curves")) turnCurves();
 radars();
 failures();
