@@ -89,7 +89,9 @@ class Clocked(ModelBench):
         return "It gets new inputs in every cycle."
 
     def testing_inputs(self, source: Source) -> Iterator[Values]:
-        return self._inputs(source, self.stimulus, source.awkward, longest_pause=4)
+        # Nobody has written a stimulus for such a design, and an even toss would never fill a FIFO.
+        fill = source.leaning().__next__ if isinstance(self.model, Baseline) else source.awkward
+        return self._inputs(source, self.stimulus, fill, longest_pause=4)
 
     def _playable(self, script: Script, ports: Sequence[Port]) -> Script:
         if self.reset:

@@ -41,6 +41,18 @@ class Source:
                 values[port.name] = _awkward_value(self.rng, port.width)
         return values
 
+    def leaning(self) -> Iterator[Values]:
+        """Awkward values, in which a one-bit input is often mostly 0 or mostly 1 for a while."""
+        while True:
+            odds = {
+                p.name: self.rng.choice([0.02, 0.5, 0.98]) for p in self.bus.ports if p.width == 1
+            }
+            for _ in range(self.rng.randint(4, 64)):
+                yield {
+                    **self.awkward(),
+                    **{name: int(self.rng.random() < p) for name, p in odds.items()},
+                }
+
     def every(self) -> list[Values]:
         """All allowed combinations, shuffled."""
         combinations = itertools.product(*(range(1 << port.width) for port in self.bus.ports))
@@ -68,10 +80,16 @@ class Source:
         )
 
     def redraw(self, values: Values, allows: Callable[..., object]) -> Values:
-        """Inputs that `allows` accepts, and that keep as many of these as a few tries can."""
+        """Inputs that `allows` accepts. As few ports change as a few tries can manage."""
+        ports = self.bus.ports
         for number in range(_MAX_REJECTIONS):
-            kept = {name: v for name, v in values.items() if self.rng.random() > (number + 8) / 32}
-            drawn = self._declared({**self.awkward(), **kept})
+            drawn = dict(values)
+            for port in self.rng.sample(
+                ports, min(1 + number // (4 * len(ports) or 1), len(ports))
+            ):
+                flips = port.width == 1 and number < 8 * len(ports)
+                value = values[port.name] ^ 1 if flips else _awkward_value(self.rng, port.width)
+                drawn[port.name] = as_declared(port, value)
             if self.allows(drawn) and allows(**drawn):
                 return drawn
         raise HarnessError("The bench came to a state in which `assume` rejects every draw.")

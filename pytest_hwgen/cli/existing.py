@@ -11,8 +11,9 @@ from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.combinational import Combinational
 from pytest_hwgen.benches.wiring import Wiring
-from pytest_hwgen.core.design import Design, Header, described
+from pytest_hwgen.core.design import Design, Header, Interface, described
 from pytest_hwgen.core.errors import HwgenError, InputError
+from pytest_hwgen.core.verdict import Verdict
 from pytest_hwgen.netlist import Refused
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.problem.arguments import UNWRITTEN
@@ -23,6 +24,7 @@ from pytest_hwgen.problem.structure import wiring_of
 from pytest_hwgen.system import process
 
 _LIMITS = process.Limits(cpu_s=60)
+_ADVICE = "edit the design, or check the list of files, --top, -I, -D and -G"
 _NUMBER = r"-?[\d_]*(?:'[sS]?[bodhBODH]?[\da-fA-F_]+)?"
 
 
@@ -39,8 +41,9 @@ class Draft:
         bench = (
             Clocked(Baseline(), clock=clock, reset=reset) if clock else Combinational(Baseline())
         )
-        sets = self.sets if any(self.sets) else None
-        problem = Problem("", bench, parameters=sets, id="draft", designs={"baseline": self.source})
+        problem = Problem(
+            "", bench, parameters=self.sets or None, id="draft", designs={"baseline": self.source}
+        )
         try:
             return judge.fault(problem)
         except HwgenError as error:
@@ -71,10 +74,10 @@ class Draft:
             arguments = ["Baseline()", f'clock="{self.wiring.clock}"', f"reset={reset}"]
             bench = "Clocked(\n" + "".join(f"        {each},\n" for each in arguments) + "    )"
         sets = "".join(f"        {json.dumps(each)},\n" for each in self.sets)
-        parameters = f"    parameters=[\n{sets}    ],\n" if any(self.sets) else ""
+        parameters = f"    parameters=[\n{sets}    ],\n" if self.sets else ""
         return (
             f"from pytest_hwgen import Baseline, {names}\n\n"
-            f'test_{name} = Problem(\n    spec="""\n    {UNWRITTEN}\n    """,\n'
+            f'test_{name} = Problem(\n    spec="""\n    {UNWRITTEN.format(self.top)}\n    """,\n'
             f"    bench={bench},\n{parameters})\n"
         )
 
@@ -92,11 +95,14 @@ def draft(
     text = joined(list(dict.fromkeys(files)), includes, ["SYNTHESIS", *defines])
     source, fault = process.call(excerpt, text, top, limits=_LIMITS)
     if fault:
-        raise InputError(f"{fault}. Check the files, -I, -D and --top.")
+        raise InputError(f"{fault} ({_ADVICE})")
     design = _read(source, top, first)
     header = verilog.read_header(source, "", design, design.top)
     if strangers := first.keys() - header.values.keys():
         raise InputError(f"{design.top} has no parameter {min(strangers)} for -G to set.")
+    interface = Interface(design.top, design.ports, header.text, parameters=as_verilog(first))
+    if isinstance(refused := verilog.check_reply(source, interface), Verdict):
+        raise _quoting(source, refused.message)
     try:
         if any(port.direction == "inout" for port in design.ports):
             raise Refused("it has an inout port")
@@ -105,16 +111,21 @@ def draft(
         raise InputError(
             f"{design.top} can't be its own model, since {refusal}. Use a Cocotb bench."
         ) from refusal
-    alone = Draft(design.top, source, wiring, (first,))
+    alone = Draft(design.top, source, wiring, (first,) if header.settable else ())
     if alone.fault():
         return alone
-    wanted = dict(_other_values(header, design))
-    # All of them at once or, if that does not work, each that works with those before it.
-    second: ParameterSet = {}
-    for change in [wanted, *({name: value} for name, value in wanted.items())]:
-        if second != wanted and not replace(alone, sets=({**first, **second, **change},)).fault():
-            second = {**second, **change}
-    usual = {name: header.values[name] for name in second}
+    choices = _choices(header, design)
+
+    def works(changes: ParameterSet) -> bool:
+        return not replace(alone, sets=({**first, **changes},)).fault()
+
+    second = {name: values[1] for name, values in choices.items()}
+    if second and not works(second):  # then one at a time
+        second = {}
+        for name, values in choices.items():
+            tries = (second | {name: value} for value in values[1:])
+            second = next(filter(works, tries), second)
+    usual = {name: choices[name][0] for name in second}
     return replace(alone, sets=({**usual, **first}, {**first, **second})) if second else alone
 
 
@@ -122,25 +133,32 @@ def _read(source: str, top: str | None, parameters: ParameterSet) -> Design:
     try:
         return verilog.read_design(source, top, origin="", parameters=as_verilog(parameters))
     except InputError as error:
-        found = re.match(r" line (\d+): (.*?)\.?$", str(error))
-        if not found:
-            raise InputError(str(error).lstrip(": ")) from error
+        raise _quoting(source, str(error).lstrip(": ")) from error
+
+
+def _quoting(source: str, message: str) -> InputError:
+    """Shows the line in place of its number, which is that of no file of the user's."""
+    if found := re.match(r"line (\d+): (.*?)\.?$", message):
         line = source.split("\n")[int(found[1]) - 1].strip()
-        raise InputError(f"{found[2]}, in the line: {line}") from error
+        message = f"{found[2]}, in the line: {line}"
+    return InputError(f"{message} ({_ADVICE})")
 
 
-def _other_values(header: Header, design: Design) -> list[tuple[str, int]]:
-    """For each parameter whose default is a plain number, another that is likely to make sense."""
-    others = []
+def _choices(header: Header, design: Design) -> dict[str, list[int | str]]:
+    """For each parameter whose default is a plain number: its value, then others that may do."""
+    choices: dict[str, list[int | str]] = {}
     for name, value in header.values.items():
-        plain = re.search(rf"\b{name}(?: = {_NUMBER})?,?$", header.text.partition("\n) (")[0], re.M)
-        if not (plain and isinstance(value, int)):
+        line = re.search(rf"^  parameter (.*)\b{name}(?: = {_NUMBER})?,?$", header.text, re.M)
+        if not (line and isinstance(value, int)) or "=" in line[1]:
             continue
         if value in (0, 1):
             is_size = value and re.search(rf"\b{name} - 1\b", design.source)
-            others.append((name, 2 if is_size else 1 - value))
+            others = [2 if is_size else 1 - value]
         elif value & value - 1:
-            others.append((name, value - 1))
+            others = [value - 1, value + 1]
         else:
-            others.append((name, 2 * value if value <= 8 else value // 2))
-    return others
+            others = sorted([value // 2, 2 * value], reverse=value <= 8)
+        # Without a type, a parameter takes the width and the sign of its value.
+        sized = not line[1] and re.search(r"\d*'[sS]?", line[0])
+        choices[name] = [f"{sized[0]}d{n}" if sized else n for n in (value, *others)]
+    return choices

@@ -9,7 +9,7 @@ from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Metric
 
 DESIGNS = ("baseline", *(metric.value for metric in Metric))
-UNWRITTEN = "TODO: say what the module does, cycle by cycle and for each parameter."
+UNWRITTEN = "TODO: say what {} does, in each cycle and for each parameter"
 _OF_THE_FILES = ("verilog_sources", "includes", "defines")
 
 
@@ -41,11 +41,8 @@ def check_shared(shared: Mapping[str, str], names: Sequence[str], origin: str) -
 def check_arguments(
     spec: str, bench: object, parameters: object, folder: object, id: object, designs: object
 ) -> None:
-    if UNWRITTEN in spec:
-        raise InputError(
-            "The specification has yet to be written: `spec` still holds the TODO line of `hwgen "
-            "new`. Replace that with what the design must do."
-        )
+    if todo := re.search(UNWRITTEN.format(r"\S+"), spec):
+        raise InputError(f'The specification has yet to be written. Replace "{todo[0]}" in `spec`.')
     if parameters is None or not callable(bench):
         check_bench(bench)
     if isinstance(bench, Cocotb):
