@@ -35,7 +35,7 @@ def main():
     for name, source in sources.items():
         mapped = opensta.mapped(source, library)
         netlist = mapped.netlists(library)[0]
-        activity = replace(mapped.activity, steps=mapped.activity.steps[: 2 * CYCLES])
+        activity = replace(mapped.activity, steps=[mapped.activity.steps[0][: 2 * CYCLES]])
         model = power_model(netlist, library, signals(netlist, library), activity)
         ours = dict(zip(model.netlist.nets, toggles(model).sum(axis=1), strict=True))
         with tempfile.TemporaryDirectory() as folder:

@@ -47,7 +47,7 @@ def cell_module(instance, ideal, loads, start):
 
 def count(netlist, library, activity, folder):
     """The toggles in the workload, by net."""
-    loads, waves, steps = signals(netlist, library), waveforms(netlist, activity), activity.steps
+    loads, waves, [steps] = signals(netlist, library), waveforms(netlist, activity), activity.steps
     inputs = [net for nets in netlist.inputs.values() for net in nets]
     nets = inputs + [instance.output for instance in netlist.instances]
     samples = range(steps.start - 1, steps.stop)

@@ -51,6 +51,8 @@ class Recording:
     """The number of results that those stretches yield."""
     clocks: tuple[str, ...] = ()
     resets: tuple[str, ...] = ()
+    excused: tuple[str, ...] = ()
+    """The outputs that may depend on initial values."""
 
 
 @dataclass(frozen=True)

@@ -143,7 +143,7 @@ class _Steps:
         [outcome] = simulate(self.seeded, [baseline], record=bool(self.library))
         self.examine(baseline, outcome.verdict)
         if self.library and outcome.verdict.passed:
-            synthesis.measure(baseline, outcome.trace, self.library)  # type: ignore[arg-type]
+            synthesis.measure(baseline, outcome.trace, self.library)
 
     def examine(self, design: Design, verdict: Verdict, waves: Path | None = None) -> Examined:
         if not self._searches(verdict):

@@ -182,8 +182,8 @@ class Problem(BaseProblem):
     def tasks(self) -> tuple[Task, ...]:
         if self.designs and self._given:  # reading the designs refuses a contradiction early
             return (Task.ELABORATE,)
-        if isinstance(self.bench, Cocotb):
-            return Task.GENERATE, Task.REWRITE
+        if not self.needs_figures and any(p.direction == "inout" for p in self._baseline.ports):
+            return Task.GENERATE, Task.REWRITE  # no netlist has such a port
         return tuple(task for task in Task if task is not Task.ELABORATE)
 
     def has_reference(self, metric: Metric) -> bool:

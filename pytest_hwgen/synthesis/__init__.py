@@ -2,16 +2,27 @@
 
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
-from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.core.trace import Recording, Trace
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.synthesis.library import LibertyPaths, Library, load_library
 
-__all__ = ["LibertyPaths", "Library", "Measurement", "load_library", "measure"]
+__all__ = [
+    "LibertyPaths",
+    "Library",
+    "Measurement",
+    "interval",
+    "load_library",
+    "measure",
+    "unreset_outputs",
+]
 
 
 def measure(
-    design: Design, trace: Trace | None, library: Library, clock_ns: float = USUAL_CLOCK_NS
+    design: Design,
+    trace: Trace | Recording | None,
+    library: Library,
+    clock_ns: float = USUAL_CLOCK_NS,
 ) -> Measurement:
     """Synthesise a design, check its netlist against the trace, and measure it.
 
@@ -27,3 +38,21 @@ def measure(
         return measure_circuit(circuit, trace, library, clock_ns)
     except Refused as refusal:
         return Measurement(reason=f"Not measured: {refusal}.")
+
+
+def interval(recording: Recording) -> float:
+    """The workload's cycles for each result. 0 if it has none."""
+    from pytest_hwgen.synthesis.timeline import Timeline  # imports NumPy
+
+    return Timeline.of(recording).interval
+
+
+def unreset_outputs(design: Design, recording: Recording) -> tuple[str, ...]:
+    """The outputs that were read while they depended on the design's initial values."""
+    from pytest_hwgen.synthesis import playback, timeline  # imports numba
+
+    try:
+        circuit = lower(design, undriven_is_free=True)
+        return playback.unreset_outputs(circuit, timeline.Timeline.of(recording))
+    except Refused:
+        return ()

@@ -18,6 +18,12 @@ class Clocks:
     glitchy: bool = False
     """A clock may pulse between two samples of the simulation, so power would be too low."""
 
+    def root(self, literal: int) -> int:
+        """The node that a clock comes from, through its gates."""
+        while literal >> 1 in self.gates:
+            literal = self.gates[literal >> 1][0]
+        return literal >> 1
+
 
 def find_roots(circuit: Aig) -> list[int]:
     """The inputs that act as clocks."""
@@ -57,30 +63,7 @@ def analyse(circuit: Aig, roots: list[int]) -> Clocks:
             )
             break
         clocks.untimed = "a flop is clocked by a data signal, as in a ripple counter"
-    if not clocks.untimed and len(roots) > 1:
-        clocks.untimed = _crossing(circuit, roots)
     return clocks
-
-
-def _crossing(circuit: Aig, roots: list[int]) -> str:
-    """Describes a path from one clock input's domain to another's, if there is one."""
-    domains = {root: {root} for root in roots}
-    for node, storage in circuit.storage.items():
-        domains[node] = set(roots).intersection(circuit.sources([storage.clock]))
-    names = {node: name for name, nodes in circuit.inputs.items() for node in nodes}
-    for root in roots:
-        reached: set[int] = set()
-        found = {node for node in circuit.storage if root in domains[node]}
-        while found:  # on through each latch that data opens
-            reached |= found
-            sources = circuit.sources(x for node in found for x in circuit.storage[node].literals)
-            if others := {other for n in sources for other in domains.get(n, ())} - {root}:
-                return (
-                    f"data crosses from the clock {names[min(others)]} to the clock {names[root]}, "
-                    "and their periods and phases are unknown"
-                )
-            found = (circuit.storage.keys() & sources) - reached
-    return ""
 
 
 def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> bool:
@@ -92,7 +75,8 @@ def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> boo
             return 0  # inputs change just after the rising edge
         if storage.clock >> 1 == node:
             return phase ^ (storage.clock & 1)
-        return clocks.phases.get(storage.clock)
+        related = clocks.root(storage.clock) == clocks.root(clock)
+        return clocks.phases.get(storage.clock) if related else None
 
     a, b = circuit.gates[node]
     for clock, enable in ((a, b), (b, a)):

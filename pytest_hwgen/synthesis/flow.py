@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from statistics import fmean
 
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
-from pytest_hwgen.core.trace import Trace
+from pytest_hwgen.core.trace import Recording, Trace
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.synthesis import abc, clocks
 from pytest_hwgen.synthesis.breakdown import area_by_kind, critical_path
@@ -15,6 +15,7 @@ from pytest_hwgen.synthesis.power import PowerModel, average_power, power_model
 from pytest_hwgen.synthesis.replay import Activity, replay
 from pytest_hwgen.synthesis.stimulus import random_trace
 from pytest_hwgen.synthesis.storage import with_available_storage
+from pytest_hwgen.synthesis.timeline import Timeline
 from pytest_hwgen.synthesis.timing import signals, static_timing
 from pytest_hwgen.system import process
 
@@ -37,15 +38,23 @@ class Mapped:
         return [self.frame.netlist(text, library) for text in self.logic or [""]]
 
 
-def map_circuit(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
+def map_circuit(circuit: Aig, trace: Trace | Recording | None, library: Library) -> Mapped:
     """Replays the trace on the circuit, and has ABC map its logic in each order."""
     unmapped = process.call(_prepare, circuit, trace, library.only([]), limits=_LIMITS)
+    activity = unmapped.activity
+    if isinstance(trace, Recording):  # in this process, which keeps the compiled code
+        from pytest_hwgen.synthesis.playback import play  # imports numba
+
+        activity = play(activity.circuit, Timeline.of(trace))
     logic = unmapped.logic and abc.map_logic(unmapped.logic, library.compiled)
-    return Mapped(unmapped.clocks, unmapped.activity, unmapped.frame, logic)
+    return Mapped(unmapped.clocks, activity, unmapped.frame, logic)
 
 
 def measure_circuit(
-    circuit: Aig, trace: Trace | None, library: Library, clock_ns: float = USUAL_CLOCK_NS
+    circuit: Aig,
+    trace: Trace | Recording | None,
+    library: Library,
+    clock_ns: float = USUAL_CLOCK_NS,
 ) -> Measurement:
     """Raises `Refused` if the circuit is the cause, and `HarnessError` for a fault of the tools."""
     try:
@@ -60,7 +69,9 @@ def measure_circuit(
         raise Refused(f"it ran into the {limit}") from limit
 
 
-def _measure(circuit: Aig, trace: Trace | None, library: Library, clock_ns: float) -> Measurement:
+def _measure(
+    circuit: Aig, trace: Trace | Recording | None, library: Library, clock_ns: float
+) -> Measurement:
     mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
     measurement, models = process.call(_analyse, mapped, used, limits=_LIMITS)
@@ -73,17 +84,20 @@ def _measure(circuit: Aig, trace: Trace | None, library: Library, clock_ns: floa
     return replace(measurement, power=_mean(powers))
 
 
-def _prepare(circuit: Aig, trace: Trace | None, library: Library) -> Mapped:
+def _prepare(circuit: Aig, trace: Trace | Recording | None, library: Library) -> Mapped:
     if trace is None:
         roots = clocks.find_roots(circuit)
         trace = random_trace(circuit, roots)
+    elif isinstance(trace, Recording):
+        roots = [node for name in trace.clocks for node in circuit.inputs[name]]
     else:
         roots = circuit.inputs[trace.clock] if trace.clock else []
     network = written = clocks.analyse(circuit, roots)
     if (built := with_available_storage(circuit, library)) is not circuit:
         circuit, network = built, clocks.analyse(built, roots)
         network.untimed = written.untimed or network.untimed
-    activity = replay(circuit, roots, trace)
+    unplayed = Activity(circuit, {}, 0, [], 0)
+    activity = unplayed if isinstance(trace, Recording) else replay(circuit, roots, trace)
     frame = Frame(circuit, network, library)
     return Mapped(network, activity, frame, frame.networks(ORDERS))
 

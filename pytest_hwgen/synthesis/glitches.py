@@ -29,7 +29,9 @@ Waves = NDArray[np.uint8]
 """Each net's settled value in each sample, by row, eight samples to a byte."""
 
 
-def count_toggles(netlist: DelayedNetlist, waves: Waves, steps: range) -> tuple[Integers, int]:
+def count_toggles(
+    netlist: DelayedNetlist, waves: Waves, steps: list[range]
+) -> tuple[Integers, int]:
     """The toggles by row and by the pin that caused them, and a mask of the steps replayed.
 
     Raises `Refused` if the toggles of a single step are too many to hold.
@@ -40,9 +42,10 @@ def count_toggles(netlist: DelayedNetlist, waves: Waves, steps: range) -> tuple[
     for size in _BLOCKS:
         causes = np.zeros(netlist.pins.shape, np.int64)
         replayed = total = 0
+        blocks = [part[n : n + size] for part in steps for n in range(0, len(part), size)]
         # By the golden ratio, so that the blocks so far are always spread over the workload.
-        for number in sorted(range(-(-len(steps) // size)), key=lambda n: n * 40_503 % 65_536):
-            block = steps[number * size : (number + 1) * size]
+        for number in sorted(range(len(blocks)), key=lambda n: n * 40_503 % 65_536):
+            block = blocks[number]
             count = _replay_block(
                 *tables, netlist.first_logic, rounds, waves, block.start, len(block), times, causes
             )

@@ -40,8 +40,10 @@ class PowerModel:
     netlist: DelayedNetlist
     waves: NDArray[np.uint8]
     """Each net's settled value in each sample, eight samples to a byte."""
-    steps: range
-    cycles: int
+    steps: list[range]
+    window: int
+    """The steps as a mask."""
+    cycles: float
     is_clock: NDArray[np.bool_]
     charge_pj: NDArray[np.float64]
     """To charge the pins on the net."""
@@ -83,6 +85,7 @@ def power_model(
         netlist=delayed,
         waves=np.frombuffer(packed, np.uint8).reshape(len(nets), size).copy(),
         steps=activity.steps,
+        window=window,
         cycles=activity.cycles,
         is_clock=np.array([netlist.ideal.get(net) is not None for net in nets]),
         charge_pj=capacitance * library.voltage**2 / 2,
@@ -97,14 +100,13 @@ def toggles(model: PowerModel) -> NDArray[np.float64]:
     from pytest_hwgen.synthesis.glitches import count_toggles  # imports numba
 
     causes, replayed = count_toggles(model.netlist, model.waves, model.steps)
-    if replayed.bit_count() == len(model.steps):
+    if replayed == model.window:
         return causes.astype(np.float64)
     # The steps that were left out are taken to have as many glitches for each settled toggle.
-    window = (1 << model.steps.stop) - (1 << model.steps.start)
     waves = [int.from_bytes(row.tobytes(), "little") for row in model.waves]
     whole, part = (
         np.array([((wave ^ wave << 1) & mask).bit_count() for wave in waves])
-        for mask in (window, replayed)
+        for mask in (model.window, replayed)
     )
     scale = whole[~model.is_clock].sum() / max(part[~model.is_clock].sum(), 1)
     counts = whole + (causes.sum(axis=1) - part) * scale

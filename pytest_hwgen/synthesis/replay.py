@@ -29,15 +29,15 @@ class Activity:
     sources: dict[int, int]
     """The waveform of each input and storage node."""
     ones: int
-    steps: range
+    steps: list[range]
     """The samples whose changes from the sample before count towards power."""
-    cycles: int
+    cycles: float
     """The length of those steps."""
 
     @property
     def window(self) -> int:
         """The steps as a mask."""
-        return (1 << self.steps.stop) - (1 << self.steps.start)
+        return sum((1 << steps.stop) - (1 << steps.start) for steps in self.steps)
 
     @functools.cached_property
     def waves(self) -> list[int]:
@@ -64,15 +64,20 @@ def replay(circuit: Aig, clocks: list[int], trace: Trace) -> Activity:
         if difference := _difference(
             circuit, trace, expected, circuit.evaluate(waves | state, ones)
         ):
-            if number == 0:
-                raise Refused(f"its netlist differs from its simulation: {difference}")
-            raise Refused(
-                "it relies on initial values, which flops and latches don't have. "
-                f"From another power-up state, {difference}. Set them with the reset"
-            )
+            raise differing(difference, as_declared=number == 0)
     # The first sample of all has none before it to differ from.
-    steps = range(max(2 * first, 1), 2 * last)
+    steps = [range(max(2 * first, 1), 2 * last)]
     return Activity(circuit, waves | states[0], ones, steps, last - first)
+
+
+def differing(difference: str, *, as_declared: bool) -> Refused:
+    """For an output that is wrong from the declared power-up state, or only from another."""
+    if as_declared:
+        return Refused(f"its netlist differs from its simulation: {difference}")
+    return Refused(
+        "it relies on initial values, which flops and latches don't have. "
+        f"From another power-up state, {difference}. Set them with the reset"
+    )
 
 
 def _bits(words: Sequence[int], width: int) -> Bits:

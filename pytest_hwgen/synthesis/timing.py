@@ -7,7 +7,7 @@ is the longest path.
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from pytest_hwgen.netlist.aig import TRUE, Refused
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
@@ -83,8 +83,18 @@ class Timing:
 
 
 def static_timing(netlist: Netlist, library: Library, signals: Signals) -> Timing:
-    """The shortest period. Raises `Refused` for a loop that no clock interrupts."""
-    return _Timer(netlist, library, signals).timing()
+    """The shortest period that every clock input can run at. A path between two is not timed.
+
+    Raises `Refused` for a loop that no clock interrupts.
+    """
+    ports = (net for nets in netlist.inputs.values() for net in nets)
+    roots = {net: net for net in ports if netlist.ideal.get(net) is not None}
+    for instance in netlist.tree:
+        if (clock := instance.inputs[_clock_pin(instance)]) in roots:
+            roots[instance.output] = roots[clock]
+    others = [{net for net in roots if roots[net] != root} for root in sorted({*roots.values()})]
+    timings = (_Timer(netlist, library, signals, nets).timing() for nets in others or [set()])
+    return max(timings, key=lambda timing: timing.period_ns)
 
 
 def input_delay(event: int, library: Library, signals: Signals) -> float:
@@ -95,6 +105,11 @@ def input_delay(event: int, library: Library, signals: Signals) -> float:
 
 def _events(nets: list[int]) -> list[int]:
     return [2 * net + edge for net in nets for edge in (RISE, FALL)]
+
+
+def _clock_pin(instance: Instance) -> int:
+    """Of a flop, a latch or a cell in the clock tree."""
+    return instance.cell.roles["clock"][0] if instance.cell.roles else 0
 
 
 def _passing_pins(instance: Instance, netlist: Netlist) -> set[int]:
@@ -108,7 +123,19 @@ def _passing_pins(instance: Instance, netlist: Netlist) -> set[int]:
 
 
 class _Timer:
-    def __init__(self, netlist: Netlist, library: Library, signals: Signals) -> None:
+    def __init__(
+        self, netlist: Netlist, library: Library, signals: Signals, other_clocks: set[int]
+    ) -> None:
+        def own(instances: list[Instance]) -> list[Instance]:
+            return [each for each in instances if each.inputs[_clock_pin(each)] not in other_clocks]
+
+        ideal = {net: phase for net, phase in netlist.ideal.items() if net not in other_clocks}
+        inputs = {
+            name: [net for net in nets if net not in other_clocks]
+            for name, nets in netlist.inputs.items()
+        }
+        storage, tree = own(netlist.storage), own(netlist.tree)
+        netlist = replace(netlist, inputs=inputs, storage=storage, tree=tree, ideal=ideal)
         self._netlist = netlist
         self._signals = signals
         self._logic = [step for instance in netlist.logic for step in signals.arcs[instance.output]]
@@ -201,8 +228,7 @@ class _Timer:
         """The clock tree is balanced, so a gate's own clock is early by the delay behind it."""
         lead: defaultdict[int, float] = defaultdict(float)
         for instance in reversed(self._netlist.tree):
-            roles = instance.cell.roles
-            pin = roles["clock"][0] if roles else 0
+            roles, pin = instance.cell.roles, _clock_pin(instance)
             clock, phase = instance.inputs[pin], self._netlist.ideal[instance.inputs[pin]]
             steps = self._signals.arcs[instance.output]
             delays = [d for source, _, d in steps if source == 2 * clock + RISE]

@@ -80,21 +80,24 @@ def test_a_ripple_counter_gets_no_delay(measured):
         assert result.power > 0
 
 
-@pytest.mark.parametrize(
-    ("middle", "timed"),
-    [("always @* p = d;", True), ("always @* p = x;", False), ("always @* if (d) p = x;", False)],
-)
-def test_data_that_crosses_between_clock_inputs_gets_no_delay(measured, middle, timed):
-    source = f"""module m(input fast, slow, c, d, output logic x, y); logic p; {middle}
-        always @(posedge fast) x <= c; always @(posedge slow) y <= p; endmodule"""
-    result = measured(source)
-    assert result.area
-    assert result.power
-    if timed:
-        assert result.delay == measured(source.replace("posedge slow", "posedge fast")).delay
-    else:
-        assert result.delay is None
-        assert "from the clock fast to the clock slow" in result.reason
+def test_each_clock_input_is_timed_by_itself_and_a_crossing_is_not(measured):
+    source = """module m(input one, two, input [7:0] a, output logic [7:0] y); logic [7:0] x, p;
+        always @(posedge one) x <= a; always @(posedge two) begin p <= a; y <= {0} * {0} * {0}; end
+        endmodule"""
+    crossing, within = (measured(source.format(name)).delay for name in "xp")
+    assert within == pytest.approx(measured(source.format("x").replace("two)", "one)")).delay)
+    assert crossing < within / 3
+    # With a path in each, the slower decides, though it is not the first.
+    both = source.format("p").replace("endmodule", "assign z = ^x; endmodule")
+    assert measured(both.replace("m(", "m(output z, ")).delay == pytest.approx(within, rel=0.1)
+
+
+def test_a_gate_whose_enable_comes_from_another_clock_can_glitch(measured):
+    source = """module m(input one, two, e, d, output logic x, y); logic on;
+        always @(negedge {}) on <= e; wire gated = one & on;
+        always @(posedge gated) y <= d; always @(posedge one) x <= d; endmodule"""
+    assert measured(source.format("one")).delay
+    assert "can glitch" in measured(source.format("two")).reason
 
 
 def test_a_divided_clock_does_not_hide_a_long_path(measured):
