@@ -108,14 +108,10 @@ class ModelBench(ABC):
         """Endless data inputs that may follow a reset."""
         return source.draw(self.stimulus, source.awkward)
 
-    def script(self, ports: Sequence[Port], *seeds: int) -> Script:
+    def script(self, ports: Sequence[Port], *seeds: int, workload_seed: int = 0) -> Script:
         """The bench's usual script or, after the same workload, its tests under each seed."""
-        usual, *others = (self._written(ports, seed) for seed in (0, *seeds))
+        usual, *others = (self._written(ports, seed) for seed in (workload_seed, *seeds))
         return self._playable(usual.workload_then(others) if others else usual, ports)
-
-    def script_of_seed(self, ports: Sequence[Port], seed: int) -> Script:
-        """A script whose workload comes from the seed too."""
-        return self._playable(self._written(ports, seed), ports)
 
     def _playable(self, script: Script, ports: Sequence[Port]) -> Script:
         return script
@@ -148,7 +144,7 @@ class ModelBench(ABC):
         with problems_own_code():
             script = self._write(builder)
         checked = reduce(or_, (step.checked for step in script.steps), 0)
-        if isinstance(self.model, Baseline):
+        if isinstance(self.model, Baseline) and not seed:  # another may just miss a rare result
             for name in builder.data_outputs:
                 if (
                     not builder.outputs.field(checked, name)

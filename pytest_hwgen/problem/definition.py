@@ -376,9 +376,8 @@ class Problem(BaseProblem):
         assert isinstance(self.bench, ModelBench)
         try:
             with self.imports.active():
-                if self._workload_seed and not seeds:
-                    return self.bench.script_of_seed(self._baseline.ports, self._workload_seed)
-                return self.bench.script(self._baseline.ports, *seeds)
+                ports = self._baseline.ports
+                return self.bench.script(ports, *seeds, workload_seed=self._workload_seed)
         except HarnessError as error:
             raise HarnessError(f"{self.id}: {error}") from error
 
