@@ -31,6 +31,7 @@ WALL_S = 7200.0
 """Time spent waiting for feedback does not count."""
 OUTPUT_MB = 64
 
+_OWN_FILES = (DESIGN, PROMPT, USAGE)
 _STORED_BYTES = 1 << 20
 _NO_TRIES = f"No tries are left. {DESIGN}, as you leave it, is your answer."
 
@@ -44,7 +45,7 @@ class Agent(Model):
         self._sampling = options.sampling
         self._private = private_parts(command) | {*secret_values(self._sampling.extra_body or {})}
         self._home = Path.cwd()
-        self._files = [path for path in named_files(command) if path.name not in (DESIGN, PROMPT)]
+        self._files = [path for path in named_files(command) if path.name not in _OWN_FILES]
         if outside := [path for path in self._files if path.parts[0] == ".."]:
             raise InputError(
                 f"An agent runs in a folder of its own, so it can't find ../{outside[0].name}. "
@@ -88,12 +89,13 @@ class Agent(Model):
                 file.seek(max(0, output.stat().st_size - _STORED_BYTES))
                 printed = redact(file.read().decode(errors="replace"), _long(self._private))
             design = agent_folder.read(folder, DESIGN) or ""
+            written = bool(design.strip()) and (folder / DESIGN).stat().st_mtime != 0
             facts = {"sent": sent, "output": printed, **_usage(folder)}
         if isinstance(fault, Feedback):
             return Answer("", Delivery.FAILED, fault.text, **facts)
         code = 0 if fault else status.result()
         fault = f"exited with status {code}" if code else fault
-        if not fault or (design.strip() and design != resumed):
+        if written or not fault:
             return Answer(redact_answer(design), message=fault and f"The agent {fault}.", **facts)
         said = complaint(printed, self._private)
         if code in CANNOT_RUN:
@@ -110,6 +112,7 @@ class Agent(Model):
         (folder / PROMPT).write_text(prompt, encoding="utf-8")
         if design is not None:
             (folder / DESIGN).write_text(design, encoding="utf-8")
+            os.utime(folder / DESIGN, (0, 0))  # an agent that fails at once has left no design
         # So that a path in the command means what it did where it was typed.
         for name in {path.parts[0] for path in self._files if not path.is_absolute()}:
             (folder / name).symlink_to(self._home / name)

@@ -20,11 +20,12 @@ def options(hidden: Iterable[Path], command: str, named_files: Sequence[Path]) -
     # Other samples' folders are in the temporary folder, and so are references while they are
     # simulated. They come and go, so only what the agent may need is let through.
     temporary = Path(tempfile.gettempdir()).resolve()
-    mentions = "\0".join([command, *os.environ.values(), *map(str, needed)])
+    mentions = "\0".join([command, *os.environ.values()])
+    names = set(re.findall(re.escape(f"{temporary}/") + r"([\w.+-]+)", mentions)) - {".", ".."}
+    names |= {path.relative_to(temporary).parts[0] for path in needed if temporary in path.parents}
     words += ["--tmpfs", str(temporary)]
-    for name in sorted(set(re.findall(re.escape(f"{temporary}/") + r"([\w.+-]+)", mentions))):
-        if name not in (".", ".."):
-            words += ["--bind-try", str(temporary / name), str(temporary / name)]
+    for name in sorted(names):
+        words += ["--bind-try", str(temporary / name), str(temporary / name)]
     for path in installed:  # the judge's own code
         words += ["--ro-bind", str(path), str(path)]
 

@@ -310,7 +310,8 @@ def _caveats(old: Run, new: Run, before: Run, after: Run) -> Iterator[str]:
     if found := list(contrast(*tools)):
         yield f"The tools differ: {'; '.join(found)}."
     settings = [
-        {k: v for k, v in r.settings.items() if not _NAMING.fullmatch(k)} for r in (old, new)
+        {k: v for k, v in {"turns": 1, **r.settings}.items() if not _NAMING.fullmatch(k)}
+        for r in (old, new)
     ]
     if found := list(contrast(*settings)):
         yield f"The settings differ: {'; '.join(found)}."

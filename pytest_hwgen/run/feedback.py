@@ -91,4 +91,9 @@ def _figures(measured: Measurement, goal: Metric) -> list[str]:
             f"It takes {measured.interval:.3g} cycles for each result, so it is scored on "
             f"{measured.delay * measured.interval:.5g} ns."
         )
+    if path := measured.critical_path:
+        lines.append(f"The critical path runs {path}.")
+    if goal is Metric.AREA and measured.area_by_kind:
+        kinds = ", ".join(f"{kind} {area:.4g}" for kind, area in measured.area_by_kind.items())
+        lines.append(f"Area by kind of cell, in {goal.unit}: {kinds}.")
     return list(filter(None, lines))

@@ -171,7 +171,12 @@ class Worker:
             rows: Sequence[Sample] = judged.samples
             if not settings.gives_own_designs:
                 rows = with_copies_flagged(problem, task, rows)
-            judged = replace(judged, samples=joined(conversations, rows))
+            # Only feedback needs a measurement's details.
+            references = {
+                name: replace(measured, critical_path=None, area_by_kind={})
+                for name, measured in judged.references.items()
+            }
+            judged = Evaluation(joined(conversations, rows), references)
             return link.ItemOutcome(problem.id, task, judged, broken)
         except HwgenError as error:
             if not isinstance(error, HarnessError):  # such as a bad key: every item would fail

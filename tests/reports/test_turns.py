@@ -62,6 +62,6 @@ def test_a_comparison_shows_usage_and_repeats_the_warnings():
         "| plain | 2 | n/a | n/a | n/a |",
         "loop copied a reference",
         "version of loop changed",
-        "turns null against 3",
+        "turns 1 against 3",
     ):
         assert words in text

@@ -74,7 +74,7 @@ def test_a_rerun_after_a_timeout_gets_its_own_answers(pytester, server, run, wor
         import pathlib, signal, sys, threading, time, traceback
 
         def ring_once_waiting(main):
-            while not {"answers", "result"} & callers(main):
+            while not {"review", "result"} & callers(main):
                 time.sleep(0.05)
             time.sleep(0.2)
             signal.pthread_kill(main, signal.SIGALRM)

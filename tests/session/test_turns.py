@@ -115,7 +115,9 @@ def test_an_efficiency_task_goes_on_until_the_design_is_repeated(pytester, optio
     assert pytester.runpytest_subprocess(*options).ret == 0
     [row] = rows(pytester.path / "run/samples.jsonl")
     first, second = row["earlier"]
-    assert f"area {first['area']:.5g} µm²" in server.requests[1].said("user")[-1]
+    told = server.requests[1].said("user")[-1]
+    assert f"area {first['area']:.5g} µm²" in told
+    assert re.search(r"critical path runs from input [ab] .* to output y", told)
     assert first["area"] > second["area"] == row["area"]
     assert "copied" not in row
 
