@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pytest_hwgen.problem.definition import Problem
     from pytest_hwgen.run.grading import Grade, grade
     from pytest_hwgen.simulation.probe import workload
+    from pytest_hwgen.suites.lookup import load
 
 __all__ = [
     "Answer",
@@ -38,6 +39,7 @@ __all__ = [
     "Status",
     "Stream",
     "grade",
+    "load",
     "workload",
 ]
 
@@ -63,10 +65,13 @@ _HOMES = {
     "Stream": "benches.stream",
     "grade": "run.grading",
     "workload": "simulation.probe",
+    "load": "suites.lookup",
 }
 
 
 def __getattr__(name: str) -> object:
+    if name == "rewards":
+        return importlib.import_module(f"{__name__}.rewards")
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -50,7 +50,7 @@ def test_the_python_examples_run(pytester):
     printed = pytester.runpython(pytester.makepyfile(loop=loop)).outlines
     assert [line.split()[:2] for line in printed] == [
         ["0.0", "no_code"],
-        ["0.0", "wrong_interface"],
+        ["0.02", "wrong_interface"],
     ]
     assert pytester.runpython(pytester.makepyfile(memory=in_memory)).outlines == ["pass"]
     pytester.runpytest_subprocess(pytester.makepyfile(test_it=fixture)).assert_outcomes(passed=1)

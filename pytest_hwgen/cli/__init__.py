@@ -13,6 +13,7 @@ from pytest_hwgen.core.errors import HwgenError, InputError
 
 _COMMANDS = {
     "list": "list the problems",
+    "export": "print a suite's prompts as JSON Lines, for a trainer",
     "grade": "judge Verilog files or replies as answers to a problem",
     "try": "for an agent in a run: get feedback on its design.sv",
     "replay": "run one sample of a run again, and keep its waveform",
