@@ -10,8 +10,8 @@ import sys
 
 from pytest_hwgen import Stream, grade, judge, load
 from pytest_hwgen.certify import variants
+from pytest_hwgen.certify.certificate import MUTANTS
 
-MUTANTS = 15
 HANDSHAKES = [
     {"in_ready": "1'b1", "out_valid": "1'b0"},
     {"in_ready": "out_ready", "out_valid": "in_valid"},
@@ -42,7 +42,7 @@ def main():
         interface = problem.interface(problem.task())
         baseline = judge.own_design(problem, "baseline")
         mutants = variants.mutants(
-            interface, problem.designs["baseline"], baseline, MUTANTS, 0, "clk"
+            interface, problem.designs["baseline"], baseline, MUTANTS, 0, problem.clocks
         )
         empty = list(empty_designs(problem, interface))
         answers = [*empty, *(mutant.design.source for mutant in mutants)]

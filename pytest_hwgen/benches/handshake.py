@@ -61,7 +61,7 @@ class HandshakeScript(Script):
 
 
 class _Violation(Exception):
-    """The handshake broke, so that nothing after it can be checked."""
+    """The handshake broke, so that nothing can be checked until the next reset."""
 
 
 class _Player:
@@ -76,13 +76,13 @@ class _Player:
 
     def play(self) -> Play:
         script = self._script
-        try:
-            for phase in script.phases:
-                yield script.inputs.mask(RESET) | script.noise[len(self._read) % len(script.noise)]
-                self._read.append(0)
+        for phase in script.phases:
+            yield script.inputs.mask(RESET) | script.noise[len(self._read) % len(script.noise)]
+            self._read.append(0)
+            try:
                 yield from self._transfer(phase)
-        except _Violation:
-            pass
+            except _Violation:  # the later phases can still earn partial credit
+                self._read.append(0)
         cycles = len(self._read)
         if self._failure is None:
             return Verdict(

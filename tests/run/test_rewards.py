@@ -68,6 +68,19 @@ def test_a_handshake_with_no_work_behind_it_earns_no_partial_credit(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_design_that_hangs_on_one_input_earns_credit_after_the_next_reset(tmp_path):
+    def work(random):
+        yield {"x": 77}
+        while True:
+            yield {"x": random.randrange(77)}
+
+    subject = problem(tmp_path, TRIPLE, Stream(lambda x: 3 * x, max_latency=2, workload=work))
+    hanging = edit(TRIPLE, "<= in_valid", "<= in_valid && x != 8'd77")
+    [result] = grade(subject, [hanging], efficiency=False)
+    assert (result.status, result.reward > 0.2) == ("timeout", True)
+
+
+@pytest.mark.slow
 def test_a_reply_that_was_not_judged_has_no_reward(adder, monkeypatch):
     doomed, compile = edit(ADDER, "a + b", "a + b + 77 - 77"), cocotb_run.compile
 
