@@ -75,7 +75,8 @@ def test_a_design_that_hangs_on_one_input_earns_credit_after_the_next_reset(tmp_
             yield {"x": random.randrange(77)}
 
     subject = problem(tmp_path, TRIPLE, Stream(lambda x: 3 * x, max_latency=2, workload=work))
-    hanging = edit(TRIPLE, "<= in_valid", "<= in_valid && x != 8'd77")
+    ready = "in_ready = out_ready && x != 77, out_valid = in_valid && x != 77"
+    hanging = f"{TRIPLE_HEADER} assign {ready}, y = 3 * x; endmodule"
     [result] = grade(subject, [hanging], efficiency=False)
     assert (result.status, result.reward > 0.2) == ("timeout", True)
 
