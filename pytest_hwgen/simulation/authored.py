@@ -57,6 +57,7 @@ def _attempt(
 ) -> SimulationResult:
     sources = {"design.sv": f"`timescale 1ns/1ps\n{design.source}"}
     prelude = ["from pytest_hwgen.simulation import probe", f"probe.supply({tests.parameters!r})"]
+    prelude.append("probe.explain_differences()")
     if record:
         sources["recorder.sv"] = recorder.source(design)
         outputs = [port.name for port in design.ports if port.direction != "input"]

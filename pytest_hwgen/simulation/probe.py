@@ -1,6 +1,7 @@
 """Runs in the simulator beside an author's tests, and notes their reads and their workload."""
 
 import contextlib
+import itertools
 import json
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -12,6 +13,8 @@ from pytest_hwgen.core.errors import InputError
 NOTES_FILE = "notes.json"
 
 _EDGES = {"rising_edge", "falling_edge", "value_change", "_edge"}
+_SEQUENCES = (bytes, bytearray, list, tuple)
+_SHORT_SEQUENCE = 8
 
 _step: Callable[[], int] = int
 """The number of steps that have been recorded so far."""
@@ -58,6 +61,25 @@ def supply(parameters: dict[str, int | str]) -> None:
             if isinstance(value, int):
                 read = LogicArray.from_signed(value, max(32, value.bit_length() + 1))
             top._sub_handles[name] = SimpleNamespace(value=read)
+
+
+def explain_differences() -> None:
+    """Has a failed `==` of long sequences say where they differ, which their cut text may hide."""
+    from _pytest.assertion import util
+
+    util._reprcompare = _first_difference  # pytest sets it for its own tests, but cocotb does not
+
+
+def _first_difference(operator: str, left: object, right: object) -> str | None:
+    if operator != "==" or not (isinstance(left, _SEQUENCES) and isinstance(right, _SEQUENCES)):
+        return None
+    if max(len(left), len(right)) <= _SHORT_SEQUENCE:
+        return None
+    found = [f"the lengths are {len(left)} and {len(right)}"] * (len(left) != len(right))
+    pairs = enumerate(zip(left, right, strict=False))
+    differences = (f"item {n} is {a!r} against {b!r}" for n, (a, b) in pairs if a != b)
+    found += itertools.islice(differences, 1)
+    return ", and ".join(found) or None
 
 
 def attach(recorder: str, outputs: list[str]) -> None:

@@ -77,6 +77,24 @@ async def frames(dut):
 
 
 @slow
+def test_a_long_comparison_says_where_it_differs(tmp_path):
+    tests = """
+@cocotb.test()
+async def frames(dut):
+    halves = bytes([int(await add(dut, a)) >> 1 for a in range(256)])
+    assert halves == bytes(a + 1 >> 1 for a in range(256))
+"""
+    message = grades(write(tmp_path, tests), no_carry=NO_CARRY)["no_carry"].message
+    assert message.endswith("item 255 is 0 against 128")
+
+
+def test_a_problem_with_an_inout_port_has_no_efficiency_tasks():
+    pad = "module pad(inout io, input on); assign io = on ? 1'b1 : 1'bz; endmodule"
+    problem = Problem("A pad.", Cocotb(), id="pad", designs={"baseline": pad})
+    assert problem.tasks == ("generate", "rewrite")
+
+
+@slow
 def test_no_test_is_no_pass(tmp_path):
     skipped = edit(THREE_SUMS, "cocotb.test()", "cocotb.test(skip=True)")
     with pytest.raises(HarnessError, match="No cocotb test of test_adder"):
