@@ -7,9 +7,11 @@ python benchmarks/synthesis_speed.py sky130_fd_sc_hd__tt_025C_1v80.lib
 """
 
 import argparse
+import os
 import random
 import shutil
 import statistics
+import tempfile
 from pathlib import Path
 
 from pytest_hwgen.netlist import read
@@ -57,7 +59,7 @@ def main():
     paths = random.Random(0).sample(paths, arguments.designs)
     designs = [read_design(path.read_text(), path.parent.name) for path in paths]
     flows = (lambda design: measure(design, None, library), lambda design: plain(design, liberty))
-    for flow in flows:  # neither pays for starting Python and loading Yosys
+    for flow in flows:  # neither pays for starting Python and loading Yosys or numba
         flow(read_design("module m(input a, b, output y); assign y = a & b; endmodule"))
     times = []
     for path, design in zip(paths, designs, strict=True):
@@ -75,4 +77,6 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    with tempfile.TemporaryDirectory() as cache:  # so that no result is from an earlier run
+        os.environ["HWGEN_CACHE"] = cache
+        main()

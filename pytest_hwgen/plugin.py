@@ -116,8 +116,10 @@ def hwgen_llm(pytestconfig: pytest.Config) -> Llm:
 def hwgen_synth(pytestconfig: pytest.Config) -> Synth:
     """`hwgen_synth(source, top=None)` returns a design's `area`, `delay` and `power`.
 
-    `source` is Verilog text or a `Path`, and `top` defaults to its outermost module. Illegal
-    source raises `InputError`. Example: `assert hwgen_synth(Path("adder.sv")).area < 300`.
+    `source` is Verilog text, a `Path` or a list of paths, which may be file lists (.f). `top`
+    defaults to the outermost module. It also takes `includes`, `defines`, `parameters` and
+    `black_boxes`. Illegal source raises `InputError`.
+    Example: `assert hwgen_synth(Path("adder.sv"), parameters={"WIDTH": 8}).area < 300`.
     """
     from pytest_hwgen.session import fixtures
 

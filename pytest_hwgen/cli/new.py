@@ -4,12 +4,13 @@ import argparse
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
 from pytest_hwgen import verilog
+from pytest_hwgen.cli import sources
 from pytest_hwgen.cli.existing import draft
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.suites import builtin
+from pytest_hwgen.verilog.project import Project
 
 _TEST = """\
 from pytest_hwgen import Problem, Stream
@@ -55,13 +56,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "folder", type=Path, metavar="NAME", help="the problem's name, or a path that ends in it"
     )
     existing = parser.add_argument_group("to make the problem of an existing design")
-    add = existing.add_argument
-    add("--from", dest="files", metavar="FILE", type=Path, nargs="+", help="its Verilog files")
-    add("--top", metavar="NAME", help="its top module (default: the outermost)")
-    many: dict[str, Any] = {"action": "append", "default": []}
-    add("-I", dest="includes", metavar="DIR", type=Path, help="a folder of include files", **many)
-    add("-D", dest="defines", metavar="NAME[=VALUE]", help="a macro", **many)
-    add("-G", dest="parameters", metavar="NAME=VALUE", help="a parameter to measure at", **many)
+    about = "its Verilog files, or file lists (.f)"
+    existing.add_argument("--from", dest="files", metavar="FILE", type=Path, nargs="+", help=about)
+    sources.configure(existing)
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -73,8 +70,8 @@ def run(arguments: argparse.Namespace) -> int:
         raise InputError(f"{name} is a built-in problem. Choose another name.")
     if folder.exists():
         raise InputError(f"{folder} exists already. Choose another name or place.")
-    if arguments.files:
-        return _from_existing(folder, arguments)
+    if arguments.files or arguments.lists:
+        return _from_existing(folder, sources.project_of(arguments))
     if arguments.top or arguments.includes or arguments.defines or arguments.parameters:
         raise InputError("--top, -I, -D and -G are about an existing design. Add --from FILE.")
     baseline = _BASELINE.format(name=name)
@@ -87,14 +84,14 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _from_existing(folder: Path, arguments: argparse.Namespace) -> int:
-    first: dict[str, int | str] = {}
-    for setting in arguments.parameters:
-        name, _, value = setting.partition("=")
-        if not value:
-            raise InputError(f"-G {setting} gives no value. Write -G NAME=VALUE.")
-        first[name] = int(value) if re.fullmatch(r"-?\d+", value) else value
-    found = draft(arguments.files, arguments.top, arguments.includes, arguments.defines, first)
+def _from_existing(folder: Path, project: Project) -> int:
+    if project.libraries:
+        raise InputError(f"hwgen new can't search -y {project.libraries[0]}. List its files.")
+    first: dict[str, int | str] = {
+        name: int(value) if re.fullmatch(r"-?\d+", value) else value
+        for name, value in project.parameters.items()
+    }
+    found = draft(project.files, project.top, project.includes, project.defines, first)
     _write(folder, found.test_file(folder.name), found.source)
     print(found.summary())
     test = folder / f"test_{folder.name}.py"

@@ -82,6 +82,9 @@ class Design:
         return prefix.join(self.source[a:b] for a, b in itertools.pairwise(bounds))
 
 
+BLACK_BOX_PIN = "black_box_pin"
+"""The one port of a black box's stub. Each connection to the box has an instance of that stub."""
+
 KNOWN_GOOD = Design(
     "inverter",
     "module inverter(input a, output y); assign y = !a; endmodule",

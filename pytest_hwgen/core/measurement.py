@@ -47,6 +47,8 @@ class Measurement:
     critical_path: CriticalPath | None = field(default=None, compare=False)
     area_by_kind: dict[str, float] = field(default_factory=dict, compare=False)
     """µm² of each kind of cell that the design has, such as `flops` and `logic`."""
+    black_boxes: tuple[str, ...] = ()
+    """The modules of a user's own project that were left out."""
 
     def __getitem__(self, metric: Metric) -> float | None:
         value: float | None = getattr(self, metric)

@@ -1,6 +1,6 @@
 """From a checked design to its and-inverter graph, through Yosys."""
 
-from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.design import BLACK_BOX_PIN, Design
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.netlist.gate_order import in_gate_order
 from pytest_hwgen.netlist.gates import read_gates
@@ -27,20 +27,20 @@ _STORAGE = (
 )
 
 
-def lower(design: Design, *, undriven_is_free: bool) -> Aig:
+def lower(design: Design, *, undriven_is_free: bool, scale: int = 1) -> Aig:
     """The design's gates and storage, in an order that owes nothing to its names. Cached on disk.
 
     With `undriven_is_free`, Yosys may choose the value of a signal that nothing drives. Without, an
     output may not depend on one. Raises `Refused`, with the reason, for a design that is no circuit
-    or is too large, and `HarnessError` for a fault of the tools.
+    or is too large, and `HarnessError` for a fault of the tools. `scale` multiplies the limits.
     """
 
     def compute() -> Aig:
-        words, labels = read(_elaborate, design, undriven_is_free, limits=_LIMITS)
+        words, labels = read(_elaborate, design, undriven_is_free, scale, limits=_LIMITS)
         # In a new process, because Yosys also orders names by when it first saw them.
-        return in_empty_yosys(_synthesise, words, labels, limits=_LIMITS)
+        return in_empty_yosys(_synthesise, words, labels, scale, limits=_LIMITS)
 
-    return remembered(_lowered, (design.key, undriven_is_free), compute)
+    return remembered(_lowered, (design.key, undriven_is_free, scale), compute)
 
 
 def as_written(design: Design) -> Aig:
@@ -54,20 +54,25 @@ def _unoptimised(yosys: Yosys) -> Aig:
     return read_gates(module, {name: name for name in module["ports"]})
 
 
-def _elaborate(yosys: Yosys, undriven_is_free: bool) -> tuple[Json, dict[str, str]]:
+def _elaborate(yosys: Yosys, undriven_is_free: bool, scale: int) -> tuple[Json, dict[str, str]]:
     # Whether `proc` takes a case statement for a ROM depends on what else it assigns, dead or not.
     yosys.run("proc -norom -noopt")
     module = _top(yosys)
     if memories := module.get("memories"):
-        if sum(memory["width"] * memory["size"] for memory in memories.values()) > MAX_MEMORY_BITS:
-            raise Refused(f"its memories hold more than the limit of {MAX_MEMORY_BITS:,} bits")
+        most = MAX_MEMORY_BITS * scale
+        if sum(memory["width"] * memory["size"] for memory in memories.values()) > most:
+            raise Refused(f"its memories hold more than the limit of {most:,} bits")
         yosys.run("memory_map")
+        module = _top(yosys)
+    if any(BLACK_BOX_PIN in cell["connections"] for cell in module["cells"].values()):
+        yosys.run("insbuf")  # or a variable that only a black box drives would be a bare X
         module = _top(yosys)
     words = Words(module, undriven_is_free=undriven_is_free)
     # Yosys would spend minutes on building these, only for them to be refused afterwards.
     arrays = [node for node in words.reached() if node.kind in ("$mul", "$div", "$mod")]
-    _check_size(sum(_least_gates(node) for node in arrays))
-    return in_word_order(words)
+    _check_size(sum(_least_gates(node) for node in arrays), scale)
+    module, labels = in_word_order(words)
+    return module, labels | {UNDRIVEN: words.undriven}
 
 
 def _least_gates(array: WordCell) -> int:
@@ -77,21 +82,23 @@ def _least_gates(array: WordCell) -> int:
     return 2 * a * b
 
 
-def _check_size(gates: int) -> None:
-    if gates > MAX_GATES:
-        raise Refused(f"it has more than the limit of {MAX_GATES:,} gates")
+def _check_size(gates: int, scale: int) -> None:
+    if gates > MAX_GATES * scale:
+        raise Refused(f"it has more than the limit of {MAX_GATES * scale:,} gates")
 
 
-def _synthesise(yosys: Yosys, words: Json, labels: dict[str, str]) -> Aig:
+def _synthesise(yosys: Yosys, words: Json, labels: dict[str, str], scale: int) -> Aig:
     yosys.load({"top": words})
     yosys.run(_SCRIPT + _STORAGE)
     circuit = read_gates(_top(yosys), labels)
-    _check_size(len(circuit.gates))
+    _check_size(len(circuit.gates), scale)
     circuit = in_gate_order(circuit)
     used = [literal for bits in circuit.outputs.values() for literal in bits]
     used += (literal for storage in circuit.storage.values() for literal in storage.literals)
     if circuit.inputs[UNDRIVEN][0] in circuit.sources(used):
-        raise Refused("an output depends on a signal that nothing drives")
+        raise Refused(
+            f"an output depends on a signal that nothing drives, such as {labels[UNDRIVEN]}"
+        )
     return circuit
 
 

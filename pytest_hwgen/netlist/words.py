@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_hwgen.core.design import BLACK_BOX_PIN
 from pytest_hwgen.netlist.aig import Refused
 
 Json = dict[str, Any]
@@ -67,6 +68,8 @@ class Words:
     def __init__(self, module: Json, *, undriven_is_free: bool) -> None:
         self._names: Json = module["netnames"]
         self._undriven: Bit = "x" if undriven_is_free else _UNDRIVEN_BIT
+        self.undriven = ""
+        """The name of a signal that is read but not driven, if there is one."""
         self._conflicts: set[Bit] = set()
         self.ports = [_port(name, port) for name, port in sorted(module["ports"].items())]
         self.ports.append(WordCell("input", {}, {}, {"Y": [_UNDRIVEN_BIT]}, UNDRIVEN))
@@ -77,6 +80,9 @@ class Words:
                 if bit in self.drivers:
                     self._conflicts.add(bit)
                 self.drivers[bit] = node, position
+        for name, cell in sorted(module["cells"].items()):
+            if BLACK_BOX_PIN in cell["connections"]:
+                self._cut(name, cell["connections"][BLACK_BOX_PIN])
         for node in self.reached(self._connect):
             if node.kind == "$pmux":
                 self._tabulate(node)
@@ -112,6 +118,24 @@ class Words:
                     names[bit] = bit_name(name, position, len(net["bits"]))
         return names
 
+    def _cut(self, name: str, bits: list[Bit]) -> None:
+        """Makes ports of a connection to a black box, which drives what nothing else does."""
+        name = name.replace("\\", "").replace(" ", "")
+        for bit in bits:
+            while bit in self.drivers and self._origin(bit) == "x":
+                driver, position = self.drivers[bit]
+                if driver.inputs["A"][position] == "x":
+                    del self.drivers[bit]
+                bit = driver.inputs["A"][position]
+        nets = [net for net in dict.fromkeys(map(self._origin, bits)) if isinstance(net, int)]
+        read: list[Bit] = [net for net in nets if net in self.drivers]
+        driven: list[Bit] = [net for net in nets if net not in self.drivers]
+        if read:
+            self.ports.append(WordCell("output", {}, {"A": read}, {}, name + "'" * bool(driven)))
+        if driven:
+            self.ports.append(port := WordCell("input", {}, {}, {"Y": driven}, name))
+            self.drivers |= {net: (port, position) for position, net in enumerate(driven)}
+
     def _connect(self, node: WordCell) -> None:
         node.inputs = {pin: list(map(self._source, bits)) for pin, bits in node.inputs.items()}
         read = {bit for bits in node.inputs.values() for bit in bits}
@@ -123,16 +147,21 @@ class Words:
             raise Refused(f"it instantiates {node.kind}, which has no body")
 
     def _source(self, bit: Bit) -> Bit:
+        bit = self._origin(bit)
+        if isinstance(bit, str) or bit in self.drivers:
+            return bit
+        self.undriven = self.undriven or self._name(bit)
+        return self._undriven
+
+    def _origin(self, bit: Bit) -> Bit:
         """The bit that drives this one, through any buffers."""
         for _ in range(len(self.drivers) + 1):
-            if isinstance(bit, str):
-                return bit
             if bit not in self.drivers:
-                return self._undriven
+                return bit
             driver, position = self.drivers[bit]
             if bit in self._conflicts and driver.kind not in _TRI_STATES:
                 raise Refused(f"{self._name(bit)} has more than one driver")
-            if driver.kind != "$buf":
+            if driver.kind not in ("$buf", "$_BUF_"):
                 return bit
             bit = driver.inputs["A"][position]
         raise Refused(f"{self._name(bit)} is assigned to itself")

@@ -1,17 +1,20 @@
 """The callables that the fixtures in plugin.py return."""
 
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pytest
 
-from pytest_hwgen import synthesis, verilog
+from pytest_hwgen import verilog
 from pytest_hwgen.core.answers import Delivery, Prompt, Question
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.session import settings
+from pytest_hwgen.synthesis.project import measure_project
 from pytest_hwgen.system.files import read_text
+from pytest_hwgen.verilog.project import Project
 
 
 class Llm:
@@ -33,9 +36,35 @@ class Synth:
     def __init__(self, config: pytest.Config) -> None:
         self._library = settings.of(config).library
 
-    def __call__(self, source: str | Path, top: str | None = None) -> Measurement:
+    def __call__(
+        self,
+        source: str | Path | Iterable[str | Path],
+        top: str | None = None,
+        *,
+        includes: Iterable[str | Path] = (),
+        defines: Mapping[str, object] | None = None,
+        parameters: Mapping[str, object] | None = None,
+        black_boxes: Iterable[str] = (),
+    ) -> Measurement:
         """Power is measured under seeded random inputs."""
-        return synthesis.measure(_design(source, top), None, self._library)
+        project = Project(includes=[*map(Path, _several(includes))])
+        if isinstance(source, str):
+            project.text = source
+        else:
+            project.add(map(Path, _several(source)))
+        project.top = top or project.top
+        project.black_boxes += map(str, _several(black_boxes))
+        project.defines += (f"{name}={_verilog(v)}" for name, v in (defines or {}).items())
+        project.parameters |= {name: _verilog(v) for name, v in (parameters or {}).items()}
+        return measure_project(project, self._library)
+
+
+def _several(given: str | Path | Iterable[str | Path]) -> Iterable[str | Path]:
+    return [given] if isinstance(given, str | Path) else given
+
+
+def _verilog(value: object) -> str:
+    return "1" if value is None else str(int(value) if isinstance(value, bool) else value)
 
 
 class Similarity:
@@ -46,7 +75,7 @@ class Similarity:
         return self._scorer.compare(self._scorer.graph(_design(a)), self._scorer.graph(_design(b)))
 
 
-def _design(source: str | Path, top: str | None = None) -> Design:
+def _design(source: str | Path) -> Design:
     if isinstance(source, Path):
-        return verilog.read_design(read_text(source, errors="replace"), top, origin=str(source))
-    return verilog.read_design(source, top)
+        return verilog.read_design(read_text(source, errors="replace"), origin=str(source))
+    return verilog.read_design(source)

@@ -1,5 +1,6 @@
 """The whole measurement of one design."""
 
+import gc
 from dataclasses import dataclass, replace
 from statistics import fmean
 
@@ -103,6 +104,7 @@ def _prepare(circuit: Aig, trace: Trace | Recording | None, library: Library) ->
 
 
 def _analyse(mapped: Mapped, library: Library) -> tuple[Measurement, list[PowerModel]]:
+    gc.disable()  # a netlist is many small objects, and this process is about to end
     netlists, timed, models = mapped.netlists(library), [], []
     untimed, glitchy = mapped.clocks.untimed, mapped.clocks.glitchy
     for netlist in netlists:

@@ -211,7 +211,7 @@ class _LibraryReader:
             at: Literal["input", "output", "spare output"] = (
                 "input" if name in inputs else "output" if name == output else "spare output"
             )
-            yield Energy(cause, at, when or None, tuple(tables))
+            yield Energy(cause, at, when or None, _summed(tables))
 
     def _table(self, parent: Group, key: str, scale: float) -> LookupTable | None:
         groups = parent.groups(key)
@@ -244,6 +244,20 @@ class _LibraryReader:
             for i in range(len(rows))
         )
         return LookupTable(rows, columns, tuple(grid))
+
+
+def _summed(tables: list[LookupTable]) -> tuple[LookupTable, ...]:
+    """Those with the same indexes added up, which saves look-ups."""
+    alike = defaultdict(list)
+    for table in tables:
+        alike[table.rows, table.columns].append(table.values)
+    return tuple(
+        LookupTable(
+            *indexes,
+            tuple(tuple(map(sum, zip(*rows, strict=True))) for rows in zip(*grids, strict=True)),
+        )
+        for indexes, grids in alike.items()
+    )
 
 
 def _related(group: Group, inputs: list[str]) -> list[int]:

@@ -28,8 +28,15 @@ def random_trace(circuit: Aig, clocks: list[int]) -> Trace:
         else:
             size = (width + 7) // 8
             data = hashlib.shake_128(f"input {nodes[0]}".encode()).digest(size * total)
-            words = (data[n * size : (n + 1) * size] for n in range(total))
-            inputs[name] = [int.from_bytes(word, "little") % (1 << width) for word in words]
+            mask = (1 << width) - 1
+            inputs[name] = (
+                [byte & mask for byte in data]
+                if size == 1
+                else [
+                    int.from_bytes(data[n : n + size], "little") & mask
+                    for n in range(0, len(data), size)
+                ]
+            )
     return Trace(None, inputs, {}, (_RESET_CYCLES, total))
 
 

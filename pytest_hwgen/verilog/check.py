@@ -16,7 +16,7 @@ from pytest_hwgen.core.ports import Port
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.verilog import rules, slang
 from pytest_hwgen.verilog.extract import extract
-from pytest_hwgen.verilog.halts import HALTS, reachable_halts
+from pytest_hwgen.verilog.halts import HALTS, reachable_calls
 from pytest_hwgen.verilog.hazards import misleads_icarus
 from pytest_hwgen.verilog.layout import Word, lay_out
 from pytest_hwgen.verilog.loops import unrolled
@@ -126,7 +126,7 @@ def _design(
     _check_parameters(instance, line, interface.settable if interface else ())
     ports = _ports(instance, line, interface)
     if any(word.text in HALTS for word in words):
-        for call in reachable_halts(compilation.getRoot()):
+        for call in reachable_calls(compilation.getRoot()):
             rules.refuse_system_call(word_at(call.sourceRange.start))
         # Strip the rest like `$info`, so none can run even if a simulator takes another branch.
         harmless = [word._replace(text="$info") if word.text in HALTS else word for word in words]

@@ -7,7 +7,7 @@ from pyslang.syntax import SyntaxPrinter
 from pytest_hwgen.verilog import slang
 from pytest_hwgen.verilog.reach import reached
 
-_NOT_FOR_SYNTHESIS = re.compile(
+NOT_FOR_SYNTHESIS = re.compile(
     r"(?://|/\*)\s*(?:synthesis|synopsys|pragma)\s+translate_off\b.*?"
     r"(?:synthesis|synopsys|pragma)\s+translate_on\b(?:\s*\*/)?",
     re.S,
@@ -16,7 +16,7 @@ _NOT_FOR_SYNTHESIS = re.compile(
 
 def excerpt(text: str, top: str | None) -> tuple[str, str]:
     """The source, with its comments but without macros or directives; or else why there is none."""
-    text = _NOT_FOR_SYNTHESIS.sub("", text)
+    text = NOT_FOR_SYNTHESIS.sub("", text)
     tree: slang.Syntax = slang.parse(text)
     for fault in slang.errors(tree.diagnostics):
         line = "".join(text.split("\n")[slang.line_at(fault.location) - 1 :][:1]).strip()

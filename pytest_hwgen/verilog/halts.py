@@ -11,13 +11,13 @@ from pytest_hwgen.verilog.slang import SKIP
 HALTS = ("$finish", "$stop")
 
 
-def reachable_halts(root: Any) -> list[Any]:
-    """The calls of `HALTS` in the elaborated design that no constant condition rules out."""
+def reachable_calls(root: Any, tasks: tuple[str, ...] = HALTS) -> list[Any]:
+    """The calls of these tasks in the elaborated design that no constant condition rules out."""
     context = ast.EvalContext(root)
     found, pending = [], [root]
 
     def call(expression: Any) -> None:
-        if expression.subroutineName in HALTS:
+        if expression.subroutineName in tasks:
             found.append(expression)
 
     def choice(statement: Any) -> object:

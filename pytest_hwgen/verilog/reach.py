@@ -9,7 +9,16 @@ from pyslang.syntax import SyntaxKind as Kind
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.verilog import habits
 from pytest_hwgen.verilog.layout import Word
-from pytest_hwgen.verilog.slang import Rejected, Syntax, find, kinds, line_of, nodes, tokens
+from pytest_hwgen.verilog.slang import (
+    Rejected,
+    Syntax,
+    file_at,
+    find,
+    kinds,
+    line_at,
+    nodes,
+    tokens,
+)
 
 _DEFINITIONS = kinds("ModuleDeclaration InterfaceDeclaration ProgramDeclaration UdpDeclaration")
 _DECLARING = kinds(
@@ -117,9 +126,10 @@ def reached(own: list[Syntax], given: list[Syntax], top: str | None) -> list[Des
     for unit in (definition for outer in units for definition in outer.definitions):
         if unit.name in seen:
             cause = f"{unit.name} is defined twice."
-            raise Rejected(Status.COMPILE_ERROR, cause, line_of(unit.name_token))
+            at = unit.name_token.location
+            raise Rejected(Status.COMPILE_ERROR, cause, line_at(at), file_at(at))
         seen.add(unit.name)
-    root = _top(units, top)
+    root = top_unit(units, top)
     units = [DesignUnit(node) for node in given] + units
     offers = {name: unit for unit in units if unit is not root for name in unit.offered}
     for unit in units:  # an import outside the modules is needed for the names that it brings
@@ -149,7 +159,7 @@ def reached(own: list[Syntax], given: list[Syntax], top: str | None) -> list[Des
     ]
 
 
-def _top(units: list[DesignUnit], top: str | None) -> DesignUnit:
+def top_unit(units: list[DesignUnit], top: str | None) -> DesignUnit:
     modules = {unit.name: unit for unit in units if unit.is_module}
     if not modules:
         raise Rejected(Status.NO_CODE, "There is no Verilog module.")

@@ -56,7 +56,8 @@ _engine = pyslang.DiagnosticEngine(sources)
 class Rejected(Exception):
     """The text is not an acceptable design. `verdict` says why."""
 
-    def __init__(self, status: Status, cause: str, line: int = 0) -> None:
+    def __init__(self, status: Status, cause: str, line: int = 0, file: str = "") -> None:
+        self.file = file
         if len(cause) > _MESSAGE_CHARACTERS:
             cause = cause[:_MESSAGE_CHARACTERS] + "..."
         self.verdict = Verdict(status, f"line {line}: {cause}" if line else cause)
@@ -64,7 +65,8 @@ class Rejected(Exception):
 
 def refuse(cause: str, where: Syntax) -> NoReturn:
     """Rejects the design as `forbidden`, with the line of this node or token."""
-    raise Rejected(Status.FORBIDDEN, cause, line_of(where))
+    location = (where if isinstance(where, Token) else where.getFirstToken()).location
+    raise Rejected(Status.FORBIDDEN, cause, line_at(location), file_at(location))
 
 
 class Lexeme(NamedTuple):
@@ -176,6 +178,10 @@ def describe(diagnostic: pyslang.Diagnostic) -> str:
 
 def line_at(location: pyslang.SourceLocation) -> int:
     return sources.getLineNumber(sources.getFullyExpandedLoc(location))
+
+
+def file_at(location: pyslang.SourceLocation) -> str:
+    return sources.getFileName(sources.getFullyExpandedLoc(location))
 
 
 def line_of(part: Syntax) -> int:

@@ -172,6 +172,20 @@ def test_what_it_cannot_take_is_said_in_one_line(tmp_path, capsys, body, complai
     assert not (tmp_path / "mine").exists()
 
 
+def test_a_file_list_gives_the_files_and_their_options(tmp_path, capsys):
+    (tmp_path / "inc").mkdir()
+    (tmp_path / "inc/step.vh").write_text("`define STEP `ONE\n")
+    (tmp_path / "counter.sv").write_text('`include "step.vh"\n' + edit(COUNTER, "1'b1", "`STEP"))
+    listed = tmp_path / "all.f"
+    listed.write_text("+incdir+inc +define+ONE=1'b1 -GWIDTH=3\ncounter.sv\n")
+    assert main(["new", str(tmp_path / "mine"), "--from", str(listed)]) == 0
+    assert "tested with WIDTH=3" in capsys.readouterr().out
+    assert "n_o + 1'b1" in (tmp_path / "mine/baseline.sv").read_text()
+    listed.write_text("-y inc counter.sv")
+    assert main(["new", str(tmp_path / "other"), "-f", str(listed)]) != 0
+    assert "List its files" in capsys.readouterr().err
+
+
 def test_a_parameter_without_a_type_keeps_its_width(tmp_path, capsys):
     source = (
         "module m #(parameter TAG = 4'ha) (input a, output [7:0] q); assign q = {a, TAG}; endmodule"

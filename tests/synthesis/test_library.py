@@ -133,7 +133,8 @@ def test_the_command_prints_figures_or_a_reason(tmp_path, capsys):
     assert cli.main([*command, "--json"]) == 0
     # Half of the cycles have a toggle, which costs 0.071 pJ.
     expected = {"area": 2, "delay": 0.17, "power": pytest.approx(3.55, rel=0.05)}
-    assert json.loads(capsys.readouterr().out) == expected
+    found = json.loads(capsys.readouterr().out)
+    assert {name: found[name] for name in expected} == expected
     assert cli.main(command) == 0
     assert "0.17 ns" in capsys.readouterr().out
     design.write_text("module m(input a, output y); assign y = a ? 1'b0 : 1'bz; endmodule")
