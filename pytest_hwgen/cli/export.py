@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pytest_hwgen import suites
+from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.problem.base import BaseProblem
@@ -41,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         for task in problem.tasks:
             if task in wanted or not wanted:
                 prompt = problem.prompt_for(task, library) if library else problem.prompt(task)
-                print(json.dumps(_row(problem, task, prompt.text, arguments, rows)))
+                print(json.dumps(_row(problem, task, prompt, arguments, rows)))
                 rows += 1
     if not rows:
         raise InputError(f"No problem of {arguments.suite} has the task {' or '.join(wanted)}.")
@@ -49,15 +50,19 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _row(
-    problem: BaseProblem, task: Task, text: str, arguments: argparse.Namespace, index: int
+    problem: BaseProblem, task: Task, prompt: Prompt, arguments: argparse.Namespace, index: int
 ) -> dict[str, Any]:
+    chat = [{"role": "system", "content": prompt.system}] if prompt.system else []
+    chat.append({"role": "user", "content": prompt.text})
     row = {
         "task_id": problem.id,
         "task": task,
-        "prompt": text if arguments.format == "text" else [{"role": "user", "content": text}],
+        "prompt": prompt.text if arguments.format == "text" else chat,
         "suite": arguments.suite,
         "difficulty": problem.difficulty or "",
     }
+    if prompt.system and arguments.format == "text":
+        row["system"] = prompt.system
     verl = {
         "data_source": arguments.suite,
         "reward_model": {"style": "rule", "ground_truth": problem.id},

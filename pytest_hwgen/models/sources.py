@@ -14,6 +14,8 @@ from pytest_hwgen.system.registry import Registry
 PRESETS: dict[str, Sampling] = {
     "default": Sampling(),
     "creativeval": Sampling(top_k=10, max_tokens=1024),
+    "verilogeval": Sampling(temperature=0.85, top_p=0.95, max_tokens=1024),
+    "verilogeval-low": Sampling(temperature=0, top_p=0.01, max_tokens=1024),
 }
 
 _OWN = {

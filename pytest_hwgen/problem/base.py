@@ -19,6 +19,8 @@ class BaseProblem(ABC):
     id: str
     difficulty: str | None = None
     topics: tuple[str, ...] = ()
+    category = ""
+    """The part of its suite that it belongs to. Reports give each part's scores."""
     imported = False
     """It belongs to a public suite, so it is left out of the scores if it is broken."""
     overrides: Parameters = ()

@@ -13,8 +13,8 @@ VALUES = {
     ),
     "suite": (
         "SUITE",
-        "builtin (default), verilogeval:DIR, rtllm:DIR, creativeval:DIR, or NAME[:ARGUMENT] for a "
-        "suite that another package adds",
+        "builtin (default), verilogeval:DIR, rtllm:DIR, creativeval:DIR, chipbench:DIR, "
+        "or NAME[:ARGUMENT] for a suite that another package adds",
     ),
     "tasks": (
         "TASKS",
@@ -40,7 +40,10 @@ VALUES = {
     "shard": ("I/N", "this job's share of the items, from 1"),
     "base-url": ("URL", "the server of an openai: model"),
     "concurrency": ("N", "requests in flight, for the whole run (default: 8)"),
-    "preset": ("NAME", "sampling settings to start from: default or creativeval"),
+    "preset": (
+        "NAME",
+        "sampling settings to start from: default, creativeval, verilogeval or verilogeval-low",
+    ),
     "temperature": ("X", "(default: 0.3)"),
     "top-p": ("X", "(default: 0.95)"),
     "top-k": ("N", "(default: none)"),

@@ -11,7 +11,7 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.problem.stubs import STUBS
-from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites import hdl_text, sv_generate
 from pytest_hwgen.suites.checkout import checkout
 from pytest_hwgen.suites.imported import (
     PREFIX,
@@ -39,25 +39,39 @@ _HINT = re.compile(r"^Hint: (?!Total mismatched|Output '\w+' has no| )(.*)", re.
     "verilogeval", "dataset_spec-to-rtl or dataset_code-complete-iccad2023 in NVlabs/verilog-eval"
 )
 def problems(folder: Path) -> list["VerilogEvalProblem"]:
-    names = sorted(path.name.removesuffix("_test.sv") for path in folder.glob("[!.]*_test.sv"))
-    return [VerilogEvalProblem(folder, name) for name in names]
+    wording = sv_generate.wording(folder.resolve().parent)
+    return [VerilogEvalProblem(folder, name, wording) for name in names_in(folder)]
+
+
+def names_in(folder: Path) -> list[str]:
+    return sorted(path.name.removesuffix("_test.sv") for path in folder.glob("[!.]*_test.sv"))
 
 
 class VerilogEvalProblem(ImportedProblem):
-    def __init__(self, folder: Path, name: str) -> None:
+    def __init__(self, folder: Path, name: str, wording: sv_generate.Wording | None) -> None:
+        self._wording = wording
         files = [folder / f"{name}_{end}" for end in ("prompt.txt", "ref.sv", "test.sv")]
         self._prompt_file, self._model_file, self._test_file = files
         super().__init__(name, files)
 
     @cached_property
     def designs(self) -> Mapping[str, str]:
-        return {"baseline": hdl_text.renamed(hdl_text.read(self._model_file), _MODEL, _TOP)}
+        return {"baseline": hdl_text.renamed(self._model, _MODEL, _TOP)}
+
+    @property
+    def _model(self) -> str:
+        """The reference, under the name by which the testbench knows it."""
+        return hdl_text.read(self._model_file)
 
     def prompt(self, task: Task) -> Prompt:
-        text = hdl_text.read(self._prompt_file).strip()
+        text = hdl_text.read(self._prompt_file)
         # A code-completion prompt ends in the header already.
-        description = text.removesuffix(hdl_text.header(text, _TOP))
-        return hdl_text.prompt(text, f"{commented(description)}\n\n{self._header}")
+        description = text.strip().removesuffix(hdl_text.header(text, _TOP))
+        if self._wording is None:
+            return hdl_text.prompt(text, f"{commented(description)}\n\n{self._header}")
+        if description == text.strip():
+            return self._wording.specification(text, self._header)
+        return self._wording.completion(text, _TOP)
 
     @property
     def _top(self) -> str:
@@ -70,7 +84,7 @@ class VerilogEvalProblem(ImportedProblem):
     def _models(self, netlist: Design | None) -> Mapping[str, str]:
         if netlist:
             return {"reference.sv": hdl_text.renamed(netlist.source, _TOP, _MODEL)}
-        return {"reference.sv": hdl_text.read(self._model_file)}
+        return {"reference.sv": self._model}
 
     def _testbench(self, reference: Calibration | None) -> str:
         text = hdl_text.renamed(

@@ -91,7 +91,8 @@ def _design(
 ) -> Design:
     source = extract(text, interface) if interface and is_reply else slang.plain(text)
     # Nodes and tokens point into their trees, so these names must outlive them.
-    tree, given_tree = slang.parse(source), slang.parse(slang.plain(given))
+    supplied = slang.plain(given)
+    tree, given_tree = slang.parse(source, supplied), slang.parse(supplied)
     if faults := slang.errors(given_tree.diagnostics):
         raise HarnessError(f"The problem's given modules are faulty: {slang.describe(faults[0])}")
     faults = slang.errors(tree.diagnostics)

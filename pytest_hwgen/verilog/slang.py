@@ -34,6 +34,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b-\u200d\u2060]")
 _WIDE_SPACE = re.compile(r"[^\S\n\t ]")
 # slang would take the `?` of `4'd9?a:b` for a digit, which it can't be in a decimal number.
 _DECIMAL_BEFORE_QUESTION_MARK = re.compile(r"'[sS]?[dD] *\d[\d_]*(?=\?)")
+_DEFINE = re.compile(r"^[ \t]*`define[ \t]+(\w+(?:\([^)=]*\))?)((?:\\\n|.)*)", re.M)
 _NOT_ASCII = re.compile(r"[^\n\t -~]")
 _LOOKALIKES = {
     **dict.fromkeys("\u2018\u2019\u2032\u00b4\u02bc", "'"),
@@ -122,9 +123,10 @@ def lex(text: str, start: int) -> list[Lexeme]:
     return found
 
 
-def parse(text: str) -> SyntaxTree:
-    """Preprocess and parse, with no macro that tells which tool is reading."""
+def parse(text: str, after: str = "") -> SyntaxTree:
+    """Preprocess and parse, with the macros of `after`, and none that names the reading tool."""
     options = PreprocessorOptions()
+    options.predefines = [f"{name}={body}" for name, body in _DEFINE.findall(after)]
     options.undefines = _TOOL_MACROS
     depth = ParserOptions()
     depth.maxRecursionDepth = MAX_DEPTH
