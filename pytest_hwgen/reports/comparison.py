@@ -283,6 +283,8 @@ def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
     for name, run in runs.items():
         if text := notice(run.plan):
             yield text
+        if run.plan.part:
+            yield f"{name} is a run on {run.plan.part}."
         if run.refused:
             yield f"The server of {name} refused {', '.join(run.refused)}, and used its defaults."
         samples = usage.samples_of(run)

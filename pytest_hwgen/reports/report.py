@@ -94,6 +94,8 @@ class Report:
     model: str
     notice: str
     """A warning for `demo` and `reference`, which are not language models."""
+    part: str
+    """As in "1 of 156 problems", for a run on part of its suite."""
     settings: Mapping[str, Any]
     """As they were used: None for one that the server refused."""
     refused: Mapping[str, int]
@@ -109,6 +111,7 @@ class Report:
     threshold: str
     complete: bool
     problems: int
+    suite_problems: int | None
     items: int
     samples: int
     tokens: Mapping[str, int]
@@ -119,6 +122,8 @@ class Report:
     feedback: str | None
     """The level of feedback, if there is more than one turn."""
     scores: Mapping[str, Mapping[str, Score]]
+    by_category: Mapping[str, Mapping[str, Score]]
+    """The pass@k of `generate` in each of the suite's categories."""
     by_turn: Sequence[Stage]
     """One for each turn, if there is more than one."""
     turn_notes: Mapping[str, int]
@@ -155,6 +160,7 @@ def build(run: Run, view: View) -> Report:
         name=plan.name,
         model=plan.model,
         notice=notice(plan),
+        part=plan.part,
         settings=run.settings,
         refused=run.refused,
         suite=plan.suite,
@@ -168,6 +174,7 @@ def build(run: Run, view: View) -> Report:
         threshold=str(view.threshold),
         complete=run.complete,
         problems=len({item.task_id for item in plan.own_items}),
+        suite_problems=plan.suite_problems,
         items=len(plan.own_items),
         samples=len(samples),
         tokens=stages[-1].tokens,
@@ -176,6 +183,7 @@ def build(run: Run, view: View) -> Report:
         turns=plan.turns,
         feedback=plan.settings.get("feedback"),
         scores=stages[-1].scores,
+        by_category=dict(_by_category(run, view)),
         by_turn=stages if plan.turns > 1 else [],
         turn_notes=dict(sorted(Counter(s.turn_note for s in samples if s.turn_note).items())),
         baseline={
@@ -197,6 +205,7 @@ def as_json(report: Report) -> dict[str, Any]:
     scores = [
         group for stage in (document, *document["by_turn"]) for group in stage["scores"].values()
     ]
+    scores += document["by_category"].values()
     for group in [*scores, document["baseline"], document["reference_gain"]]:
         for score in group.values():
             for key in ("left_out", "reason"):
@@ -239,6 +248,18 @@ def _stages(run: Run, view: View) -> list[Stage]:
         samples = usage.samples_of(then)
         stages.append(Stage(turns, scores, usage.tokens(samples), usage.cost(samples)))
     return stages + [replace(stages[-1], turns=n) for n in range(used + 1, run.plan.turns + 1)]
+
+
+def _by_category(run: Run, view: View) -> Iterator[tuple[str, dict[str, Score]]]:
+    items = [item for item in run.plan.own_items if item.category and item.task is Task.GENERATE]
+    names = [f"{kind}@{k}" for kind in series.kinds_of(efficiency=False) for k in view.ks]
+    for category in sorted({item.category for item in items}):
+        plan = replace(
+            run.plan, items=tuple(i for i in items if i.category == category), shard=None
+        )
+        own = Run(plan, tuple(r for r in run.results if r.item.category == category))
+        found = {name: series.of_score(own, Task.GENERATE, name, view.threshold) for name in names}
+        yield category, {name: summarise(values) for name, values in found.items()}
 
 
 def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:

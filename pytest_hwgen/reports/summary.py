@@ -15,6 +15,7 @@ from pytest_hwgen.reports.usage import versions_text
 from pytest_hwgen.store.plans import brief, some
 
 BENCH_ALONE = "By the testbench alone"
+BY_CATEGORY = "By category"
 BY_TURN = "By turn"
 _DETAIL_CHARACTERS = 240
 _MOST_TURNS_SHOWN = 6
@@ -34,7 +35,7 @@ def blocks(report: Report, limit: int) -> list[Element]:
 
 
 def extent(report: Report) -> str:
-    sizes = f"{count(report.problems, 'problem')}, {count(report.samples, 'sample')}"
+    sizes = f"{report.part or count(report.problems, 'problem')}, {count(report.samples, 'sample')}"
     return f"{report.suite} (version {report.suite_version}): {sizes}"
 
 
@@ -122,6 +123,9 @@ def tables(report: Report) -> Iterator[Table]:
             rows = [_row(task, tasks[task], columns) for task in caught]
             caption = "for the tasks in which the search caught an answer"
             yield Table(BENCH_ALONE, ["task", "problems", *columns], rows, caption)
+    if columns := _columns(report.by_category.values(), "pass", report.k):
+        rows = [_row(name, scores, columns) for name, scores in report.by_category.items()]
+        yield Table(BY_CATEGORY, ["category", "problems", *columns], rows)
     if columns := _columns(tasks.values(), "eff", report.k):
         rows = list(_metric_rows(report, columns, "untouched baseline", report.baseline))
         caption = f"1 at the best reference R, 0 at T = {report.threshold}"

@@ -16,7 +16,11 @@ def lines(plan: Plan, stored: Sequence[int], folder: str | None) -> list[str]:
     items = plan.own_items
     samples = sum(item.samples for item in items)
     problems = len({item.task_id for item in items})
-    size = [count(problems, "problem"), count(len(items), "item"), count(samples, "sample")]
+    size = [
+        plan.part or count(problems, "problem"),
+        count(len(items), "item"),
+        count(samples, "sample"),
+    ]
     shard = " (shard {}/{})".format(*plan.shard) if plan.shard else ""
     sampling = [
         f"{key} {value}" for key in _SAMPLING if (value := plan.settings.get(key)) is not None

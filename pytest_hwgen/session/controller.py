@@ -120,7 +120,7 @@ class Controller:
                     raise InputError(collection.refusal)
                 items = tuple(map(self._settings.dialogue.planned, collection.items))
                 collection, first = replace(collection, items=items), self._plan is None
-                self._plan = self._plan or self._make_plan(collection.items)
+                self._plan = self._plan or self._make_plan(collection)
                 _check_agreement(collection, self._plan)
                 if first:
                     self._start(self._plan, collection)
@@ -162,8 +162,8 @@ class Controller:
         self._say(lines)
         self._requests.start(self._unchecked)
 
-    def _make_plan(self, items: tuple[Item, ...]) -> Plan:
-        settings = self._settings
+    def _make_plan(self, collection: link.Collection) -> Plan:
+        settings, items = self._settings, collection.items
         return Plan(
             model=models.label(settings.model),
             settings=self._identity,
@@ -176,6 +176,7 @@ class Controller:
             name=settings.name,
             depth=settings.checking.depth,
             stimulus_seed=settings.checking.seed,
+            suite_problems=collection.suite_problems,
         )
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:

@@ -40,6 +40,7 @@ class Collection:
     tools: Mapping[str, str] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     """The files and folders of the problems, which an agent must not see."""
+    suite_problems: int = 0
     refusal: str = ""
     """Why the run can't start."""
 

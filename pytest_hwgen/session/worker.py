@@ -43,6 +43,7 @@ class Worker:
         self._settings = settings
         self._controller = controller
         self._problems: dict[str, BaseProblem] = {}
+        self._suite_problems = 0
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
@@ -90,6 +91,10 @@ class Worker:
                     )
 
         known = self._problems = {problem.id: problem for problem in suite} | problems
+        # A run on the user's own problems alone is no part of the built-in suite.
+        taken = {item.problem.id for item in own}
+        of_suite = any(p.id in taken and known[p.id].version == p.version for p in suite)
+        self._suite_problems = len(known if of_suite else taken)
         recorded = self._controller.counts(list(known)).result()
         _check_tasks(settings, known, recorded)
         counts = {
@@ -123,9 +128,11 @@ class Worker:
                     item.problem.topics,
                     bool(item.task.metric and not item.problem.has_reference(item.task.metric)),
                     question.prompt.system,
+                    item.problem.category,
                 )
                 for item, question in questions.items()
             ),
+            suite_problems=self._suite_problems,
             questions=tuple(questions[item] for item in items if isinstance(item, TaskItem)),
             tools=self._settings.tools({item.task for item in chosen}),
             files=tuple(

@@ -102,6 +102,7 @@ class Item:
     """The problem has no reference for the task's metric, and so no eff@k."""
     system: str = ""
     """The system message, from --hwgen-system or the suite."""
+    category: str = ""
 
     @property
     def name(self) -> str:
@@ -147,6 +148,14 @@ class Plan:
     depth: Depth = Depth.BENCH
     """A run.json without this key was written before the search existed."""
     stimulus_seed: int = 0
+    suite_problems: int | None = None
+    """The number of problems before any selection. An older run.json does not say."""
+
+    @property
+    def part(self) -> str:
+        """As in "1 of 156 problems", or nothing for a run on its whole suite."""
+        own, whole = len({item.task_id for item in self.own_items}), self.suite_problems or 0
+        return f"{own:,} of {whole:,} problems" if own < whole else ""
 
     @property
     def turns(self) -> int:

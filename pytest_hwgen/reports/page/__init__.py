@@ -31,6 +31,7 @@ def of_run(run: Run, report: Report) -> Iterator[str]:
         settings={**report.settings, **dict.fromkeys(report.refused, "the server's default")},
         extent=summary.extent(report),
         asking=summary.asking(report.settings),
+        by_category=summary.BY_CATEGORY,
         by_turn=summary.BY_TURN,
         bench_alone=summary.BENCH_ALONE,
         warnings=list(summary.warnings(report, limit=20)),
