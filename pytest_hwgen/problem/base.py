@@ -21,6 +21,8 @@ class BaseProblem(ABC):
     topics: tuple[str, ...] = ()
     category = ""
     """The part of its suite that it belongs to. Reports give each part's scores."""
+    family = ""
+    """Problems that one generator made are alike, so intervals count them as one."""
     imported = False
     """It belongs to a public suite, so it is left out of the scores if it is broken."""
     overrides: Parameters = ()

@@ -103,7 +103,10 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
             name,
             run.plan.model,
             run.complete,
-            {score: summarise(series.Series(tuple(parts))) for score, parts in table.items()},
+            {
+                score: summarise(series.Series(tuple(parts), families=run.plan.families))
+                for score, parts in table.items()
+            },
             len(samples),
             usage.tokens(samples),
             usage.cost(samples),
@@ -173,7 +176,7 @@ def _compare_pair(runs: Mapping[str, Run], view: View, only: Sequence[str], risk
         [{problem: b[problem] - a[problem] for problem in a} for a, b in zip(*both, strict=True)]
         for both in paired.values()
     ]
-    estimates = intervals.joint_differences(gaps, risk) if gaps else []
+    estimates = intervals.joint_differences(gaps, risk, before.plan.families) if gaps else []
     differences = [
         Difference(
             score,

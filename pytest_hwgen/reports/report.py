@@ -221,7 +221,7 @@ def notice(plan: Plan) -> str:
 def summarise(values: series.Series) -> Score:
     if not values.parts:
         return Score(left_out=values.left_out, reason=values.reason)
-    found = intervals.estimate(values.parts)
+    found = intervals.estimate(values.parts, values.families)
     problems = len(set().union(*values.parts))
     return Score(found.value, found.low, found.high, problems, values.left_out)
 

@@ -1,7 +1,7 @@
 """What each problem of a run scores, before any mean is taken."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -40,6 +40,7 @@ class Series:
     left_out: dict[str, int] = field(default_factory=dict)
     reason: str = ""
     """Why there are no parts."""
+    families: Mapping[str, str] = field(default_factory=dict)
 
 
 def count(number: int, noun: str) -> str:
@@ -139,7 +140,7 @@ def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
         return parts[name]
     if lacking := [part for part, series in parts.items() if series.reason]:
         return Series(reason=f"there is no score for {' or '.join(lacking)}")
-    return Series(tuple(series.parts[0] for series in parts.values()))
+    return Series(tuple(series.parts[0] for series in parts.values()), families=run.plan.families)
 
 
 def of_baseline(run: Run, task: Task, threshold: Threshold) -> Series:
@@ -181,7 +182,7 @@ def _collect(run: Run, task: Task, rule: Callable[[ItemResult], ProblemValue]) -
     values = {name: value for name, value in outcomes.items() if not isinstance(value, str)}
     left_out = dict(sorted(Counter(v for v in outcomes.values() if isinstance(v, str)).items()))
     if values:
-        return Series((values,), left_out)
+        return Series((values,), left_out, families=run.plan.families)
     if not left_out:
         return Series(reason=f"this shard has no {task} item")
     return Series((), left_out, f"there is nothing to average: {describe(left_out)}")

@@ -129,6 +129,7 @@ class Worker:
                     bool(item.task.metric and not item.problem.has_reference(item.task.metric)),
                     question.prompt.system,
                     item.problem.category,
+                    family=item.problem.family,
                 )
                 for item, question in questions.items()
             ),

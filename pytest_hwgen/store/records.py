@@ -103,6 +103,8 @@ class Item:
     system: str = ""
     """The system message, from --hwgen-system or the suite."""
     category: str = ""
+    family: str = ""
+    """For a generated problem. Intervals count the problems of a family as one."""
 
     @property
     def name(self) -> str:
@@ -160,6 +162,11 @@ class Plan:
     @property
     def turns(self) -> int:
         return int(self.settings.get("turns", 1))
+
+    @property
+    def families(self) -> dict[str, str]:
+        """The family of each problem that has one."""
+        return {item.task_id: item.family for item in self.items if item.family}
 
     @property
     def own_items(self) -> tuple[Item, ...]:

@@ -69,3 +69,21 @@ def test_joint_intervals_widen_for_independent_scores_and_not_for_copies():
     assert copied == alone
     # The normal quantiles for 95% over ten independent scores, and over one.
     assert among_ten / alone == pytest.approx(2.80 / 1.96, rel=0.07)
+
+
+def test_a_family_counts_as_one_problem_however_many_it_has():
+    values = named([1.0] * 300 + [0.0] * 700)
+    families = {name: f"family{number // 100}" for number, name in enumerate(values)}
+    ten_problems = named([1.0] * 3 + [0.0] * 7)
+    assert estimate([values], families) == estimate([ten_problems])
+    assert joint_differences([[values]], families=families) == joint_differences([[ten_problems]])
+    assert estimate([values]).high < 0.34 < 0.55 < estimate([values], families).high
+
+
+def test_a_larger_family_weighs_more_and_one_family_says_nothing():
+    values = named([1.0] * 90 + [0.0] * 10)
+    found = estimate([values], {name: str(value) for name, value in values.items()})
+    assert found.value == 0.9
+    assert 1 - found.high < found.low  # with equal weights the interval would be symmetric
+    alone = estimate([values], dict.fromkeys(values, "only"))
+    assert (alone.low, alone.high) == (0, 1)
