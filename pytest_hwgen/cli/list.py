@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    entries = [_entry(problem) for problem in suites.load(arguments.suite)]
+    entries = [_entry(problem) for problem in suites.by_id(arguments.suite).values()]
     if arguments.json:
         print(json.dumps(entries, indent=1))
         return 0
@@ -45,7 +45,8 @@ def _entry(problem: BaseProblem) -> dict[str, Any]:
         "topics": problem.topics,
     }
     if isinstance(problem, Problem):
-        entry["gain"] = figures.gains(problem, problem.recorded or figures.measured(problem))
+        if any(map(problem.has_reference, Metric)):
+            entry["gain"] = figures.gains(problem, problem.recorded or figures.measured(problem))
         entry |= {"clocked": problem.clocked, "latency_free": problem.latency_free}
     return entry
 

@@ -32,11 +32,12 @@ def run(arguments: argparse.Namespace) -> int:
     stored = folder.load(arguments.run)
     item, sample = _select(stored, arguments)
     kind = stored.plan.suite.partition(":")[0]
-    if kind != "builtin" and not arguments.suite:
+    suite = arguments.suite or (stored.plan.suite if kind == "generated" else "")
+    if kind != "builtin" and not suite:
         raise InputError(f"This run was on {stored.plan.suite}. Add --suite={kind}:DIR.")
     if kind == "builtin" and not arguments.problem and item.task_id not in builtin.files():
         raise InputError(f"{item.task_id} is a problem of your own. Add --problem=ITS_FOLDER.")
-    problem = find(arguments.problem or item.task_id, arguments.suite or "builtin")
+    problem = find(arguments.problem or item.task_id, suite or "builtin")
     print(plain(f"In the run: {_describe(sample)}"))
     if problem.version != item.version:
         print("The problem has changed since.")

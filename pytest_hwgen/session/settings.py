@@ -129,7 +129,8 @@ class Settings:
     def tools(self, tasks: Collection[Task]) -> dict[str, str]:
         """The version of each tool that these tasks need. Raises for one that is missing."""
         provider = suites.provider(self.suite)
-        used = tools.versions(cocotb=bool(provider) or not self.imported)
+        ours = not self.imported or self.suite.startswith("generated:")
+        used = tools.versions(cocotb=bool(provider) or ours)
         if provider:
             used["suite"] = provider
         if any(map(self.measures, tasks)):

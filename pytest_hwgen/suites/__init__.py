@@ -18,7 +18,7 @@ _SUITES = Registry[Suite](
     "pytest_hwgen.suites",
     {
         name: f"{__name__}.{name}:problems"
-        for name in ("builtin", "verilogeval", "rtllm", "creativeval", "chipbench")
+        for name in ("builtin", "generated", "verilogeval", "rtllm", "creativeval", "chipbench")
     },
 )
 

@@ -1,0 +1,100 @@
+import gc
+import pickle
+import subprocess
+import sys
+import weakref
+
+import pytest
+
+from pytest_hwgen import InputError, grade, judge, load
+from pytest_hwgen.suites import generated
+from pytest_hwgen.suites.generated import FAMILIES
+
+ONE_OF_EACH = f"generated:3:{3 * len(FAMILIES)}"
+
+
+def texts(problem):
+    return problem.id, problem.spec, problem.designs["baseline"]
+
+
+def test_a_problem_is_the_same_whatever_the_count():
+    few, many = load("generated:7:5"), load("generated:7:100000")
+    assert (len(few), len(many), len(load("generated:7"))) == (5, 100_000, 100)
+    assert [texts(few[name]) for name in few] == [texts(many[name]) for name in few]
+
+
+def test_seeds_share_no_id_and_no_specification():
+    one, other = load("generated:1:200"), load("generated:11:200")
+    assert not {*one} & {*other}
+    assert len({p.spec for suite in (one, other) for p in suite.values()}) == 400
+
+
+def test_each_family_comes_at_each_difficulty_in_turn():
+    found = {(problem.family, problem.difficulty) for problem in load(ONE_OF_EACH).values()}
+    assert found == {(name, level) for name in FAMILIES for level in ("easy", "medium", "hard")}
+
+
+@pytest.mark.parametrize(
+    "name", ["state_table_7_00", "state_table_8_0", "arbiter_7_0", "arbiter_7_2", "x", "", 0]
+)
+def test_only_the_suites_own_ids_are_in_it(name):
+    suite = load("generated:7:2")
+    assert name not in suite
+    with pytest.raises(KeyError):
+        suite[name]
+
+
+@pytest.mark.parametrize(
+    "argument", ["", ":", ":x", ":-1", ":1:", ":1:2:3", ":1.5", ":" + "9" * 21]
+)
+def test_a_malformed_suite_is_refused(argument):
+    with pytest.raises(InputError, match="generated:SEED:COUNT, such as"):
+        load(f"generated{argument}")
+
+
+@pytest.mark.parametrize("count", ["0", "100001", "9" * 5000], ids=["none", "over", "huge"])
+def test_a_count_outside_the_limit_is_refused(count):
+    with pytest.raises(InputError, match="from 1 to 100000"):
+        load(f"generated:1:{count}")
+
+
+def test_the_suite_keeps_no_problem():
+    suite = load("generated:7:3")
+    made = [weakref.ref(problem) for problem in suite.values()]
+    gc.collect()
+    assert [problem() for problem in made] == [None] * 3
+
+
+@pytest.mark.slow
+def test_grading_makes_only_the_problem_that_it_needs(monkeypatch):
+    name = list(load("generated:7:1000"))[-1]
+    baseline = load("generated:7:1000")[name].designs["baseline"]
+    made, finished = [], generated.finished
+    monkeypatch.setattr(generated, "finished", lambda *a: made.append(a[2]) or finished(*a))
+    [result] = grade(name, [baseline], suite="generated:7:1000", efficiency=False, depth="bench")
+    assert result.passed
+    assert made == [name]
+
+
+@pytest.mark.slow
+def test_a_problem_made_again_shares_what_the_search_has_prepared():
+    suite = load("generated:7:1")
+    [first], [again] = suite.values(), suite.values()
+    assert first is not again
+    assert first.model_key == again.model_key
+
+
+@pytest.mark.slow
+def test_problems_are_the_same_after_pickling_into_another_process():
+    problems = list(load("generated:5:3").values())
+    program = "import pickle, sys; print(*(p.version for p in pickle.load(sys.stdin.buffer)))"
+    printed = subprocess.check_output([sys.executable, "-c", program], input=pickle.dumps(problems))
+    assert printed.decode().split() == [problem.version for problem in problems]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", load(ONE_OF_EACH))
+def test_the_baseline_and_the_golden_model_agree(name):
+    problem = load(ONE_OF_EACH)[name]
+    [result] = problem.simulate([judge.own_design(problem, "baseline")])
+    assert result.verdict.passed, result.verdict.message
