@@ -4,19 +4,20 @@ module trailing_zeros (
   input  logic [31:0] word,
   output logic [5:0]  count
 );
-  logic [31:0] any;
-  logic        odd;
+  logic [15:0] pair;
+  logic [7:0]  nibble;
+  logic [3:0]  octet;
+  logic [1:0]  half;
+  for (genvar i = 0; i < 16; i++) assign pair[i] = |word[2*i+:2];
+  for (genvar i = 0; i < 8; i++) assign nibble[i] = |word[4*i+:4];
+  for (genvar i = 0; i < 4; i++) assign octet[i] = |nibble[2*i+:2];
+  assign half = {|octet[3:2], |octet[1:0]};
 
   always @* begin
-    any = word;
-    for (int k = 0; k < 5; k++) begin
-      odd = 1'b0;
-      for (int i = (32 >> k) - 1; i >= 0; i--) begin
-        odd = i % 2 == 1 ? any[i] || odd : !any[i] && odd;
-      end
-      count[k] = odd;
-      for (int i = 0; i < 16 >> k; i++) any[i] = any[2*i] || any[2*i+1];
-    end
-    count[5] = !any[0];
+    count = {half == 2'd0, half[1] && !half[0], 4'd0};
+    for (int i = 30; i >= 0; i -= 2) count[0] = !word[i] && (word[i+1] || count[0]);
+    for (int i = 14; i >= 0; i -= 2) count[1] = !pair[i] && (nibble[i/2] || count[1]);
+    for (int i = 6; i >= 0; i -= 2) count[2] = !nibble[i] && (octet[i/2] || count[2]);
+    count[3] = !octet[0] && (octet[1] || !octet[2] && octet[3]);
   end
 endmodule

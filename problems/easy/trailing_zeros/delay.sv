@@ -1,23 +1,26 @@
-// A balanced tree merges neighbouring spans, passing the upper one's count if the lower is empty.
-// An empty span counts 0, so each level is a single AND-OR. It has more gates than a chain.
+// Each bit of the count is a tree of AND-OR gates over groups of the word, as a carry is in a
+// lookahead adder: an odd group makes it, and an empty even one passes it. It has many gates.
 module trailing_zeros (
   input  logic [31:0] word,
   output logic [5:0]  count
 );
-  logic [4:0]  counts[32];
-  logic [4:0]  upper;
-  logic [31:0] empty;
+  logic [31:0] any, makes, passes;
 
   always @* begin
-    empty = ~word;
-    for (int i = 0; i < 32; i++) counts[i] = 5'd0;
-    for (int level = 0; level < 5; level++) begin
-      for (int i = 0; i < 16 >> level; i++) begin
-        upper     = counts[2*i+1] | (5'(!empty[2*i+1]) << level);
-        counts[i] = counts[2*i] | (upper & {5{empty[2*i]}});
-        empty[i]  = empty[2*i] && empty[2*i+1];
+    any = word;
+    for (int k = 0; k < 5; k++) begin
+      for (int i = 0; i < 16 >> k; i++) begin
+        makes[i]  = !any[2*i] && any[2*i+1];
+        passes[i] = !any[2*i];
       end
+      for (int n = 8 >> k; n > 0; n /= 2)
+        for (int i = 0; i < n; i++) begin
+          makes[i]  = makes[2*i] || passes[2*i] && makes[2*i+1];
+          passes[i] = passes[2*i] && passes[2*i+1];
+        end
+      count[k] = makes[0];
+      for (int i = 0; i < 16 >> k; i++) any[i] = any[2*i] || any[2*i+1];
     end
-    count = {empty[0], counts[0]};
+    count[5] = !any[0];
   end
 endmodule
