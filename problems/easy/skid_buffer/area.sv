@@ -11,19 +11,21 @@ module skid_buffer (
   output logic [15:0] out_data
 );
   logic [15:0] first_l;
-  logic        stalled, first_open;
-  assign stalled = out_valid && !out_ready;
-  // in_ready changes only while the clock is high, so this can't glitch.
-  assign first_open = !clk && in_ready;
+  logic        ready_q, valid_q, stalled, first_open;
+  assign in_ready = ready_q;
+  assign out_valid = valid_q;
+  assign stalled = valid_q && !out_ready;
+  // ready_q changes only while the clock is high, so this can't glitch.
+  assign first_open = !clk && ready_q;
 
   logic second_en, second_clk;
   always_latch if (!clk) second_en = !stalled;
   assign second_clk = clk & second_en;
 
-  always_latch if (first_open) first_l <= in_data;
+  always_latch if (first_open) first_l[15:0] <= in_data;
   always_latch if (second_clk) out_data <= first_l;
   always_ff @(posedge clk) begin
-    out_valid <= !rst && (in_valid || !in_ready || stalled);
-    in_ready  <= rst || !stalled || in_ready && !in_valid;
+    valid_q <= !rst && (in_valid || !ready_q || stalled);
+    ready_q <= rst || !stalled || ready_q && !in_valid;
   end
 endmodule
