@@ -1,5 +1,5 @@
-// A pipeline: compare each pair of numbers in 4-bit pieces, combine the pieces into a one-hot
-// choice, then select. The three numbers travel through three ranks of flops.
+// A pipeline: compare each pair of numbers in 4-bit pieces, combine the pieces, mask the two
+// numbers that lose, and merge. The three numbers travel through three ranks of flops.
 module median_of_three (
   input  logic        clk,
   input  logic        rst,
@@ -10,43 +10,39 @@ module median_of_three (
   output logic        out_valid,
   output logic [11:0] median
 );
-  // Which of the three pieces are less, and which of the upper two are no greater.
-  function automatic [4:0] pieces(input [11:0] p, input [11:0] q);
-    pieces[4] = p[11:8] < q[11:8];
-    pieces[3] = &(~p[11:8] | q[11:8]);
-    pieces[2] = p[7:4] < q[7:4];
-    pieces[1] = &(~p[7:4] | q[7:4]);
-    pieces[0] = p[3:0] < q[3:0];
+  // Ling's form, in which the AND with the top bit's `holds` is left to the piece above.
+  function automatic [5:0] pieces(input [11:0] p, input [11:0] q);
+    logic [11:0] wins, holds;
+    wins  = ~p & q;
+    holds = ~p | q;
+    for (int i = 0; i < 3; i++) pieces[i] = |wins[4*i+2+:2] || &holds[4*i+1+:2] && |wins[4*i+:2];
+    pieces[5:3] = {holds[11], &holds[10:7], &holds[6:3]};
   endfunction
 
-  function automatic less(input [4:0] piece);
-    less = piece[4] || piece[3] && (piece[2] || piece[1] && piece[0]);
+  function automatic less(input [5:0] piece);
+    less = piece[5] && (piece[2] || piece[4] && piece[1] || &piece[4:3] && piece[0]);
   endfunction
 
-  logic [11:0] a1_q, b1_q, c1_q, a2_q, b2_q, c2_q;
-  logic [4:0] ab_q, bc_q, ac_q;
-  logic ab, bc, ac, ab2_q, bc2_q, ac2_q, take_a_q, take_b_q, take_c_q;
-  logic [11:0] a3_q, b3_q, c3_q;
-  assign ab = less(ab_q);
-  assign bc = less(bc_q);
-  assign ac = less(ac_q);
-  assign median = {12{take_a_q}} & a3_q | {12{take_b_q}} & b3_q | {12{take_c_q}} & c3_q;
-
-  logic [2:0] valid_q;
-  always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+  logic [35:0] first_q, second_q, third_q;
+  logic [17:0] pieces_q;
+  logic [2:0]  order_q, take, valid_q;
+  assign take = {order_q[2] == order_q[0], order_q[2] == order_q[1], order_q[1] == order_q[0]};
   assign out_valid = valid_q[2];
+  logic [2:0] take_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [2:0] take_n_q;
+  assign take_q = ~take_n_q;
+  assign median = third_q[35:24] & {12{take_q[2]}} | third_q[23:12] & {12{take_q[1]}} |
+      third_q[11:0] & {12{take_q[0]}};
+
+  // The comparisons go round in a circle. They all agree only if the numbers are equal.
   always_ff @(posedge clk) begin
-    ab_q <= pieces(a, b);
-    bc_q <= pieces(b, c);
-    ac_q <= pieces(a, c);
-    {a1_q, b1_q, c1_q} <= {a, b, c};
-
-    {ab2_q, bc2_q, ac2_q} <= {ab, bc, ac};
-    {a2_q, b2_q, c2_q} <= {a1_q, b1_q, c1_q};
-
-    take_a_q <= ab2_q != bc2_q && ab2_q != ac2_q;
-    take_b_q <= ab2_q == bc2_q;
-    take_c_q <= ab2_q != bc2_q && ab2_q == ac2_q;
-    {a3_q, b3_q, c3_q} <= {a2_q, b2_q, c2_q};
+    valid_q  <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+    pieces_q <= {pieces(a, b), pieces(b, c), pieces(c, a)};
+    first_q  <= {a, b, c};
+    order_q  <= {less(pieces_q[17:12]), less(pieces_q[11:6]), less(pieces_q[5:0])};
+    second_q <= first_q;
+    third_q  <= second_q;
+    take_n_q <= ~take;
   end
 endmodule

@@ -1,4 +1,4 @@
-// Three ripple comparators steer one selector. While there is no input, the operands are held at
+// Three Ling comparators steer one selector. While there is no input, the operands are held at
 // zero and the result's clock stops, which costs a gate for each input bit.
 module median_of_three (
   input  logic        clk,
@@ -10,22 +10,29 @@ module median_of_three (
   output logic        out_valid,
   output logic [11:0] median
 );
+  // Either answer will do for equal numbers.
   function automatic less(input [11:0] p, input [11:0] q);
-    less = 1'b0;
-    for (int i = 0; i < 12; i++) less = !p[i] && q[i] || (!p[i] || q[i]) && less;
+    logic [11:0] wins, holds;
+    wins  = ~p & q;
+    holds = ~p | q;
+    less  = holds[1] && q[0];
+    for (int i = 2; i < 12; i += 2) less = &holds[i+:2] && (|wins[i-1+:2] || less);
+    less |= wins[11];
   endfunction
 
-  logic [11:0] x, y, z;
-  logic xy, yz, xz;
-  assign {x, y, z} = in_valid ? {a, b, c} : 36'd0;
+  logic [11:0] x, y, z, median_q, chosen;
+  logic        xy, yz, xz;
+  assign {x, y, z} = in_valid ? {a, b, c} : {12'd0, 12'hfff, 12'd0};
   assign xy = less(x, y);
-  assign yz = less(y, z);
+  assign yz = !less(z, y);
   assign xz = less(x, z);
-
-  logic result_en, result_clk;
-  always_latch if (!clk) result_en = in_valid;
-  assign result_clk = clk & result_en;
+  assign chosen = x & {12{xy != yz && xy != xz}} | y & {12{xy == yz}} |
+      z & {12{xy != yz && xy == xz}};
+  assign median =median_q;
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge result_clk) median <= xy == yz ? y : xy == xz ? z : x;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic result_clk;
+  assign result_clk = clk || !(in_valid);
+  always_ff @(posedge result_clk) median_q <= chosen;
 endmodule
