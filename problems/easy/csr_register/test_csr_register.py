@@ -54,5 +54,4 @@ test_csr_register = Problem(
         workload=lambda rng: program(rng, 0.15, 0.15),
     ),
     topics=["riscv"],
-    shared={"area": "delay"},
 )
