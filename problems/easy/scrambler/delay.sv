@@ -1,5 +1,5 @@
-// The scrambler is linear, so a first stage scrambles the word as if the history were zero, and
-// the history's share is added later. Only seven short sums stay in the loop. It costs 32 flops.
+// With P = 1 + D^6 + D^7, the output is data / P, which is data * P * P^2 / P^4. Each factor is a
+// stage of three-input XORs, and the loop reaches 24 bits back. Each stage keeps its own history.
 module scrambler (
   input  logic        clk,
   input  logic        rst,
@@ -8,34 +8,58 @@ module scrambler (
   output logic        out_valid,
   output logic [15:0] scrambled
 );
-  function automatic [15:0] scramble(input [6:0] history, input [15:0] word);
-    logic [22:0] stream;
-    stream[6:0] = history;
-    for (int i = 0; i < 16; i++) stream[i+7] = word[i] ^ stream[i+1] ^ stream[i];
-    scramble = stream[22:7];
-  endfunction
+  logic [15:0] first_q, second_q, out_q;
+  logic [6:0]  data_past_q;
+  logic [13:0] first_past_q;
+  logic [11:0] out_past_q;
+  logic [2:0]  valid_q;
+  logic        step1_q, step2_q, restart_q;
+  logic [22:0] x;
+  logic [29:0] y;
+  logic [27:0] z;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [15:0] first_n_q;
+  assign first_q = ~first_n_q;
+  logic [15:0] second_n_q;
+  assign second_q = ~second_n_q;
+  logic [15:0] out_n_q;
+  assign out_q = ~out_n_q;
+  logic [2:0] valid_n_q;
+  assign valid_q = ~valid_n_q;
+  logic restart_n_q;
+  assign restart_q = ~restart_n_q;
+  assign x = {data, data_past_q};
+  assign y = {first_q, first_past_q};
+  assign z = {out_q, out_past_q};
+  assign scrambled = out_q;
+  assign out_valid = valid_q[2];
 
-  logic [15:0] own_q, later_q, share_q, share;
-  logic [6:0]  history_q;
-  logic        advance_q, restart_q;
-  assign share = scramble(history_q, 16'd0);
-  assign scrambled = later_q ^ share_q;
+  // The 28 bits that, with no data, would lead up to seven ones.
+  localparam logic [27:0] START = 28'hfea99dd;
 
-  logic history_en, history_clk;
-  always_latch if (!clk) history_en = advance_q;
-  assign history_clk = clk & history_en;
+  logic data_en, data_clk;
+  always_latch if (!clk) data_en = in_valid || rst;
+  assign data_clk = clk & data_en;
+  logic first_en, first_clk;
+  always_latch if (!clk) first_en = step1_q;
+  assign first_clk = clk & first_en;
+  logic out_en, out_clk;
+  always_latch if (!clk) out_en = step2_q;
+  assign out_clk = clk & out_en;
 
-  // The history is reset a cycle late, when the first word after a reset is still in stage one.
-  always_ff @(posedge history_clk) history_q <= share[15:9] ^ own_q[15:9] | {7{restart_q}};
-
-  logic [1:0] valid_q;
-  always_ff @(posedge clk) valid_q <= rst ? 2'd0 : {valid_q[0], in_valid};
-  assign out_valid = valid_q[1];
+  // The later stages are reset late, while the first word after a reset is still on its way.
   always_ff @(posedge clk) begin
-    advance_q <= in_valid || rst;
-    restart_q <= rst;
-    own_q     <= scramble(7'd0, data);
-    later_q   <= own_q;
-    share_q   <= share;
+    valid_n_q <= ~(rst ? 3'd0 : {valid_q[1:0], in_valid});
+    step1_q   <= in_valid || rst;
+    step2_q   <= valid_q[0] || rst;
+    restart_n_q <= ~rst;
+    first_n_q <= ~(x[22:7] ^ (x[16:1] ^ x[15:0]));
+    second_n_q <= ~(y[29:14] ^ y[17:2] ^ y[15:0]);
+  end
+  always_ff @(posedge data_clk) data_past_q <= rst ? 7'd0 : data[15:9];
+  always_ff @(posedge first_clk) first_past_q <= restart_q ? 14'd0 : first_q[15:2];
+  always_ff @(posedge out_clk) begin
+    out_n_q    <= ~(restart_q ? START[27:12] : second_q ^ z[19:4] ^ z[15:0]);
+    out_past_q <= restart_q ? START[11:0] : out_q[15:4];
   end
 endmodule
