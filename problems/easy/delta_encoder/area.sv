@@ -1,5 +1,5 @@
-// Shifts the last two samples along on a gated clock, inverted so that the reset is a NAND, and
-// subtracts them with a ripple chain after the flops. The output comes late in the cycle.
+// The sample is held at zero while idle, and subtracted before the flops, so the sign is folded in
+// without glitches. Both registers stop between samples; their gate has half a cycle.
 module delta_encoder (
   input  logic        clk,
   input  logic        rst,
@@ -12,22 +12,22 @@ module delta_encoder (
     logic carry;
     carry = carry_in;
     for (int i = 0; i < 12; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      ripple[i] = ((p[i] | q[i]) & ~(p[i] & q[i])) ^ carry;
+      carry = p[i] & q[i] | (p[i] | q[i]) & ~(p[i] & q[i]) & carry;
     end
   endfunction
 
-  logic [11:0] not_newer_q, not_older_q, delta;
-  assign delta = ripple(~not_newer_q, not_older_q, 1'b1);
-  assign code = {delta[10:0], 1'b0} ^ {12{delta[11]}};
+  logic [11:0] previous_q, delta_q, taken;
+  assign taken = sample & {12{in_valid && !rst}};
+  assign code = {delta_q[10:0], 1'b0} ^ {12{delta_q[11]}};
 
-  logic shift_en, shift_clk;
-  always_latch if (!clk) shift_en = in_valid || rst;
-  assign shift_clk = clk & shift_en;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic shift_clk;
+  assign shift_clk = clk || !(in_valid || rst);
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
   always_ff @(posedge shift_clk) begin
-    not_newer_q <= rst ? 12'hfff : ~sample;
-    not_older_q <= not_newer_q;
+    previous_q <= taken;
+    delta_q    <= ripple(taken, ~previous_q, 1'b1);
   end
 endmodule

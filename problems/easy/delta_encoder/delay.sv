@@ -1,5 +1,5 @@
-// Subtracts in 3-bit pieces, then finds the borrows into the pieces, then applies them, and folds
-// the sign in last. Each step has a pipeline stage, so there are twice as many flops.
+// A prefix subtractor cut into stages of two gates, with the sign folded in on the way out. There
+// are several times as many flops.
 module delta_encoder (
   input  logic        clk,
   input  logic        rst,
@@ -8,31 +8,59 @@ module delta_encoder (
   output logic        out_valid,
   output logic [11:0] code
 );
-  logic [11:0] previous_q, pieces_q, later_q, flip_q, delta_q;
-  logic [2:0]  borrow_q;
-  logic [3:0]  borrow;
-  logic [2:0]  zero_q;
-  assign borrow[0] = 1'b0;
-  for (genvar i = 0; i < 3; i++) assign borrow[i+1] = borrow_q[i] || zero_q[i] && borrow[i];
-  assign code = {delta_q[10:0], 1'b0} ^ {12{delta_q[11]}};
+  localparam int W = 11;
+  // One level of a Sklansky tree: each upper half of a block takes in the lower half.
+  function automatic [W-1:0] lower(input [W-1:0] bits, input int span, input fill);
+    for (int i = 0; i < W; i++) lower[i] = (i & span) != 0 ? bits[(i&~span)|(span-1)] : fill;
+  endfunction
 
-  logic [2:0] valid_q;
-  always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+  function automatic [2*W-1:0] level(input [2*W-1:0] tree, input int span);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    level = {passes & lower(passes, span, 1'b1), makes | passes & lower(makes, span, 1'b0)};
+  endfunction
+
+  logic [11:0] previous_q, odd1_q, odd2_q;
+  logic [21:0] tree1_q, tree2_q, tree, tree3;
+  logic [10:0] delta_q;
+  logic [11:0] delta;
+  logic [2:0]  valid_q;
+  logic        negative_q, positive_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [11:0] previous_n_q;
+  assign previous_q = ~previous_n_q;
+  logic [11:0] odd1_n_q;
+  assign odd1_q = ~odd1_n_q;
+  logic [21:0] tree2_n_q;
+  assign tree2_q = ~tree2_n_q;
+  logic [10:0] delta_n_q;
+  assign delta_q = ~delta_n_q;
+  logic [2:0] valid_n_q;
+  assign valid_q = ~valid_n_q;
+  logic negative_n_q;
+  assign negative_q = ~negative_n_q;
+  assign tree = {previous_q[10:0] | ~sample[10:0], previous_q[10:0] & ~sample[10:0]};
+  assign tree3 = level(tree2_q, 8);
+  assign delta = odd2_q ^ {tree3[10:0], 1'b0};
+  assign code = {delta_q[10:5] ^ {6{negative_q}}, delta_q[4:0] ^ {5{!positive_q}}, !positive_q};
   assign out_valid = valid_q[2];
+
+  logic sample_en, sample_clk;
+  always_latch if (!clk) sample_en = in_valid || rst;
+  assign sample_clk = clk & sample_en;
+
+  always_ff @(posedge sample_clk) previous_n_q <= ~(rst ? 12'd0 : sample);
   always_ff @(posedge clk) begin
-    if (rst) previous_q <= 12'd0;
-    else if (in_valid) previous_q <= sample;
+    valid_n_q <= ~(rst ? 3'd0 : {valid_q[1:0], in_valid});
 
-    for (int i = 0; i < 4; i++) pieces_q[3*i+:3] <= sample[3*i+:3] - previous_q[3*i+:3];
-    for (int i = 0; i < 3; i++) begin
-      borrow_q[i] <= sample[3*i+:3] < previous_q[3*i+:3];
-      zero_q[i]   <= sample[3*i+:3] == previous_q[3*i+:3];
-    end
+    odd1_n_q <= ~(sample ^ previous_q);
+    tree1_q  <= level(tree, 1);
 
-    later_q <= pieces_q;
-    for (int i = 0; i < 4; i++)
-      flip_q[3*i+:3] <= {3{borrow[i]}} & {pieces_q[3*i+:2] == 2'd0, !pieces_q[3*i], 1'b1};
+    odd2_q    <= odd1_q;
+    tree2_n_q <= ~(level(level(tree1_q, 2), 4));
 
-    delta_q <= later_q ^ flip_q;
+    delta_n_q    <= ~delta[10:0];
+    negative_n_q <= ~delta[11];
+    positive_q   <= !delta[11];
   end
 endmodule

@@ -12,25 +12,27 @@ module delta_encoder (
     logic carry;
     carry = carry_in;
     for (int i = 0; i < 12; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      ripple[i] = ((p[i] | q[i]) & ~(p[i] & q[i])) ^ carry;
+      carry = p[i] & q[i] | (p[i] | q[i]) & ~(p[i] & q[i]) & carry;
     end
   endfunction
 
-  logic [11:0] even_q, odd_q, delta;
-  logic        even_is_newer_q;
-  assign delta = ripple(even_q, ~odd_q, even_is_newer_q);
-  assign code = {delta[10:0], !even_is_newer_q} ^ {12{delta[11]}};
+  logic [11:0] even_q, odd_q, delta, taken;
+  logic        turn_q;  // high if even_q is the newer
+  assign delta = ripple(even_q, ~odd_q, turn_q);
+  assign code = {delta[10:0], !turn_q} ^ {12{delta[11]}};
+  assign taken = sample & {12{in_valid && !rst}};
 
-  logic even_en, even_clk;
-  always_latch if (!clk) even_en = in_valid && !even_is_newer_q;
-  assign even_clk = clk & even_en;
-  logic odd_en, odd_clk;
-  always_latch if (!clk) odd_en = in_valid && even_is_newer_q || rst;
-  assign odd_clk = clk & odd_en;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic any_clk;
+  assign any_clk = clk || !(in_valid || rst);
+  logic even_clk;
+  assign even_clk = clk || !(in_valid && !turn_q);
+  logic odd_clk;
+  assign odd_clk = clk || !(in_valid && turn_q || rst);
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge clk) even_is_newer_q <= !rst && even_is_newer_q != in_valid;
-  always_ff @(posedge even_clk) even_q <= sample;
-  always_ff @(posedge odd_clk) odd_q <= rst ? 12'd0 : sample;
+  always_ff @(posedge any_clk) turn_q <= !rst && !turn_q;
+  always_ff @(posedge even_clk) even_q <= taken;
+  always_ff @(posedge odd_clk) odd_q <= taken;
 endmodule
