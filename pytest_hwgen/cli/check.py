@@ -8,12 +8,15 @@ from pathlib import Path
 import msgspec
 
 from pytest_hwgen.certify.certificate import MUTANTS, Certificate, certify
+from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.judge import tools
 from pytest_hwgen.problem import figures
 from pytest_hwgen.problem.definition import Problem
-from pytest_hwgen.suites import builtin
+from pytest_hwgen.suites import builtin, frontier
 from pytest_hwgen.system import process
+
+_SUITES = {"builtin": builtin.problems, "frontier": frontier.problems}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PROBLEM",
         help="an id, a problem's folder, or a folder of problems (default: all built-in)",
     )
+    parser.add_argument("--suite", choices=_SUITES, help="all problems of this suite")
     parser.add_argument(
         "--mutants",
         type=int,
@@ -49,9 +53,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     tools.versions()
-    problems = [
-        problem for name in arguments.problems for problem in _find(name)
-    ] or builtin.problems()
+    if arguments.suite and arguments.problems:
+        raise InputError("Name either problems or a suite. An id needs no --suite.")
+    named = [problem for name in arguments.problems for problem in _find(name)]
+    problems = named or _SUITES[arguments.suite or "builtin"]()
 
     def check(problem: Problem) -> Certificate:
         certificate = certify(problem, mutants=max(arguments.mutants, 0), seed=arguments.seed)
@@ -80,6 +85,9 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _find(name: str) -> list[Problem]:
+    if file := frontier.files().get(name):
+        return [builtin.load_once(file)]
+
     # No deeper than DIFFICULTY/NAME, since a project's venv holds the built-in problems.
     def within(pattern: str) -> list[Path]:
         return [*Path(name).glob(f"*/{pattern}"), *Path(name).glob(f"*/*/{pattern}")]

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pytest_hwgen import judge, verilog
+from pytest_hwgen import judge, suites, verilog
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.verdict import Checking, Verdict
 from pytest_hwgen.reports.blocks import plain
@@ -32,12 +32,12 @@ def run(arguments: argparse.Namespace) -> int:
     stored = folder.load(arguments.run)
     item, sample = _select(stored, arguments)
     kind = stored.plan.suite.partition(":")[0]
-    suite = arguments.suite or (stored.plan.suite if kind == "generated" else "")
-    if kind != "builtin" and not suite:
+    suite = arguments.suite or (stored.plan.suite if kind in suites.PACKAGED else "")
+    if not suite:
         raise InputError(f"This run was on {stored.plan.suite}. Add --suite={kind}:DIR.")
     if kind == "builtin" and not arguments.problem and item.task_id not in builtin.files():
         raise InputError(f"{item.task_id} is a problem of your own. Add --problem=ITS_FOLDER.")
-    problem = find(arguments.problem or item.task_id, suite or "builtin")
+    problem = find(arguments.problem or item.task_id, suite)
     print(plain(f"In the run: {_describe(sample)}"))
     if problem.version != item.version:
         print("The problem has changed since.")

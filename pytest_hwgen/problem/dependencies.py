@@ -66,9 +66,11 @@ def of(tests: authored.AuthoredTests, baseline: Design) -> Dependencies:
     listed = set(read) - set(files) - {Path(entry).resolve() for entry in sys.path}
     home = folders[-1]
     hashes = {path: hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    # A problem that comes in a wheel has its own files among the installed ones.
+    own = {path for path in files if path.parent in folders or not installed(path)}
     found = Dependencies(
-        digest(sorted((os.path.relpath(p, home), hashes[p]) for p in files if not installed(p))),
-        digest(sorted(hashes[path] for path in files if installed(path))),
+        digest(sorted((os.path.relpath(path, home), hashes[path]) for path in own)),
+        digest(sorted(hashes[path] for path in files if path not in own)),
         {str(path): _stamp(path) for path in {*files, *listed, *folders}},
     )
     return _known.put(key, found)

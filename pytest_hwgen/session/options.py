@@ -13,7 +13,7 @@ VALUES = {
     ),
     "suite": (
         "SUITE",
-        "builtin (default), verilogeval:DIR, rtllm:DIR, creativeval:DIR, chipbench:DIR, "
+        "builtin (default), frontier, verilogeval:DIR, rtllm:DIR, creativeval:DIR, chipbench:DIR, "
         "or NAME[:ARGUMENT] for a suite that another package adds",
     ),
     "tasks": (

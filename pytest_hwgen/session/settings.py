@@ -129,7 +129,7 @@ class Settings:
     def tools(self, tasks: Collection[Task]) -> dict[str, str]:
         """The version of each tool that these tasks need. Raises for one that is missing."""
         provider = suites.provider(self.suite)
-        ours = not self.imported or self.suite.startswith("generated:")
+        ours = self.suite.partition(":")[0] in suites.PACKAGED
         used = tools.versions(cocotb=bool(provider) or ours)
         if provider:
             used["suite"] = provider

@@ -57,7 +57,8 @@ def _describe(case: ElementTree.Element, report: ElementTree.Element) -> tuple[s
     elif kind not in ("AssertionError", ""):
         said = f"{kind}: {said}" if said else kind
     own = [line for file, line in _FRAME.findall(traceback) if "-packages/" not in file]
-    statement = f"`{own[-1]}`" if own and own[-1] not in said else ""
+    adds_to_it = own and own[-1] not in said and not own[-1].startswith("raise AssertionError(")
+    statement = f"`{own[-1]}`" if adds_to_it else ""
     stop = case.find("properties/property[@name='sim_time_stop']")
     when = "" if stop is None else f" at {float(stop.get('value', 0)):.12g} ns"
     text = ": ".join(filter(None, [f"{case.get('name')}{when}", statement, said]))

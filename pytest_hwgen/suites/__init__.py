@@ -14,11 +14,14 @@ Suite = Callable[[str], Iterable[BaseProblem] | Mapping[str, BaseProblem]]
 A suite that makes its problems on demand gives a mapping by id.
 """
 
+PACKAGED = ("builtin", "frontier", "generated")
+"""The suites whose problems come with the package, so that a run's label finds them again."""
+
 _SUITES = Registry[Suite](
     "pytest_hwgen.suites",
     {
         name: f"{__name__}.{name}:problems"
-        for name in ("builtin", "generated", "verilogeval", "rtllm", "creativeval", "chipbench")
+        for name in (*PACKAGED, "verilogeval", "rtllm", "creativeval", "chipbench")
     },
 )
 

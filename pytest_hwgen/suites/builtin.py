@@ -9,24 +9,22 @@ from pytest_hwgen.problem.definition import DIFFICULTIES, Problem
 from pytest_hwgen.problem.loading import load_file
 
 _PACKAGE = Path(__file__).parents[1]
+# A wheel carries the problems inside the package; a checkout keeps them beside it.
+ROOT = _PACKAGE / "problems" if (_PACKAGE / "problems").is_dir() else _PACKAGE.parent / "problems"
 
 
 def files() -> dict[str, Path]:
-    # A wheel carries the problems inside the package; a checkout keeps them beside it.
-    root = (
-        _PACKAGE / "problems" if (_PACKAGE / "problems").is_dir() else _PACKAGE.parent / "problems"
-    )
     return {
         path.parent.name: path
         for difficulty in DIFFICULTIES
-        for path in sorted(root.glob(f"{difficulty}/*/test_*.py"))
+        for path in sorted(ROOT.glob(f"{difficulty}/*/test_*.py"))
     }
 
 
 def problems(argument: str = "") -> list[Problem]:
     if argument:
         raise InputError(f"The suite builtin takes no argument. Remove ':{argument}'.")
-    return [_load(path) for path in files().values()]
+    return [load_once(path) for path in files().values()]
 
 
 def find(name: str | Path) -> Problem:
@@ -44,7 +42,7 @@ def find_all(name: str | Path) -> list[Problem]:
     """The same, for a file that may define several. The user's files are read again each time."""
     known, path = files(), Path(name)
     if isinstance(name, str) and name in known:
-        return [_load(known[name])]
+        return [load_once(known[name])]
     candidates = [path] if path.is_file() else sorted(path.glob("test_*.py"))
     if len(candidates) == 1:
         return load_file(candidates[0].absolute())
@@ -56,5 +54,5 @@ def find_all(name: str | Path) -> list[Problem]:
 
 
 @functools.cache
-def _load(path: Path) -> Problem:
+def load_once(path: Path) -> Problem:
     return load_file(path)[0]

@@ -16,6 +16,7 @@ from pytest_hwgen.reports.view import Threshold
 from pytest_hwgen.scores.intervals import mean
 from pytest_hwgen.store.records import Item, ItemResult, Run, Sample
 from pytest_hwgen.store.rows import sample_row
+from pytest_hwgen.suites import PACKAGED
 
 _CURVE_KS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
 
@@ -34,7 +35,7 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
         "baseline": document["baseline"],
         "k": report.k,
         "tasks": list(report.tasks),
-        "replayOptions": [] if kind == "builtin" else [shlex.quote(f"--suite={kind}:DIR")],
+        "replayOptions": [] if kind in PACKAGED else [shlex.quote(f"--suite={kind}:DIR")],
         "units": {metric.value: metric.unit for metric in Metric},
         "curves": {
             score: {task: _curve(run, task, score, threshold) for task in tasks}

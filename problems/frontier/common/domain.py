@@ -1,0 +1,78 @@
+"""One clock domain of a design, as a bench that runs cycle by cycle sees it."""
+
+from cocotb.clock import Clock
+
+
+def fail(message):
+    """Ends the test. Say what happened, what was expected, and which rule asks for that."""
+    raise AssertionError(message)
+
+
+class Domain:
+    """Changes inputs on the falling edge, and reads outputs on the rising edge.
+
+    A bench alternates `await domain.cycle()` with plain code, which reads the outputs of the
+    cycle that just ended and drives the inputs of the next. The outputs in `registered` must not
+    change between the two edges, which shows that no input reaches them through logic alone.
+    """
+
+    def __init__(self, dut, clock="clk", period_ps=10_000, registered=()):
+        self.now = 0
+        self._dut, self._registered = dut, [(name, dut[name]) for name in registered]
+        self._rising, self._falling = dut[clock].rising_edge, dut[clock].falling_edge
+        self._driven, self._changes, self._seen = {}, {}, {}
+        Clock(dut[clock], period_ps, "ps", impl="gpi").start()
+
+    def width(self, name):
+        return len(self._dut[name])
+
+    def drive(self, name, value):
+        self._changes[name] = int(value)
+
+    def bits(self, name):
+        """An output as text, the highest bit first. It may hold X and Z."""
+        return self._seen.get(name) or str(self._dut[name].get())
+
+    def read(self, name, mask=-1):
+        """An output as a number. The bits in `mask` must be 0 or 1, and the others read as 0."""
+        text = self.bits(name)
+        try:
+            return int(text, 2) & mask
+        except ValueError:
+            if int("".join("0" if bit in "01" else "1" for bit in text), 2) & mask:
+                fail(f"`{name}` is {text}, but it must have no X or Z here")
+            return int("".join("1" if bit == "1" else "0" for bit in text), 2) & mask
+
+    async def cycle(self):
+        await self._falling
+        self._seen = {name: str(pin.get()) for name, pin in self._registered}
+        self._apply()
+        await self._rising
+        self.now += 1
+        for name, pin in self._registered:
+            if str(pin.get()) != self._seen[name]:
+                fail(
+                    f"`{name}` changed between clock edges, when the inputs did. "
+                    "It must have no combinational path from any input"
+                )
+
+    async def reset(self, name="rst", cycles=2):
+        """An active-high reset, during which no output is read."""
+        for _ in range(cycles):
+            self.drive(name, 1)
+            await self._falling
+            self._apply()
+            await self._rising
+        self.drive(name, 0)
+
+    def _apply(self):
+        for name, value in self._changes.items():
+            if self._driven.get(name) != value:
+                self._driven[name] = value
+                self._dut[name].set(value)
+        self._changes.clear()
+
+
+def byte_mask(strobe):
+    """0b0101 gives 0x00FF00FF."""
+    return sum(0xFF << 8 * lane for lane in range(strobe.bit_length()) if strobe >> lane & 1)

@@ -1,0 +1,10 @@
+from pathlib import Path
+
+from pytest_hwgen import Cocotb, Problem
+
+test_deflate_decoder = Problem(
+    spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=90),
+    difficulty="frontier",
+    topics=["coding"],
+)
