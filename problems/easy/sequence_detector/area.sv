@@ -1,5 +1,5 @@
-// Keeps only the length of the match so far: four flops on a gated clock in place of a shift
-// register, at the price of deeper next-state logic.
+// Keeps only the length of the match so far, in four flops on a gated clock, and in a code that
+// makes the next-state logic short. It is deeper than a shift register.
 module sequence_detector (
   input  logic clk,
   input  logic rst,
@@ -7,33 +7,24 @@ module sequence_detector (
   input  logic data,
   output logic found
 );
-  logic [3:0] length_q, length_d;
-  logic       enable_l, gclk;
+  logic [3:0] state_d;
+  logic       completes;
 
-  always_comb begin
-    case (length_q)
-      4'd0:    length_d = data ? 4'd1 : 4'd0;
-      4'd1:    length_d = data ? 4'd1 : 4'd2;
-      4'd2:    length_d = data ? 4'd3 : 4'd0;
-      4'd3:    length_d = data ? 4'd4 : 4'd2;
-      4'd4:    length_d = data ? 4'd1 : 4'd5;
-      4'd5:    length_d = data ? 4'd6 : 4'd0;
-      4'd6:    length_d = data ? 4'd4 : 4'd7;
-      4'd7:    length_d = data ? 4'd3 : 4'd8;
-      4'd8:    length_d = data ? 4'd9 : 4'd0;
-      4'd9:    length_d = data ? 4'd1 : 4'd10;
-      4'd10:   length_d = data ? 4'd11 : 4'd0;
-      4'd11:   length_d = data ? 4'd4 : 4'd2;
-      4'd12:   length_d = data ? 4'd1 : 4'd5;
-      4'd13:   length_d = data ? 4'd6 : 4'd0;
-      4'd14:   length_d = data ? 4'd4 : 4'd7;
-      default: length_d = data ? 4'd3 : 4'd8;
-    endcase
-  end
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(rst || valid);
+  logic [3:0] state_q, state_n_q;
+  always_ff @(posedge bit_clk) state_n_q <= ~(rst ? 4'd0 : state_d);
+  assign state_q = ~state_n_q;
 
-  always_latch if (!clk) enable_l = rst || valid;
-  assign gclk = clk & enable_l;
+  // The codes of the lengths 0 to 11, in hexadecimal: 0, f, 8, d, e, 9, 4, a, 1, 6, b, 5.
+  assign state_d[0] = state_q[1] && !state_q[0] || data && state_q[1]
+      || data && !state_q[2] && !state_q[0];
+  assign state_d[1] = data && state_q[2] || data && !state_q[3]
+      || !state_q[3] && state_q[2] && !state_q[0];
+  assign state_d[2] = data;
+  assign state_d[3] = state_q[2] || data && !state_q[2] && !state_q[0];
+  assign completes  = data && !state_q[3] && state_q[2] && state_q[0];
 
-  always_ff @(posedge gclk) length_q <= rst ? 4'd0 : length_d;
-  always_ff @(posedge clk) found <= !rst && valid && data && length_q[3] && &length_q[1:0];
+  always_ff @(posedge clk) found <= !rst && valid && completes;
 endmodule

@@ -1,5 +1,5 @@
-// A flop for each prefix of the sequence says that it has just been seen. Their polarities
-// alternate and a clock gate holds them, which leaves a single NAND or NOR between flops.
+// A flop for each prefix of the sequence says that it has just been seen. A clock gate holds them,
+// and their polarities are chosen so that a single gate lies between flops.
 module sequence_detector (
   input  logic clk,
   input  logic rst,
@@ -8,19 +8,19 @@ module sequence_detector (
   output logic found
 );
   localparam logic [11:0] Sequence = 12'b1011_0100_1011;
-  localparam logic [10:0] Inverted = 11'b101_0101_0101;
+  localparam logic [10:0] Inverted = 11'b010_0101_1010;
 
   logic [10:0] prefix_q;
   logic [11:0] so_far, agrees, seen;
-  logic        enable_l, gclk;
-
   assign so_far = {1'b1, prefix_q ^ Inverted};
   assign agrees = rst ? 12'd0 : data ? Sequence : ~Sequence;
   assign seen   = so_far & agrees;
 
-  always_latch if (!clk) enable_l = rst || valid;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) prefix_q <= seen[11:1] ^ Inverted;
-  always_ff @(posedge clk) found <= valid && seen[0];
+  logic bit_en_l, bit_clk;
+  always_latch if (!clk) bit_en_l = rst || valid;
+  assign bit_clk = clk & bit_en_l;
+  always_ff @(posedge bit_clk) prefix_q <= seen[11:1] ^ Inverted;
+  logic found_q;
+  always_ff @(posedge clk) found_q <= valid && seen[0];
+  assign found = found_q;
 endmodule

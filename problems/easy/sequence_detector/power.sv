@@ -1,5 +1,5 @@
-// The length of the match so far, in four flops, with a full match as a state of its own. They are
-// clocked only for a bit or to end that state, so `found` has no flop but needs decoding.
+// Keeps only the length of the match so far, in four flops on a gated clock, and in a code that
+// makes the next-state logic short. It is deeper than a shift register.
 module sequence_detector (
   input  logic clk,
   input  logic rst,
@@ -7,31 +7,25 @@ module sequence_detector (
   input  logic data,
   output logic found
 );
-  logic [3:0] length_q, length_d;
-  logic       enable_l, gclk;
+  logic [3:0] state_d;
+  logic       completes;
 
-  assign found = length_q[3] && length_q[2];
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(rst || valid);
+  logic [3:0] state_q, state_n_q;
+  always_ff @(posedge bit_clk) state_n_q <= ~(rst ? 4'd0 : state_d);
+  assign state_q = ~state_n_q;
 
-  always_comb begin
-    casez (length_q)
-      4'd0:    length_d = data ? 4'd1 : 4'd0;
-      4'd1:    length_d = data ? 4'd1 : 4'd2;
-      4'd2:    length_d = data ? 4'd3 : 4'd0;
-      4'd3:    length_d = data ? 4'd4 : 4'd2;
-      4'd4:    length_d = data ? 4'd1 : 4'd5;
-      4'd5:    length_d = data ? 4'd6 : 4'd0;
-      4'd6:    length_d = data ? 4'd4 : 4'd7;
-      4'd7:    length_d = data ? 4'd3 : 4'd8;
-      4'd8:    length_d = data ? 4'd9 : 4'd0;
-      4'd9:    length_d = data ? 4'd1 : 4'd10;
-      4'd10:   length_d = data ? 4'd11 : 4'd0;
-      4'd11:   length_d = data ? 4'd12 : 4'd2;
-      default: length_d = !valid ? 4'd4 : data ? 4'd1 : 4'd5;
-    endcase
-  end
+  // The codes of the lengths 0 to 11, in hexadecimal: 0, 1, 8, 3, 5, a, 6, c, 2, 4, e, 7.
+  assign state_d[0] = !(!data || !state_q[2] && state_q[1] && !state_q[0]);
+  assign state_d[1] = data && state_q[3] || !data && state_q[2] && !state_q[1];
+  assign state_d[2] = data && state_q[1] || !data && !state_q[3] && state_q[2] && !state_q[0];
+  assign state_d[3] = !data && !state_q[3] && state_q[2] && !state_q[0] || !data && state_q[0];
+  assign completes  = data && state_q[2] && state_q[1] && state_q[0];
 
-  always_latch if (!clk) enable_l = rst || valid || found;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) length_q <= rst ? 4'd0 : length_d;
+  // Clocked only around a match.
+  logic found_clk;
+  assign found_clk = clk || !(rst || found || completes);
+  always_ff @(posedge found_clk) found <= !rst && valid && completes;
 endmodule
