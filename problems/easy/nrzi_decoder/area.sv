@@ -1,5 +1,5 @@
-// Counts the ones in a 3-bit feedback shift register on a gated clock. The count is nonzero just
-// when the last bit was a 1, so the data needs no flop, but it comes through a gate.
+// Three flops on a gated clock count the ones, with an eighth state for a stuffed 1. One more flop
+// says that there is something to report. The outputs are decoded from these.
 module nrzi_decoder (
   input  logic clk,
   input  logic rst,
@@ -9,24 +9,30 @@ module nrzi_decoder (
   output logic data,
   output logic error
 );
-  logic       level_q, one, stuffed;
-  logic [2:0] ones_q;  // 000, 001, 011, 110, 101, 010, 100
-  assign one = level == level_q;
-  assign stuffed = ones_q == 3'b100;
-  assign data = ones_q != 3'd0;
+  logic one, faulty, stuffed, feedback;
+  logic [2:0] ones_d;
 
-  logic bit_en, bit_clk;
-  always_latch if (!clk) bit_en = in_valid || rst;
-  assign bit_clk = clk & bit_en;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(in_valid || rst);
+  logic level_q, level_n_q;
+  always_ff @(posedge bit_clk) level_n_q <= !(level || rst);
+  assign level_q = !level_n_q;
+  assign one = !rst && level == level_q;
 
-  always_ff @(posedge bit_clk) begin
-    level_q <= level || rst;
-    // The step from 100 gives 000 by itself.
-    ones_q  <= one && !rst ? {ones_q[1:0], ones_q[2] ~^ ones_q[1]} : 3'd0;
-  end
+  // From 000 the count goes 001, 011, 111, 110, 101, 010, then 100 for an error, and on to 001.
+  logic [2:0] ones_q, ones_n_q;
+  always_ff @(posedge bit_clk) ones_n_q <= ~(one ? ones_d : 3'd0);
+  assign ones_q = ~ones_n_q;
+  assign feedback = ones_q[0] ? !ones_q[2] : ones_q[2] || !ones_q[1];
+  assign ones_d   = {ones_q[1:0], feedback};
+  assign stuffed  = ones_q == 3'b010;
+  assign faulty   = ones_q == 3'b100;
 
-  always_ff @(posedge clk) begin
-    out_valid <= !rst && in_valid && !stuffed;
-    error     <= !rst && in_valid && stuffed && one;
-  end
+  logic report_q, report_n_q;
+  always_ff @(posedge clk) report_n_q <= !(in_valid && (one || !rst && !stuffed));
+  assign report_q = !report_n_q;
+  assign out_valid = report_q && !faulty;
+  assign error     = report_q && faulty;
+  assign data      = ones_q != 3'd0;
 endmodule

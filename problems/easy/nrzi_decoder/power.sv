@@ -1,5 +1,5 @@
-// Counts the ones in a 3-bit feedback shift register on a gated clock, and reads the data from that
-// count. Between bits the level is held at zero, so that no logic follows it, for one more gate.
+// Counts the ones in a 3-bit feedback shift register on a gated clock. The count is nonzero just
+// when the last bit was a 1, so the data needs no flop, but it comes through a gate.
 module nrzi_decoder (
   input  logic clk,
   input  logic rst,
@@ -9,25 +9,25 @@ module nrzi_decoder (
   output logic data,
   output logic error
 );
-  logic       level_q, held, one, stuffed;
-  logic [2:0] ones_q;  // 000, 001, 011, 110, 101, 010, 100
-  assign held = level && in_valid || rst;
-  assign one = in_valid && !rst && held == level_q;
+  logic one, stuffed, error_d, valid_d;
+
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(in_valid || rst);
+  logic level_q;
+  always_ff @(posedge bit_clk) level_q <= level || rst;
+  assign one = !rst && level == level_q;
+
+  // The count goes 000, 001, 011, 110, 101, 010, 100, and then to 000 by itself.
+  logic [2:0] ones_q;
+  always_ff @(posedge bit_clk) ones_q <= one ? {ones_q[1:0], ones_q[2] ~^ ones_q[1]} : 3'd0;
   assign stuffed = ones_q == 3'b100;
-  assign data = ones_q != 3'd0;
+  assign data    = ones_q != 3'd0;
+  assign valid_d = !rst && in_valid && !stuffed;
+  assign error_d = in_valid && stuffed && one;
 
-  logic bit_en, bit_clk;
-  always_latch if (!clk) bit_en = in_valid || rst;
-  assign bit_clk = clk & bit_en;
-
-  always_ff @(posedge bit_clk) begin
-    level_q <= held;
-    // The step from 100 gives 000 by itself.
-    ones_q  <= one ? {ones_q[1:0], ones_q[2] ~^ ones_q[1]} : 3'd0;
-  end
-
-  always_ff @(posedge clk) begin
-    out_valid <= !rst && in_valid && !stuffed;
-    error     <= stuffed && one;
-  end
+  // These two are clocked only when `out_valid` changes, or around a stuffed bit.
+  logic report_clk;
+  assign report_clk = clk || !(rst || in_valid != out_valid || stuffed || error);
+  always_ff @(posedge report_clk) {out_valid, error} <= {valid_d, error_d};
 endmodule
