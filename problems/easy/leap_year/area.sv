@@ -1,20 +1,33 @@
-// 25 * 41 is 1 modulo 1024, so year / 4 is a multiple of 25 just when 41 times it, in ten bits, is
-// small: the product is then the century. Two short ripple adders replace the division.
+// A quarter of a century year is 25 n. As 25 is 1 modulo 8, its low bits are those of n, and the
+// rest is 3 (n mod 8) + 25 (n / 8). One narrow subtraction and a small table check that.
 module leap_year (
   input  logic [11:0] year,
   output logic        leap
 );
-  function automatic [9:0] ripple(input [9:0] p, input [9:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 10; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+  function automatic logic [6:0] ripple(input logic [6:0] p, q, input logic carry);
+    for (int i = 0; i < 7; i++) begin
+      logic one;
+      one = (p[i] || q[i]) && !(p[i] && q[i]);
+      ripple[i] = (one || carry) && !(one && carry);
+      carry = p[i] && q[i] || one && carry;
     end
   endfunction
 
-  logic [9:0] quarter, century;
+  logic [9:0] quarter;
+  logic [6:0] rest;
+  logic [4:0] thrice;
+  logic [2:0] n;
+  logic       fourth, century;
+  assign fourth  = year[1:0] == 2'd0;
   assign quarter = year[11:2];
-  assign century = ripple(ripple(quarter, quarter << 3, 1'b0), quarter << 5, 1'b0);
-  assign leap = year[1:0] == 2'd0 && (year[3:2] == 2'd0 || century[9:3] > 7'd4);
+  assign n       = quarter[2:0];
+
+  // Multiples of 400 are leap years anyway, so n is never taken to be 0 or 4.
+  assign thrice = {n[2] && n[1], n[2] ? !n[1] : n[1] && n[0], n[2] ? !(n[1] && !n[0])
+      : !n[0], !(n[1] && n[0]), n[0]};
+  assign rest   = ~ripple(~quarter[9:3], 7'(thrice), 1'b0);
+  assign century = rest[3] == rest[0] && rest[4] == (rest[1] ^ rest[0])
+      && rest[5] == (rest[2] || rest[1] && !rest[0]) && rest[6] == (rest[2] || &rest[1:0])
+      && !(rest[2] && |rest[1:0]);
+  assign leap = fourth && !(century && n[1:0] != 2'd0);
 endmodule

@@ -1,18 +1,27 @@
-// Matches the year against the 30 centuries that are not leap years. The matchers see zero unless
-// the year is a multiple of 4, so they rest three times in four, for ten more gates.
+// Matches a quarter of the year against the 30 multiples of 25 that are not leap years. They share
+// three decoders, and are grouped by one of the fields, which costs more gates than a division.
 module leap_year (
   input  logic [11:0] year,
   output logic        leap
 );
-  logic       fourth, skipped;
-  logic [9:0] quarter;
-  assign fourth = year[1:0] == 2'd0;
-  assign quarter = fourth ? year[11:2] : 10'd0;
+  logic [9:0]  quarter;
+  logic [15:0] high;
+  logic [7:0]  middle, low;
+  logic [15:0]  fits;
+  logic        fourth;
+  assign fourth  = year[1:0] == 2'd0;
+  assign quarter = {fourth && |year[3:2] ? year[11:4] : 8'd0, fourth ? year[3:2] : 2'd0};
+
+  for (genvar i = 0; i < 16; i++) assign high[i] = quarter[9:6] == 4'(i);
+  for (genvar i = 0; i < 8; i++) assign middle[i] = quarter[5:3] == 3'(i);
+  for (genvar i = 0; i < 8; i++) assign low[i] = quarter[2:0] == 3'(i);
 
   always @* begin
-    skipped = 1'b0;
-    for (int n = 1; n <= 40; n++) if (n % 4 != 0) skipped |= quarter == 10'(25 * n);
+    fits = '0;
+    for (int n = 25; n < 1000; n += 25) begin
+      if (n % 4 != 0) fits[n/64] = fits[n/64] || low[n%8] && middle[n/8%8];
+    end
   end
 
-  assign leap = fourth && !skipped;
+  assign leap = fourth && (fits & high) == '0;
 endmodule
