@@ -14,6 +14,17 @@ FAMILIES = (
     "state_table",
     "fixed_point",
     "arbiter",
+    "sequencer",
+    "register_map",
+    "packet_parser",
+    "framer",
+    "instruction_decoder",
+    "block_code",
+    "checksum",
+    "queue",
+    "timer",
+    "processor",
+    "pattern_matcher",
 )
 """Each names a module in `families`, whose `draft(dice, level)` draws one problem."""
 

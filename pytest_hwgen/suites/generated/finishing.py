@@ -59,7 +59,7 @@ def finished(draft: Draft, dice: Dice, name: str, family: str, level: Level) -> 
         topics=[draft.topic],
         designs={"baseline": f"{top}\n{_renamed(_with_reset(body, reset), names)}\nendmodule\n"},
     )
-    problem.family = family
+    problem.family = problem.category = family
     return problem
 
 

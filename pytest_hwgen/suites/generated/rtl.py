@@ -80,6 +80,10 @@ def comb(*lines: Lines) -> Lines:
     return [GAP, "always_comb begin", lines, "end", GAP]
 
 
+def function(heading: str, *lines: Lines) -> Lines:
+    return [GAP, f"function automatic {heading};", lines, "endfunction", GAP]
+
+
 def when(condition: str, *lines: Lines) -> Lines:
     """The lines under `if`, or as they are if the condition is empty."""
     return chain([(condition, lines)])
@@ -96,15 +100,18 @@ def chain(branches: Iterable[tuple[str, Lines]]) -> Lines:
         ("else " if number else "") + (f"if ({condition}) " if condition else "")
         for number, (condition, _) in enumerate(arms)
     ]
-    if all(len(lines) == 1 and not lines[0].startswith("if") for _, lines in arms):
+    if all(len(lines) == 1 and not lines[0].startswith(("if", "for")) for _, lines in arms):
         return [head + lines[0] for head, (_, lines) in zip(heads, arms, strict=True)]
     opened = [f"{'end ' * (number > 0)}{head}begin" for number, head in enumerate(heads)]
     return [[(head, lines) for head, (_, lines) in zip(opened, arms, strict=True)], "end"]
 
 
-def case(subject: str, arms: Iterable[tuple[str, Lines]], keyword: str = "case") -> Lines:
+def case(
+    subject: str, arms: Iterable[tuple[str, Lines]], keyword: str = "case", otherwise: bool = True
+) -> Lines:
+    """Without `otherwise`, the arms cover every value, and no `default` is added."""
     flat = {label: list(_flat(lines)) for label, lines in arms}
-    flat.setdefault("default", [";"])
+    flat.setdefault("default", [";"] * otherwise)
     written = [
         f"{label}: {lines[0]}" if len(lines) == 1 else [f"{label}: begin", lines, "end"]
         for label, lines in flat.items()
