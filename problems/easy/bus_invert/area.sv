@@ -1,5 +1,5 @@
-// Counts 15 of the differences with eleven full adders and lets the last one break the tie.
-// A clock gate holds the lines in place of 17 multiplexers, but its enable must come early.
+// Counts the differences with full adders, and keeps only the carries that tell "more than 8".
+// A clock gate holds the lines, and the reset goes through the gates that invert the word.
 module bus_invert (
   input  logic        clk,
   input  logic        rst,
@@ -8,8 +8,9 @@ module bus_invert (
   output logic [15:0] lines,
   output logic        inverted
 );
-  function automatic [1:0] add(input a, input b, input c);
-    add = {a && b || (a ^ b) && c, a ^ b ^ c};
+  // {carry, sum}
+  function automatic logic [1:0] add3(input logic a, b, c);
+    add3 = {a && b || (a ^ b) && c, a ^ b ^ c};
   endfunction
 
   logic [15:0] differs;
@@ -17,21 +18,22 @@ module bus_invert (
   logic [2:0]  fours;
   logic [4:0]  ones;
   logic [1:0]  pair;
-  logic        odd, one, two, four, eight, invert;
+  logic        odd, one, two, four, eight, invert, flip, keep;
   assign differs = data ^ lines;
   for (genvar i = 0; i < 5; i++)
-    assign {twos[i], ones[i]} = add(differs[3*i], differs[3*i+1], differs[3*i+2]);
-  assign {twos[5], odd} = add(ones[0], ones[1], ones[2]);
-  assign {twos[6], one} = add(ones[3], ones[4], odd);
-  assign {fours[0], pair[0]} = add(twos[0], twos[1], twos[2]);
-  assign {fours[1], pair[1]} = add(twos[3], twos[4], twos[5]);
-  assign {fours[2], two} = add(pair[0], pair[1], twos[6]);
-  assign {eight, four} = add(fours[0], fours[1], fours[2]);
+    assign {twos[i], ones[i]} = add3(differs[3*i], differs[3*i+1], differs[3*i+2]);
+  assign {twos[5], odd} = add3(ones[0], ones[1], ones[2]);
+  assign {twos[6], one} = add3(ones[3], ones[4], odd);
+  assign {fours[0], pair[0]} = add3(twos[0], twos[1], twos[2]);
+  assign {fours[1], pair[1]} = add3(twos[3], twos[4], twos[5]);
+  assign {fours[2], two} = add3(pair[0], pair[1], twos[6]);
+  assign {eight, four} = add3(fours[0], fours[1], fours[2]);
   assign invert = eight && (four || two || one || differs[15]);
+  assign flip   = invert && !rst;
+  assign keep   = !invert && !rst;
 
-  logic word_en, word_clk;
-  always_latch if (!clk) word_en = in_valid || rst;
-  assign word_clk = clk & word_en;
-
-  always_ff @(posedge word_clk) {inverted, lines} <= rst ? 17'd0 : {invert, data ^ {16{invert}}};
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic word_clk;
+  assign word_clk = clk || !(in_valid || rst);
+  always_ff @(posedge word_clk) {inverted, lines} <= {flip, data & {16{keep}} | ~data & {16{flip}}};
 endmodule
