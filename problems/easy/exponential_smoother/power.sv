@@ -1,5 +1,5 @@
-// The leak is taken from the state first, which changes slowly, and the sample is added last.
-// Between samples it is held at zero and the clock stops, for a gate on each bit.
+// Two ripple adders, and a clock gate in place of 14 enable multiplexers. Subtraction needs no
+// carry in, as p - q is ~(~p + q). The carry chains are slow.
 module exponential_smoother (
   input  logic       clk,
   input  logic       rst,
@@ -8,24 +8,27 @@ module exponential_smoother (
   output logic       out_valid,
   output logic [9:0] smoothed
 );
-  function automatic [13:0] ripple(input [13:0] p, input [13:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
+  function automatic logic [13:0] ripple(input logic [13:0] p, q, input logic carry);
     for (int i = 0; i < 14; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      logic one;
+      one = (p[i] || q[i]) && !(p[i] && q[i]);
+      ripple[i] = (one || carry) && !(one && carry);
+      carry = p[i] && q[i] || one && carry;
     end
   endfunction
 
-  logic [13:0] state_q, leaked;
-  assign smoothed = state_q[13:4];
-  assign leaked = ripple(state_q, ~(state_q >> 4), 1'b1);
+  logic [13:0] state_d, first;
+  logic [9:0]  held;
+  assign held = in_valid ? sample : 10'd0;
 
-  logic sample_en, sample_clk;
-  always_latch if (!clk) sample_en = in_valid || rst;
-  assign sample_clk = clk & sample_en;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic sample_clk;
+  assign sample_clk = clk || !(in_valid || rst);
+  logic [13:0] state_q;
+  always_ff @(posedge sample_clk) state_q <= rst ? 14'd0 : state_d;
+  assign first   = ~ripple(~state_q, state_q >> 4, 1'b0);
+  assign state_d = ripple(first, 14'(held), 1'b0);
+  assign smoothed = state_q[13:4];
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge sample_clk)
-    state_q <= rst ? 14'd0 : ripple(leaked, in_valid ? 14'(sample) : 14'd0, 1'b0);
 endmodule
