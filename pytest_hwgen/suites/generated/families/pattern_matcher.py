@@ -218,7 +218,7 @@ def _rtl(m: _Matcher) -> Lines:
             _LENGTH_WIDTH if counts else 1,
             [f"{name}{n}" for n in range(len(positions) - 1)],
         )
-        meaning = "the length of the longest run that has" if counts else "whether a run has"
+        meaning = "the symbols in the longest run that has" if counts else "whether a run has"
         lines += [GAP, f"// {_written(pattern)}", f"// For each class, {meaning} just matched it."]
         lines.append(rtl.logic(size, *(f"{state}_q" for state in kept)))
         for number, (symbols, before) in enumerate(positions):

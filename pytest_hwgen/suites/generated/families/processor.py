@@ -27,9 +27,7 @@ _WORDS = {
     "SMIN": "R is the smaller of A and B, taken as two's complement numbers.",
     "SWAP": "R is B. If B comes from a register, that register gets A.",
     "SKIP": "R is A. If A is less than B, the next instruction is skipped.",
-    "UNDO": "It restores the register that was last written as `dst` to its value before that "
-    "write. R is that value, and register `dst` is not written. Only one write is remembered, and "
-    "it stays remembered. After a reset, the remembered write is one that found 0 in register 0.",
+    "UNDO": "R is the saved value. It is written to the saved register, in place of `dst`.",
 }
 _CONDITIONS = {
     "c": "C is 1",
@@ -111,11 +109,14 @@ def _spec(p: _Processor, dice: Dice) -> list[str]:
             "it uses up the skip." * ("SKIP" in p.operations),
             "`executed` says whether it was. If not, it changes no register or flag, its `result`",
             "is A, and its `carry` is C.",
-            "For UNDO, every executed instruction but UNDO writes register `dst`, even if the "
-            "value stays the same. The second write of a SWAP is never undone."
-            * ("UNDO" in p.operations),
         )
         * bool(p.conditions),
+        prose.text(
+            "Every executed instruction except UNDO makes its `dst` the saved register, and its A",
+            "the saved value. Nothing else changes these two. After a reset they are register 0",
+            "and the value 0.",
+        )
+        * ("UNDO" in p.operations),
     ]
 
 

@@ -84,16 +84,16 @@ def _draw(dice: Dice, level: Level) -> _Queue:
 
 def _spec(q: _Queue) -> list[str]:
     new = "`key` and `value`" if q.key_width else "`value`"
-    merged = (
-        f"If an entry has the key `key`, {_MERGES[q.merge]}. It keeps its place in the order"
-        f"{' and its ticks' * bool(q.lifetime)}, and nothing is added. Otherwise:"
-        if q.merge
-        else ""
-    )
+    pushed = "If `push` is high,"
+    if q.merge:
+        pushed = prose.text(
+            f"If `push` is high and an entry's key equals `key`, {_MERGES[q.merge]}. That entry",
+            f"keeps its place in the order{' and its ticks' * bool(q.lifetime)}, and nothing is",
+            "added. If `push` is high and there is no such entry,",
+        )
     steps = {
-        "push": f"If `push` is high: {merged} A new entry with {new} is added as the newest. But "
-        f"if there are {q.depth} entries at this point, that is an overflow, and "
-        f"{_OVERFLOWS[q.overflow]}.",
+        "push": f"{pushed} a new entry with {new} is added as the newest. But if there are already "
+        f"{q.depth} entries at this point, that is an overflow: {_OVERFLOWS[q.overflow]}.",
         "cancel": "If `cancel` is high, every entry whose key is `cancel_key` is removed.",
         "expire": "If `tick` is high, each entry gets one more tick, and those that now have "
         f"{q.lifetime} are removed. A new entry has none.",

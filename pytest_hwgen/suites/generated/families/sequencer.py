@@ -12,7 +12,7 @@ from pytest_hwgen.suites.generated.rtl import GAP, Lines, dec
 
 _SETTINGS = (
     ("washer", "a washer", "FILL SOAK HEAT WASH RINSE DRAIN SPIN COOL", "full warm level"),
-    ("power_up", "a supply", "BIAS RAMP TRIM SETTLE CHECK RELEASE TRAIN ARM", "good lock ack"),
+    ("power_up", "a regulator", "BIAS RAMP TRIM SETTLE CHECK RELEASE TRAIN ARM", "good lock ack"),
     ("press", "a press", "FEED CLAMP ALIGN PRESS DWELL LIFT EJECT WIPE", "seated closed home"),
     ("link_setup", "a serial link", "WAKE DETECT POLL TUNE ALIGN PROBE TEST OPEN", "peer eye echo"),
 )

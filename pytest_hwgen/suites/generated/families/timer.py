@@ -43,7 +43,7 @@ def draft(dice: Dice, level: Level) -> Draft:
     pins = [pin_in("start trigger"), pin_in("enable run gate"), pin_in("compare duty", t.width)]
     pins += [pin_in("period reload", t.width)] * (t.top is None)
     pins += [pin_in("probe sense"), pin_in("ack")] * t.captures
-    pins += [pin_out("count value", t.width), pin_out("running active")]
+    pins += [pin_out("count counter", t.width), pin_out("running active")]
     pins += [pin_out("wave pwm pins", len(t.channels))]
     pins += [pin_out("stamp captured", t.width), pin_out("fresh pending")] * t.captures
     pins += [pin_out("high_side"), pin_out("low_side")] * bool(t.dead_time)
@@ -96,8 +96,8 @@ def _spec(t: _Timer, dice: Dice) -> list[str]:
         "up": "0, 1 and so on up to TOP",
         "down": "TOP, TOP - 1 and so on down to 0",
         "triangle": "0, 1 and so on up to TOP, which is the rising part, and then TOP - 1 and so "
-        "on down to 0, which is the falling part. So each period has both its zeros and, if TOP is "
-        "0, only the one value and no falling part",
+        "on down to 0, which is the falling part. So a period both begins and ends with 0. If "
+        "TOP is 0, it has only one value, in the rising part",
     }[t.shape]
     events = {
         "end": "end of period",
@@ -160,9 +160,9 @@ def _spec(t: _Timer, dice: Dice) -> list[str]:
         )
         * t.captures,
         prose.text(
-            "`high_side` is 1 in a cycle if `wave[0]` is 1 in that cycle and was in the",
-            f"{prose.counted(t.dead_time, 'cycle')} before. `low_side` is 1 if the same holds with",
-            "`wave[0]` at 0. Only cycles since the reset count, so both are 0 at first.",
+            f"`high_side` is 1 if `wave[0]` has been 1 for {t.dead_time + 1} cycles in a row, the",
+            "present one included, and 0 if not. `low_side` is the same for `wave[0]` at 0. The",
+            "first cycle after a reset is the earliest that can be part of such a row.",
         )
         * bool(t.dead_time),
     ]
