@@ -12,11 +12,10 @@ from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.judge import tools
 from pytest_hwgen.problem import figures
+from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import Problem
-from pytest_hwgen.suites import builtin, frontier
+from pytest_hwgen.suites import builtin, frontier, lookup
 from pytest_hwgen.system import process
-
-_SUITES = {"builtin": builtin.problems, "frontier": frontier.problems}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PROBLEM",
         help="an id, a problem's folder, or a folder of problems (default: all built-in)",
     )
-    parser.add_argument("--suite", choices=_SUITES, help="all problems of this suite")
+    parser.add_argument("--suite", help="as --hwgen-suite: the named problems of it, or all")
     parser.add_argument(
         "--mutants",
         type=int,
@@ -53,12 +52,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     tools.versions()
-    if arguments.suite and arguments.problems:
-        raise InputError("Name either problems or a suite. An id needs no --suite.")
-    named = [problem for name in arguments.problems for problem in _find(name)]
-    problems = named or _SUITES[arguments.suite or "builtin"]()
+    suite = arguments.suite or "builtin"
+    problems: list[BaseProblem | str]
+    if suite == "builtin":
+        problems = [problem for name in arguments.problems for problem in _find(name)]
+    else:
+        problems = [lookup.find(name, suite).id for name in arguments.problems]
+    problems = problems or list(lookup.load(suite))
 
-    def check(problem: Problem) -> Certificate:
+    def check(named: BaseProblem | str) -> Certificate:
+        # A generated suite is made one problem at a time.
+        problem = lookup.find(named, suite) if isinstance(named, str) else named
+        if not isinstance(problem, Problem):
+            raise InputError(f"{suite} is an imported suite, which `hwgen check` can't certify.")
+        if arguments.record and problem.in_memory:
+            raise InputError(f"{problem.id} has no folder to keep figures in. Remove --record.")
         certificate = certify(problem, mutants=max(arguments.mutants, 0), seed=arguments.seed)
         if arguments.record and not certificate.faults:
             figures.record(problem.folder, problem.version, certificate.figures)

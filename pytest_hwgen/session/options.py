@@ -13,8 +13,8 @@ VALUES = {
     ),
     "suite": (
         "SUITE",
-        "builtin (default), frontier, verilogeval:DIR, rtllm:DIR, creativeval:DIR, chipbench:DIR, "
-        "or NAME[:ARGUMENT] for a suite that another package adds",
+        "builtin (default), frontier, generated:SEED[:COUNT], verilogeval:DIR, rtllm:DIR, "
+        "creativeval:DIR, chipbench:DIR, or NAME[:ARGUMENT] for a suite that another package adds",
     ),
     "tasks": (
         "TASKS",
