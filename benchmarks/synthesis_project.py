@@ -1,6 +1,7 @@
 """CPU time of `hwgen synth` on a whole project, against one plain run of Yosys with ABC.
 
-Each pays for its own start. The plain run reads the whole sky130 library, as in synthesis_speed.py:
+Each pays for starting Python and reading its library. The plain run reads the whole sky130 library,
+as in synthesis_speed.py:
 
 python benchmarks/synthesis_project.py LIB --top picorv32 picorv32.v
 """
@@ -13,7 +14,6 @@ import tempfile
 from measuring import cpu_s
 
 from pytest_hwgen import cli
-from pytest_hwgen.synthesis import load_library
 
 PLAIN = """
 import sys
@@ -25,11 +25,10 @@ for command in sys.argv[1:]:
 
 
 def main():
-    liberty, *arguments = sys.argv[1:]  # the rest go to both, so only files, --top, -I, -D and -G
-    load_library()
-    start = cpu_s()
-    cli.main(["synth", *arguments, "--json"])
-    ours = cpu_s() - start
+    liberty, *arguments = sys.argv[1:]  # the rest go to both, so no --blackbox or --liberty
+    if cli.main(["synth", *arguments]):
+        sys.exit(1)
+    ours = cpu_s()
     script = [
         f"read_slang {' '.join(arguments)} --threads 1 --ignore-assertions --single-unit",
         "synth -flatten",

@@ -39,9 +39,11 @@ class Mapped:
         return [self.frame.netlist(text, library) for text in self.logic or [""]]
 
 
-def map_circuit(circuit: Aig, trace: Trace | Recording | None, library: Library) -> Mapped:
+def map_circuit(
+    circuit: Aig, trace: Trace | Recording | None, library: Library, orders: int = ORDERS
+) -> Mapped:
     """Replays the trace on the circuit, and has ABC map its logic in each order."""
-    unmapped = process.call(_prepare, circuit, trace, library.only([]), limits=_LIMITS)
+    unmapped = process.call(_prepare, circuit, trace, library.only([]), orders, limits=_LIMITS)
     activity = unmapped.activity
     if isinstance(trace, Recording):  # in this process, which keeps the compiled code
         from pytest_hwgen.synthesis.playback import play  # imports numba
@@ -56,12 +58,13 @@ def measure_circuit(
     trace: Trace | Recording | None,
     library: Library,
     clock_ns: float = USUAL_CLOCK_NS,
+    orders: int = ORDERS,
 ) -> Measurement:
     """Raises `Refused` if the circuit is the cause, and `HarnessError` for a fault of the tools."""
     try:
         return process.confirmed(
-            lambda: _measure(circuit, trace, library, clock_ns),
-            lambda: _measure(_AND_GATE, None, library, clock_ns),
+            lambda: _measure(circuit, trace, library, clock_ns, orders),
+            lambda: _measure(_AND_GATE, None, library, clock_ns, orders),
             (process.Crashed, process.LimitExceeded),
         )
     except process.Crashed as error:
@@ -71,9 +74,9 @@ def measure_circuit(
 
 
 def _measure(
-    circuit: Aig, trace: Trace | Recording | None, library: Library, clock_ns: float
+    circuit: Aig, trace: Trace | Recording | None, library: Library, clock_ns: float, orders: int
 ) -> Measurement:
-    mapped = map_circuit(circuit, trace, library)
+    mapped = map_circuit(circuit, trace, library, orders)
     used = library.only(word for text in mapped.logic for word in text.split())
     measurement, models = process.call(_analyse, mapped, used, limits=_LIMITS)
     if not models:
@@ -85,7 +88,9 @@ def _measure(
     return replace(measurement, power=_mean(powers))
 
 
-def _prepare(circuit: Aig, trace: Trace | Recording | None, library: Library) -> Mapped:
+def _prepare(
+    circuit: Aig, trace: Trace | Recording | None, library: Library, orders: int
+) -> Mapped:
     if trace is None:
         roots = clocks.find_roots(circuit)
         trace = random_trace(circuit, roots)
@@ -100,7 +105,7 @@ def _prepare(circuit: Aig, trace: Trace | Recording | None, library: Library) ->
     unplayed = Activity(circuit, {}, 0, [], 0)
     activity = unplayed if isinstance(trace, Recording) else replay(circuit, roots, trace)
     frame = Frame(circuit, network, library)
-    return Mapped(network, activity, frame, frame.networks(ORDERS))
+    return Mapped(network, activity, frame, frame.networks(orders))
 
 
 def _analyse(mapped: Mapped, library: Library) -> tuple[Measurement, list[PowerModel]]:

@@ -7,6 +7,7 @@ import pytest
 from toy_library import toy_library
 
 from pytest_hwgen import cli
+from pytest_hwgen.synthesis import load_library, project
 from pytest_hwgen.verilog.project import Project
 
 
@@ -42,9 +43,9 @@ def test_a_file_list_as_people_write_it(write, monkeypatch):
     )
     names = ["inc/x", "ip/inc/x", "sim/my top.v", "ip/a.v", "ip/b.v", "b.v"]
     write({"sim/all.f": listed, "ip/more.f": "b.v -GW=3"} | dict.fromkeys(names, ""))
-    project = Project()
-    project.add([Path("sim/all.f")])
-    assert project == Project(
+    found = Project()
+    found.add([Path("sim/all.f")])
+    assert found == Project(
         files=[Path("sim/my top.v"), Path("ip/a.v"), Path("ip/b.v")],
         includes=[Path("inc"), Path("ip/inc")],
         libraries=[Path("ip")],
@@ -126,3 +127,13 @@ def test_a_full_case_makes_no_latch(write, synth, case):
     body = f"always @* {case} 0: y = a; 1, 2: y = !a; endcase"
     write({"m.v": f"module m(input a, input [1:0] s, output reg y); {body} endmodule"})
     assert set(synth("m.v")["area_by_kind"]) <= {"logic", "buffers and inverters"}
+
+
+@pytest.mark.slow
+def test_a_large_design_is_mapped_once(monkeypatch):
+    source = "module m(input [5:0] a, b, output [11:0] y); assign y = a * b; endmodule"
+    averaged = project.measure_project(Project(text=source), load_library())
+    monkeypatch.setattr(project, "_MOST_GATES_TO_AVERAGE", 100)
+    once = project.measure_project(Project(text=source), load_library())
+    assert once.area != averaged.area
+    assert once.delay == pytest.approx(once.critical_path.cells[-1].arrival_ns, abs=1e-4)
