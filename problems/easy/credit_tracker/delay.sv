@@ -1,5 +1,5 @@
-// A feedback shift register steps forwards or backwards, with no carry, and a flop says beforehand
-// that no credit is left. That flop and its prediction add area.
+// The credits spent are a thermometer code, so adding one and taking one away are a gate a bit
+// each, and the outputs come from the two ends. It takes 30 flops.
 module credit_tracker (
   input  logic clk,
   input  logic rst,
@@ -8,19 +8,11 @@ module credit_tracker (
   output logic grant,
   output logic all_home
 );
-  // The sequence has 31 states, so 29 steps from zero is two steps back from it.
-  localparam logic [4:0] ONE_LEFT = 5'b11000;
-  logic [4:0] spent_q;
-  logic       any_q, spend, regain;
-  assign grant = request && any_q;
-  assign all_home = spent_q == 5'd0;
-  assign spend = grant && !refund;
-  assign regain = refund && !grant;
+  logic [29:0] spent_q, asked;
+  assign grant = request && !spent_q[29];
+  assign all_home = !spent_q[0];
+  // With no credit left the code is all ones, and a request changes nothing.
+  assign asked = spent_q | {spent_q[28:0], 1'b1} & {30{request}};
 
-  always_ff @(posedge clk) begin
-    any_q <= rst || refund || any_q && !(request && spent_q == ONE_LEFT);
-    if (rst) spent_q <= 5'd0;
-    else if (regain) spent_q <= {spent_q[0] ~^ spent_q[3], spent_q[4:1]};
-    else if (spend) spent_q <= {spent_q[3:0], spent_q[4] ~^ spent_q[2]};
-  end
+  always_ff @(posedge clk) spent_q <= asked >> 1 & {30{!rst}} | asked & {30{!rst && !refund}};
 endmodule
