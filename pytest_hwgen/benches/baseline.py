@@ -21,6 +21,8 @@ class Baseline:
         assume: A condition that the inputs keep to. It may read the outputs too.
         free: For each output that is not always checked, the condition under which it may have
             any value, or True.
+        helpers: Verilog with registers or wires that the conditions read, such as a count of the
+            cycles since a start. Reset those registers like the design's own.
         initial_values: For a design without a reset: the baseline's initial values count, so an
             answer needs them too. Otherwise its registers power up as X.
 
@@ -30,6 +32,7 @@ class Baseline:
 
     assume: str = ""
     free: Mapping[str, str | Literal[True]] = field(default_factory=dict)
+    helpers: str = ""
     initial_values: bool = False
 
     def rules(self) -> str:
@@ -38,6 +41,8 @@ class Baseline:
         for name, condition in self.free.items():
             when = "" if condition is True else f" while `{condition}` holds"
             sentences.append(f"`{name}` may have any value{when}.")
+        if self.helpers:
+            sentences.append(f"The signals in these conditions are defined by `{self.helpers}`")
         return " ".join(sentences)
 
     @property

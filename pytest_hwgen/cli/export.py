@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from pytest_hwgen import suites
+from pytest_hwgen import judge, suites
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
@@ -36,11 +36,11 @@ def run(arguments: argparse.Namespace) -> int:
     library = load_library(arguments.liberty) if arguments.liberty else None
     rows = 0
     for problem in suites.by_id(arguments.suite).values():
-        if fault := problem.fault():
+        if fault := judge.broken(problem):
             print(f"hwgen: {problem.id} is left out as broken: {fault}", file=sys.stderr)
             continue
-        for task in problem.tasks:
-            if task in wanted or not wanted:
+        for task in problem.tasks + problem.extra_tasks:
+            if task in (wanted or problem.tasks):
                 prompt = problem.prompt_for(task, library) if library else problem.prompt(task)
                 print(json.dumps(_row(problem, task, prompt, arguments, rows)))
                 rows += 1

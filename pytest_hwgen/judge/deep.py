@@ -58,7 +58,7 @@ def examine(
     [replayed] = simulate(problem.playing(found.script), [design], waves=waves)
     if not replayed.verdict.passed:
         inputs = f". Inputs by cycle: {found.inputs}" if found.inputs else ""
-        return Examined(_caught(searched, replayed.verdict, inputs))
+        return Examined(caught(searched, replayed.verdict, inputs))
     cause = "its netlist differs from its simulation"
     verdict = _more_stimulus(problem, design, passed, seed, cause, waves)
     return Examined(verdict, f"{cause}: {found.message}" if finding.exact else "")
@@ -124,7 +124,7 @@ def _more_stimulus(
         cycles_checked=(passed.cycles_checked or 0) + (result.verdict.cycles_checked or 0),
         search_note=f"Not searched: {cause}. It got ten times the bench's stimulus instead.",
     )
-    return verdict if result.verdict.passed else _caught(verdict, result.verdict)
+    return verdict if result.verdict.passed else caught(verdict, result.verdict)
 
 
 def _more_seeds(
@@ -134,9 +134,9 @@ def _more_seeds(
     for number, seed in enumerate(seeds):
         [result] = simulate(problem.seeded(seed), [design], waves=waves)
         if not result.verdict.passed:
-            caught = _caught(passed, result.verdict, f" (seed {seed})")
+            failed = caught(passed, result.verdict, f" (seed {seed})")
             share = (1 + number + result.verdict.checks_passed) / (1 + len(seeds))
-            return replace(caught, checks_passed=share)
+            return replace(failed, checks_passed=share)
     more = f" It passed under {len(seeds)} more seed{'s' * (len(seeds) > 1)}." * bool(seeds)
     return replace(passed, search_note=f"Not searched: the testbench has no Python model.{more}")
 
@@ -150,7 +150,7 @@ def _seeds_for(design: Design, seed: int, count: int) -> list[int]:
     return [rng.getrandbits(64) for _ in range(count)]
 
 
-def _caught(passed: Verdict, failure: Verdict, details: str = "") -> Verdict:
+def caught(passed: Verdict, failure: Verdict, details: str = "") -> Verdict:
     if failure.status not in (Status.MISMATCH, Status.TIMEOUT):  # it has just been simulated
         raise HarnessError(f"The search's inputs could not be replayed: {failure.message}")
     return replace(

@@ -4,14 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_hwgen import synthesis
+from pytest_hwgen import synthesis, verilog
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric
 from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.core.verdict import Checking, Depth, Evidence, Status, Verdict
-from pytest_hwgen.judge import deep
+from pytest_hwgen.judge import deep, imported
 from pytest_hwgen.judge.deep import Examined
 from pytest_hwgen.judge.forms import simulate
 from pytest_hwgen.judge.isolation import isolated
@@ -21,6 +21,7 @@ from pytest_hwgen.judge.sets import decisive, joined
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.simulation import icarus, verilator
+from pytest_hwgen.suites.imported import ImportedProblem
 from pytest_hwgen.synthesis import Library
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
@@ -148,6 +149,8 @@ class _Steps:
     def examine(self, design: Design, verdict: Verdict, waves: Path | None = None) -> Examined:
         if not self._searches(verdict):
             return Examined(verdict)
+        if isinstance(self.problem, ImportedProblem):
+            return imported.examine(self.problem, design, verdict, self.checking.seed, waves)
         assert isinstance(self.problem, Problem)
         return deep.examine(self.problem, design, verdict, self.checking.seed, waves)
 
@@ -162,13 +165,16 @@ class _Steps:
         if settled := self._unmeasured(examined):
             return settled
         assert self.library
-        measurement = measure(self.problem, design, outcome, self.library, self.checking.seed)
+        if isinstance(self.problem, ImportedProblem):
+            measurement = imported.measure(self.problem, design, self.library)
+        else:
+            measurement = measure(self.problem, design, outcome, self.library, self.checking.seed)
         _measurements.put(self._measurement_key(design, outcome.verilator), measurement)
         return _measured(examined.verdict, measurement)
 
     def _searches(self, verdict: Verdict) -> bool:
         asked = self.checking.depth is Depth.DEEP
-        return verdict.passed and asked and isinstance(self.problem, Problem)
+        return verdict.passed and asked and isinstance(self.problem, Problem | ImportedProblem)
 
     def _unmeasured(self, examined: Examined) -> Judgement | None:
         """The judgement, if it needs no synthesis."""
@@ -188,8 +194,8 @@ class _Steps:
         return self._key(design), used_verilator, self.library.key, baseline
 
     def _search_key(self, design: Design, used_verilator: str) -> object:
-        assert isinstance(self.problem, Problem)
-        return self._key(design), used_verilator, self.problem.model_key, self.checking.seed
+        model = self.problem.model_key if isinstance(self.problem, Problem) else ""
+        return self._key(design), used_verilator, model, self.checking.seed
 
 
 def _measured(verdict: Verdict, measurement: Measurement) -> Judgement:
@@ -201,9 +207,9 @@ def _measured(verdict: Verdict, measurement: Measurement) -> Judgement:
 
 def _marked(verdict: Verdict) -> Verdict:
     """The bench's verdict, with what a pass rests on so far."""
-    return (
-        replace(verdict, passed_bench=True, evidence=Evidence.BENCH) if verdict.passed else verdict
-    )
+    if not verdict.passed or verdict.evidence:  # an erratum may have overruled the testbench
+        return verdict
+    return replace(verdict, passed_bench=True, evidence=Evidence.BENCH)
 
 
 def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
@@ -211,10 +217,24 @@ def _require_judged(problem: BaseProblem, verdict: Verdict) -> None:
         raise HarnessError(f"{problem.id}: {verdict.message}")
 
 
+def broken(problem: BaseProblem) -> str:
+    """Why an imported problem is broken, or nothing."""
+    if (found := problem.fault()) or not (problem.imported and isinstance(problem, Problem)):
+        return found
+    for name, source in problem.designs.items():
+        checked = verilog.check_reply(source, problem.interface(problem.task()))
+        [verdict] = [checked] if isinstance(checked, Verdict) else verdicts(problem, [checked])
+        if not verdict.passed:
+            return (
+                f"its {'baseline' if name == 'baseline' else 'reference'} fails: {verdict.message}"
+            )
+    return ""
+
+
 def fault(problem: BaseProblem) -> str:
     """Why an imported problem is broken, or nothing. Any other can be fixed, so it raises."""
     if problem.imported:
-        return problem.fault()
+        return broken(problem)
     [verdict] = verdicts(problem, [own_design(problem, "baseline")], BENCH_ONLY)
     if not verdict.passed:
         raise HarnessError(f"{problem.id}: baseline.sv fails its own bench: {verdict.message}")
@@ -223,7 +243,10 @@ def fault(problem: BaseProblem) -> str:
 
 def references(problem: BaseProblem, library: Library) -> Mapping[str, Measurement]:
     """The measurements of a problem's own designs, by name."""
-    designs = {name: own_design(problem, name) for name in problem.designs}
+    names = list(problem.designs)
+    if problem.imported and broken(problem):  # it is scored only on request, with what is left
+        names = ["baseline"] * isinstance(problem, Problem)
+    designs = {name: own_design(problem, name) for name in names}
     with _measurements.lock((problem.bench_key, library.key)):
         judged = judge(problem, list(designs.values()), library, checking=BENCH_ONLY)
     measured = {}

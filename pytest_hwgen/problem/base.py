@@ -35,6 +35,11 @@ class BaseProblem(ABC):
     def tasks(self) -> tuple[Task, ...]: ...
 
     @property
+    def extra_tasks(self) -> tuple[Task, ...]:
+        """Those that are run only when they are asked for by name."""
+        return ()
+
+    @property
     @abstractmethod
     def designs(self) -> Mapping[str, str]:
         """The problem's own correct answers by name. One of them is `baseline`."""
@@ -66,8 +71,8 @@ class BaseProblem(ABC):
 
     def task(self, name: str | None = None) -> Task:
         """The task of that name, or the problem's first."""
-        if name is not None and name not in self.tasks:
-            raise InputError(f"{self.id} has no task {name}. Its tasks: {', '.join(self.tasks)}.")
+        if name is not None and name not in (offered := self.tasks + self.extra_tasks):
+            raise InputError(f"{self.id} has no task {name}. Its tasks: {', '.join(offered)}.")
         return Task(name or self.tasks[0])
 
     @abstractmethod

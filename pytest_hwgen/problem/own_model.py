@@ -64,7 +64,7 @@ class BoundBaseline(Baseline):
         body = "".join(f"assign {name} = |({text});\n" for name, text in conditions.items())
         source = (
             f"{design.prefixed(_INNER)}{header.text.removesuffix(');')}{ports});\n"
-            f"{_INNER}{design.top} {_INNER} ({connections});\n{body}endmodule\n"
+            f"{_INNER}{design.top} {_INNER} ({connections});\n{self.helpers}\n{body}endmodule\n"
         )
         try:
             return verilog.read_design(source, design.top, origin="", parameters=parameters)

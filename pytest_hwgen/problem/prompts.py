@@ -57,14 +57,9 @@ def compose(
     paragraphs = [f"Write the synthesisable SystemVerilog module `{interface.top}`.", spec]
     paragraphs += _at_each_set(interface, rules, measured=task.metric is not None)
     if task.metric:
-        goal = f"It must be correct. Beyond that, minimise {_GOALS[task.metric]}."
-        limit = "" if task.metric is Metric.DELAY else _limit(clock_ns(), clocked)
-        paragraphs.append(
-            " ".join(filter(None, [goal, _measuring(bench, task.metric, clocked), limit]))
-        )
-        paragraphs.append(f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS)
+        paragraphs += goal(task.metric, bench, clocked, clock_ns)
     if task.startswith("optimize"):
-        paragraphs += ["This implementation is correct. Improve on it:", _fenced(baseline)]
+        paragraphs += ["This implementation is correct. Improve on it:", fenced(baseline)]
     elif task is Task.REWRITE:
         paragraphs.append(
             "Here is one implementation, under another name. Write a different one: another "
@@ -82,11 +77,23 @@ def compose(
     comments = commented("\n\n".join(paragraphs))
     given = [interface.given.strip()] if interface.given else []
     what = "parameters and ports" if interface.settable else "ports"
-    closing = [f"Use exactly these {what}:", _fenced(interface.header), REQUEST]
+    closing = [f"Use exactly these {what}:", fenced(interface.header), REQUEST]
     return Prompt(
-        text="\n\n".join([*paragraphs, *map(_fenced, given), *closing]),
+        text="\n\n".join([*paragraphs, *map(fenced, given), *closing]),
         prefix="\n\n".join([comments, *given, interface.header]) + "\n",
     )
+
+
+def goal(
+    metric: Metric, bench: ModelBench | Cocotb, clocked: bool, clock_ns: Callable[[], int]
+) -> list[str]:
+    """The paragraphs on what to minimise, and how it is measured."""
+    aim = f"It must be correct. Beyond that, minimise {_GOALS[metric]}."
+    limit = "" if metric is Metric.DELAY else _limit(clock_ns(), clocked)
+    return [
+        " ".join(filter(None, [aim, _measuring(bench, metric, clocked), limit])),
+        f"{_SYNTHESIS} {_CLOCKING}" if clocked else _SYNTHESIS,
+    ]
 
 
 def _at_each_set(interface: Interface, rules: Sequence[str], *, measured: bool) -> list[str]:
@@ -129,5 +136,5 @@ def commented(text: str) -> str:
     return "\n".join(f"// {line}".rstrip() for line in text.strip().splitlines())
 
 
-def _fenced(source: str) -> str:
+def fenced(source: str) -> str:
     return f"```systemverilog\n{source.strip()}\n```"

@@ -51,8 +51,14 @@ class TaskSummary:
     """The number of passes that rest on each kind of evidence."""
     caught_by_search: int
     """Samples that passed the testbench, and failed on an input that the search found."""
+    excused_by_errata: int
+    """Passes that the suite's testbench failed, for a value that its prompt does not state."""
     over_reference: float | None
     """The geometric mean of measured over best reference, where efficiency is scored."""
+
+    @property
+    def departs_from_bench(self) -> bool:
+        return bool(self.caught_by_search or self.excused_by_errata)
 
 
 @dataclass(frozen=True)
@@ -281,6 +287,7 @@ def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
         median_latency_cycles=statistics.median(latencies) if latencies else None,
         evidence={kind.value: evidence[kind] for kind in Evidence},
         caught_by_search=sum(sample.caught_by_search for sample in samples),
+        excused_by_errata=sum(not sample.passed_bench for sample in passes),
         over_reference=_over_reference(results),
     )
 

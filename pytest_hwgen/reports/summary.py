@@ -118,10 +118,10 @@ def tables(report: Report) -> Iterator[Table]:
         yield Table(
             "Correctness", ["task", "problems", *columns], rows, "each score with its 95% interval"
         )
-        if caught := [name for name, task in report.tasks.items() if task.caught_by_search]:
+        if caught := [name for name, task in report.tasks.items() if task.departs_from_bench]:
             columns = _columns(tasks.values(), "bench-pass", report.k)
             rows = [_row(task, tasks[task], columns) for task in caught]
-            caption = "for the tasks in which the search caught an answer"
+            caption = "for the tasks in which the search or an erratum changed a verdict"
             yield Table(BENCH_ALONE, ["task", "problems", *columns], rows, caption)
     if columns := _columns(report.by_category.values(), "pass", report.k):
         rows = [_row(name, scores, columns) for name, scores in report.by_category.items()]
@@ -252,6 +252,8 @@ def _evidence(report: Report) -> Note:
     if report.depth is Depth.DEEP:
         caught = sum(task.caught_by_search for task in tasks)
         text += f" Caught only by the search: {count(caught, 'answer')}."
+    if excused := sum(task.excused_by_errata for task in tasks):
+        text += f" Passed only by an erratum: {count(excused, 'answer')}."
     return Note(text)
 
 

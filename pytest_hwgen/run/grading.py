@@ -172,7 +172,8 @@ def _grade(request: _Request, numbered: list[tuple[int, str]]) -> list[Grade]:
     task = problem.task(request.task)
     if fault := judge.fault(problem):
         raise HarnessError(f"{problem.id} is broken: {fault}")
-    measured = problem.metrics if request.efficiency else []
+    metrics = problem.metrics or list(filter(None, [task.metric]))
+    measured = metrics if request.efficiency else []
     library = load_library(request.liberty) if measured else None
     texts = [text for _, text in numbered]
     cores = request.cores or process.usable_cores()

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Future
 
+from pytest_hwgen import judge
 from pytest_hwgen.core.answers import Question
 from pytest_hwgen.core.conversation import Turn
 from pytest_hwgen.core.errors import HwgenError
@@ -40,7 +41,7 @@ class Requests:
             if self._closed:
                 return
             try:
-                if name in unchecked and not unchecked[name].fault():
+                if name in unchecked and not judge.broken(unchecked[name]):
                     self.sampler.start([wanted])
             except (HwgenError, OSError):
                 continue  # the item's judge meets the same fault, and reports it

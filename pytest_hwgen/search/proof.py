@@ -17,9 +17,15 @@ _BUDGET = f"-F {_CYCLES} -C 1000"
 # Merges equal signals, tries the first cycles, and then tries induction over as many.
 # These commands need a register, and the merging may have removed the last.
 _QUICK = f"addflop; scorr -C 30; addflop; bmc3 {_BUDGET}; write_cex -a cex; ind {_BUDGET}"
+_MAX_MERGED_GATES = 60_000
+_MAX_EXPLORED_REGISTERS = 64
+_COMBINATIONAL = "&get; &fraig -x -C 200; &put; dsat -C 5000"
+_EXPLORE = "addflop; scorr -C 30; addflop; reach -B 20000 -F 1100"
 # ABC words its verdict one way with registers, and another without.
 _PROVED = re.compile("Networks are equivalent|UNSATISFIABLE")
-_VERDICT = re.compile("Networks are|SATISFIABLE|asserted|UNDECIDED", re.IGNORECASE)
+_VERDICT = re.compile(
+    "Networks are|SATISFIABLE|asserted|UNDECIDED|reachab|BDD|Verified", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,11 @@ class ProofResult:
 def attempt(machine: Machine, signals: list[str]) -> ProofResult:
     """A small effort. It is budgeted in conflicts, so its result is the same on every machine."""
     return _prove(_quickly, machine, signals, _MAX_GATES)
+
+
+def holds(machine: Machine, signals: list[str]) -> bool:
+    """As `attempt`, and for a small machine a visit to every state. It seeks no counterexample."""
+    return _prove(_by_any_means, machine, signals, _MAX_MERGED_GATES).proved
 
 
 def insist(machine: Machine, signals: list[str]) -> bool:
@@ -62,6 +73,16 @@ def _quickly(machine: Machine) -> ProofResult:
     base_case = f"No output asserted in {_CYCLES} frames" in output
     inductive = base_case and bool(_PROVED.search(output))
     return ProofResult(inductive or "Explored all reachable states" in output)
+
+
+def _by_any_means(machine: Machine) -> ProofResult:
+    if not machine.next_state:
+        return ProofResult(bool(_PROVED.search(_run(machine, _COMBINATIONAL)[0])))
+    if len(machine.next_state) <= _MAX_EXPLORED_REGISTERS:
+        output = _run(machine, _EXPLORE)[0]
+        if "proved unreachable" in output or "asserted" in output:
+            return ProofResult("proved unreachable" in output)
+    return _quickly(machine)
 
 
 def _thoroughly(machine: Machine) -> ProofResult:

@@ -1,6 +1,7 @@
 """Problems as pytest items."""
 
 from collections import Counter
+from collections.abc import Container
 from pathlib import Path
 from typing import Any
 
@@ -94,8 +95,11 @@ def collect(parent: pytest.Collector, name: str, problem: Any) -> list[pytest.It
         raise parent.CollectError(str(error)) from None
 
 
-def task_items(parent: pytest.Collector, name: str, problem: BaseProblem) -> list[TaskItem]:
+def task_items(
+    parent: pytest.Collector, name: str, problem: BaseProblem, named: Container[Task] = ()
+) -> list[TaskItem]:
+    """`named` has the tasks that were asked for by name."""
     return [
         TaskItem.from_parent(parent, name=f"{name}[{task}]", problem=problem, task=task)
-        for task in problem.tasks
+        for task in (*problem.tasks, *(task for task in problem.extra_tasks if task in named))
     ]

@@ -30,12 +30,12 @@ _PAYLOAD = pytest.StashKey[str]()
 class SuiteProblem(pytest.Collector):
     """A problem that comes from a suite, and not from a file that pytest was pointed at."""
 
-    def __init__(self, *, problem: BaseProblem, **arguments: Any) -> None:
+    def __init__(self, *, problem: BaseProblem, named: Container[Task], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.problem = problem
+        self.problem, self._named = problem, named
 
     def collect(self) -> Iterable[TaskItem]:
-        return task_items(self, self.problem.id, self.problem)
+        return task_items(self, self.problem.id, self.problem, self._named)
 
 
 class Worker:
@@ -73,13 +73,19 @@ class Worker:
         # An imported suite is scored alone, so that its scores compare with published ones.
         own = [item for item in items if isinstance(item, TaskItem) and not settings.imported]
         problems = _by_id(own)
+        known = self._problems = {problem.id: problem for problem in suite} | problems
+        recorded = self._controller.counts(list(known)).result()
+        named = {
+            *(settings.tasks or ()),
+            *(task for of in (recorded or {}).values() for task in of),
+        }
         paths_named = session.config.args_source is pytest.Config.ArgsSource.ARGS
         if options.text(session.config, "suite") or not paths_named:
             for problem in suite:
                 if problem.id not in problems:
                     name = f"{kind}/{problem.id}"
                     node = SuiteProblem.from_parent(
-                        session, name=name, nodeid=name, problem=problem
+                        session, name=name, nodeid=name, problem=problem, named=named
                     )
                     added = [item for item in session.genitems(node) if isinstance(item, TaskItem)]
                     items += added
@@ -90,12 +96,10 @@ class Worker:
                         "name its folder on the command line to run it without the built-in suite."
                     )
 
-        known = self._problems = {problem.id: problem for problem in suite} | problems
         # A run on the user's own problems alone is no part of the built-in suite.
         taken = {item.problem.id for item in own}
         of_suite = any(p.id in taken and known[p.id].version == p.version for p in suite)
         self._suite_problems = len(known if of_suite else taken)
-        recorded = self._controller.counts(list(known)).result()
         _check_tasks(settings, known, recorded)
         counts = {
             item: count
@@ -239,7 +243,9 @@ def _by_id(items: Iterable[TaskItem]) -> dict[str, BaseProblem]:
 def _check_tasks(
     settings: Settings, problems: Mapping[str, BaseProblem], recorded: link.Counts | None
 ) -> None:
-    offered = [task for task in Task if any(task in p.tasks for p in problems.values())]
+    offered = [
+        task for task in Task if any(task in p.tasks + p.extra_tasks for p in problems.values())
+    ]
     for task in settings.tasks or ():
         if task not in offered:
             raise InputError(

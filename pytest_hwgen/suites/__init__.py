@@ -21,7 +21,7 @@ _SUITES = Registry[Suite](
     "pytest_hwgen.suites",
     {
         name: f"{__name__}.{name}:problems"
-        for name in (*PACKAGED, "verilogeval", "rtllm", "creativeval", "chipbench")
+        for name in (*PACKAGED, "verilogeval", "rtllm", "creativeval", "chipbench", "rtlopt")
     },
 )
 

@@ -14,6 +14,8 @@ from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.netlist import elaborated
 from pytest_hwgen.suites import hdl_text, sv_generate
 from pytest_hwgen.suites.checkout import checkout
+from pytest_hwgen.suites.errata import Erratum
+from pytest_hwgen.suites.errata.chipbench import ERRATA
 from pytest_hwgen.suites.imported import Calibration
 from pytest_hwgen.suites.verilogeval import VerilogEvalProblem, names_in
 
@@ -47,6 +49,12 @@ class ChipBenchProblem(VerilogEvalProblem):
         self.category = label.removeprefix("debug_")
         if qualified:
             self.id = f"{self.category}-{name}"
+
+    @property
+    def _erratum(self) -> Erratum:
+        return ERRATA.get(
+            self._test_file.name.removesuffix("_test.sv").partition("_")[2], Erratum()
+        )
 
     @cached_property
     def _blocks(self) -> list[str]:

@@ -73,6 +73,8 @@ def problems(folder: Path) -> list["CreativEvalProblem"]:
 
 
 class CreativEvalProblem(ImportedProblem):
+    _efficiency = False
+
     def __init__(self, root: Path, name: str, task: Task) -> None:
         prompts, solutions = _FOLDERS[task]
         self._prompts = {task: root / prompts / name / f"{name}.v"}
@@ -90,7 +92,7 @@ class CreativEvalProblem(ImportedProblem):
     def designs(self) -> Mapping[str, str]:
         return {"baseline": "".join(hdl_text.read(path) for path in self._solutions)}
 
-    def prompt(self, task: Task) -> Prompt:
+    def _prompt(self, task: Task) -> Prompt:
         code = hdl_text.read(self._prompts[task]).strip()
         return hdl_text.prompt(f"Complete this Verilog module.\n\n```verilog\n{code}\n```", code)
 

@@ -12,18 +12,23 @@ from pathlib import Path
 from typing import Self
 
 from pytest_hwgen import verilog
+from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Design, Interface
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.ports import Port
-from pytest_hwgen.core.tasks import Task
+from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
-from pytest_hwgen.core.verdict import Status, Verdict
-from pytest_hwgen.netlist import elaborated
+from pytest_hwgen.core.verdict import Evidence, Status, Verdict
+from pytest_hwgen.netlist import Refused, elaborated
+from pytest_hwgen.problem import clock, prompts
 from pytest_hwgen.problem.base import BaseProblem
 from pytest_hwgen.problem.stubs import STUBS, stub
 from pytest_hwgen.simulation import failure, icarus
 from pytest_hwgen.suites import hdl_text
+from pytest_hwgen.suites.comparison import Comparison
+from pytest_hwgen.suites.errata import Erratum
+from pytest_hwgen.synthesis import Library, load_library
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
 
@@ -32,6 +37,7 @@ PREFIX = "dut_"
 
 _REFERENCE_CPU_S = 120
 _WAVES = "waves.vcd"
+_INITIAL_VALUE = re.compile(r"\binitial\s+\w+\s*=[^;]*;")
 _UNSEEDED_DRAW = re.compile(r"(\$u?random)\b(?:\s*\(\s*\)|(?!\s*\())")
 
 
@@ -77,6 +83,8 @@ _calibrations = Cache[Calibration]("calibrations", Calibration, ("netlist", "sim
 
 class ImportedProblem(BaseProblem):
     imported = True
+    _efficiency = True
+    """Whether the suite has efficiency tasks."""
     _seed = 0
     """For the testbench's `$random` and `$urandom`. With 0 they are left as they are."""
 
@@ -93,6 +101,10 @@ class ImportedProblem(BaseProblem):
     def _header(self) -> str: ...
 
     @abstractmethod
+    def _prompt(self, task: Task) -> Prompt:
+        """The suite's own, for one of `tasks`."""
+
+    @abstractmethod
     def _testbench(self, reference: Calibration | None) -> str:
         """It instantiates `PREFIX` + the top module. There is no reference while calibrating."""
 
@@ -102,6 +114,10 @@ class ImportedProblem(BaseProblem):
     @property
     def _given(self) -> str:
         return ""
+
+    @property
+    def _erratum(self) -> Erratum:
+        return Erratum()
 
     @property
     def _data(self) -> Sequence[Path]:
@@ -115,6 +131,53 @@ class ImportedProblem(BaseProblem):
     @property
     def tasks(self) -> tuple[Task, ...]:
         return (Task.GENERATE,)
+
+    @property
+    def extra_tasks(self) -> tuple[Task, ...]:
+        erratum = self._erratum
+        fit = erratum.compared and erratum.measured and erratum.power_up != "stated"
+        return tuple(task for task in Task if task.metric and fit and self._efficiency)
+
+    def has_reference(self, metric: Metric) -> bool:
+        return True
+
+    @property
+    def needs_figures(self) -> bool:
+        return False
+
+    def clock_ns(self, library: Library) -> int:
+        if isinstance(self._reference, str):
+            return super().clock_ns(library)
+        return clock.period_ns(self._reference, library)
+
+    def prompt(self, task: Task) -> Prompt:
+        return self.prompt_for(task, None)
+
+    def prompt_for(self, task: Task, library: Library | None) -> Prompt:
+        """An efficiency task puts our words on the goal before the suite's prompt."""
+        if not task.metric:
+            return self._prompt(task)
+        plain, found = self._prompt(Task.GENERATE), self._comparison
+        if isinstance(found, str):
+            return plain
+        paragraphs = [
+            "The module that is asked for below is also scored on its efficiency.",
+            *prompts.goal(
+                task.metric,
+                found.bench,
+                found.clocked,
+                lambda: self.clock_ns(library or load_library()),
+            ),
+        ]
+        if task.startswith("optimize"):
+            baseline = prompts.fenced(self.designs["baseline"])
+            paragraphs += ["This implementation passes the testbench. Improve on it:", baseline]
+        goal = "\n\n".join(paragraphs)
+        return replace(
+            plain,
+            text=f"{goal}\n\n{plain.text.lstrip()}",
+            prefix=f"{prompts.commented(goal)}\n\n{plain.prefix}",
+        )
 
     @cached_property
     def version(self) -> str:
@@ -137,14 +200,51 @@ class ImportedProblem(BaseProblem):
         return Interface(self._top, self._ports, self._header, self._given)
 
     def fault(self) -> str:
-        return self._calibration.fault
+        return self._calibration.fault or f"{self._erratum.why}." * self._erratum.broken
+
+    def comparison(self) -> Comparison:
+        """The problem with the reference as its golden model. Raises `Refused` if there is none."""
+        if isinstance(found := self._comparison, str):
+            raise Refused(found)
+        return found
 
     def simulate(
         self, designs: Sequence[Design], *, record: bool = False, waves: Path | None = None
     ) -> list[SimulationResult]:
         reference = self._calibration
         bench = self._bench(reference, reference.netlist)
-        return [SimulationResult(self._run(design, bench, waves).verdict) for design in designs]
+        return [SimulationResult(self._verdict(design, bench, waves)) for design in designs]
+
+    def _verdict(self, design: Design, bench: _Bench, waves: Path | None) -> Verdict:
+        verdict = self._run(design, bench, waves).verdict
+        if verdict.status is not Status.MISMATCH or self._erratum.power_up != "unstated":
+            return verdict
+        models = {name: _INITIAL_VALUE.sub("", text) for name, text in self._models(None).items()}
+        verdict = self._run(
+            design, replace(bench, sources={**bench.sources, **models}), waves
+        ).verdict
+        # With its evidence set, the pass is not credited to the suite's own testbench.
+        return replace(verdict, evidence=Evidence.BENCH) if verdict.passed else verdict
+
+    @cached_property
+    def _comparison(self) -> Comparison | str:
+        if self.fault():
+            return "the problem is broken"
+        if not self._erratum.compared:
+            return self._erratum.why
+        if not self.designs["baseline"]:
+            return "the problem has no reference"
+        reference = verilog.check_reply(self.designs["baseline"], self.interface(self.task()))
+        try:
+            if isinstance(reference, Verdict):
+                raise Refused(reference.message.rstrip("."))
+            repair, source = self._erratum.repair, reference.source
+            source = re.sub(*repair, source) if repair else source
+            found = Comparison(self.id, self._top, {"baseline": source}, self._erratum)
+            obstacle = found.obstacle
+        except Refused as refusal:
+            obstacle = str(refusal)
+        return f"the reference can't be a golden model, since {obstacle}" if obstacle else found
 
     @cached_property
     def _reference(self) -> Design | str:

@@ -13,6 +13,8 @@ from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.suites.checkout import checkout
+from pytest_hwgen.suites.errata import Erratum
+from pytest_hwgen.suites.errata.rtllm import ERRATA
 from pytest_hwgen.suites.imported import PREFIX, BenchResult, Calibration, ImportedProblem
 
 _DESCRIPTION = "design_description.txt"
@@ -56,7 +58,7 @@ class RtllmProblem(ImportedProblem):
         """Descriptions leave some widths open."""
         return replace(super().interface(task), parameters=self._parameters, exact_widths=False)
 
-    def prompt(self, task: Task) -> Prompt:
+    def _prompt(self, task: Task) -> Prompt:
         text = hdl_text.read(self._folder / _DESCRIPTION)
         return hdl_text.prompt(text, f"{commented(text)}\n\n{self._header}")
 
@@ -65,6 +67,10 @@ class RtllmProblem(ImportedProblem):
         """The name that the model is told, which the testbench may spell differently."""
         told = re.search(r"Module name\s*:\s*(\w+)", hdl_text.read(self._folder / _DESCRIPTION))
         return told[1] if told else self.id
+
+    @property
+    def _erratum(self) -> Erratum:
+        return ERRATA.get(self.id, Erratum())
 
     @cached_property
     def _header(self) -> str:

@@ -13,6 +13,8 @@ from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.problem.stubs import STUBS
 from pytest_hwgen.suites import hdl_text, sv_generate
 from pytest_hwgen.suites.checkout import checkout
+from pytest_hwgen.suites.errata import Erratum
+from pytest_hwgen.suites.errata.verilogeval import ERRATA
 from pytest_hwgen.suites.imported import (
     PREFIX,
     BenchResult,
@@ -63,7 +65,7 @@ class VerilogEvalProblem(ImportedProblem):
         """The reference, under the name by which the testbench knows it."""
         return hdl_text.read(self._model_file)
 
-    def prompt(self, task: Task) -> Prompt:
+    def _prompt(self, task: Task) -> Prompt:
         text = hdl_text.read(self._prompt_file)
         # A code-completion prompt ends in the header already.
         description = text.strip().removesuffix(hdl_text.header(text, _TOP))
@@ -76,6 +78,10 @@ class VerilogEvalProblem(ImportedProblem):
     @property
     def _top(self) -> str:
         return _TOP
+
+    @property
+    def _erratum(self) -> Erratum:
+        return ERRATA.get(self.id, Erratum())
 
     @cached_property
     def _header(self) -> str:

@@ -26,7 +26,7 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
     kind = one_line(report.suite.partition(":")[0])
     plotted = {
         "pass": list(report.tasks),
-        "bench-pass": [name for name, task in report.tasks.items() if task.caught_by_search],
+        "bench-pass": [name for name, task in report.tasks.items() if task.departs_from_bench],
         "eff": list(report.baseline),
         "gain": list(report.baseline),
     }
