@@ -1,5 +1,5 @@
-// One gated chain is all four shift registers, with `tdi` entering at four places. The DR and IR
-// columns share their states, and the instruction is stored decoded.
+// One gated chain is all four shift registers, with `tdo` taken from four places. The DR and IR
+// columns share their states, and `user` and the decoded instruction are latches.
 module jtag_tap (
   input  logic       clk,
   input  logic       rst,
@@ -10,57 +10,55 @@ module jtag_tap (
   output logic       tdo_enable,
   output logic [7:0] user
 );
-  localparam logic [2:0] Idle = 3'd0, Select = 3'd1, Capture = 3'd2, Shift = 3'd3;
-  localparam logic [2:0] Exit1 = 3'd6, Pause = 3'd7, Exit2 = 3'd4, Update = 3'd5;
-
-  logic [15:0] chain_q, shifted, captured;
-  logic [2:0]  step_q;
-  logic        ir_q, idcode_q, user_q, resetting;
-
-  // Reset is the IR column's Idle.
-  assign resetting  = ir_q && step_q == Idle;
-  assign tdo_enable = step_q == Shift;
-  assign tdo        = chain_q[0];
+  // A state is {the last tms, x, y}, and Reset is the IR column's Idle:
+  //   0 Idle, 1 Capture, 2 Pause, 3 Shift, 4 Select, 5 Update, 6 Exit2, 7 Exit1
+  logic t_q, x_q, y_q, ir_q, idcode_l, user_l, scanning, outside, update, resetting;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic y_n_q;
+  assign y_q = ~y_n_q;
+  assign scanning = !t_q && y_q;
+  assign outside = !x_q && !y_q;
+  assign update = t_q && !x_q && y_q;
+  assign resetting = ir_q && outside && !t_q;
+  assign tdo_enable = scanning && x_q;
 
   always_ff @(posedge clk) begin
-    case (step_q)
-      Idle:           step_q <= tms && !ir_q ? Select : Idle;
-      Select:         step_q <= !tms ? Capture : ir_q ? Idle : Select;
-      Capture, Shift: step_q <= tms ? Exit1 : Shift;
-      Exit1:          step_q <= tms ? Update : Pause;
-      Pause:          step_q <= tms ? Exit2 : Pause;
-      Exit2:          step_q <= tms ? Update : Shift;
-      default:        step_q <= tms ? Select : Idle;
-    endcase
-    if (step_q == Update || (step_q == Idle && !tms)) ir_q <= 1'b0;
-    else if (step_q == Select && tms) ir_q <= 1'b1;
-    if (rst) {ir_q, step_q} <= {1'b1, Idle};
+    t_q   <= !rst && tms && !(ir_q && outside);
+    x_q   <= !rst && (scanning || x_q && !(t_q && tms));
+    y_n_q <= ~(!rst && (scanning || t_q && (tms ? x_q : !y_q)));
+    ir_q  <= rst || outside && t_q && tms || ir_q && (x_q || t_q != y_q || outside && tms);
+  end
 
-    if (resetting) {user_q, idcode_q} <= 2'b01;
-    else if (ir_q && step_q == Update) begin
-      {user_q, idcode_q} <= {chain_q[2:0] == 3'b010, chain_q[2:0] == 3'b001};
+  // The odd bits of the lower half are stored inverted, so that each needs only a NAND or a NOR.
+  localparam logic [7:0] ODD = 8'haa;
+  logic [7:0] high_q, low_q;
+  logic       shift, load_user, load_other;
+  assign shift = x_q && !rst;
+  assign load_user = !x_q && !rst && !ir_q && user_l;
+  assign load_other = !x_q && !rst && !load_user;
+  assign tdo = ir_q ? high_q[5] : user_l ? high_q[0] : idcode_l ? low_q[0] : high_q[7];
+
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic chain_clk;
+  assign chain_clk = clk || !(scanning || rst);
+
+  // A reset clears the upper half, and `user` then copies it.
+  always_ff @(posedge chain_clk) begin
+    high_q <= {tdi, high_q[7:1]} & {8{shift}} | sample & {8{load_user}} |
+        {1'b0, !ir_q, ir_q, 5'b01011} & {8{load_other}};
+    low_q <= (x_q ? {high_q[0], low_q[7:1] ^ ODD[7:1]} : 8'ha7) ^ ODD;
+  end
+
+  logic update_en, update_clk;
+  always_latch if (!clk) update_en = rst || update && !ir_q && user_l;
+  assign update_clk = clk & update_en;
+  always_latch if (update_clk) user <= high_q;
+
+  logic decode_open;
+  assign decode_open = !clk && (resetting || ir_q && update);
+  always_latch
+    if (decode_open) begin
+      user_l   <= t_q && high_q[7:5] == 3'b010;
+      idcode_l <= !t_q || high_q[7:5] == 3'b001;
     end
-  end
-
-  always @* begin
-    shifted = {tdi, chain_q[15:1]};
-    if (user_q) shifted[7] = tdi;
-    if (ir_q) shifted[2] = tdi;
-    if (!ir_q && !user_q && !idcode_q) shifted[0] = tdi;
-
-    captured = {8'h4b, user_q ? sample : {7'b1010011, idcode_q}};
-    if (ir_q) captured[2:0] = 3'b001;
-  end
-
-  logic chain_l, chain_clk;
-  always_latch if (!clk) chain_l = step_q[2:1] == 2'b01;
-  assign chain_clk = clk & chain_l;
-
-  always_ff @(posedge chain_clk) chain_q <= step_q[0] ? shifted : captured;
-
-  logic update_l, update_clk;
-  always_latch if (!clk) update_l = rst || (step_q == Update && !ir_q && user_q);
-  assign update_clk = clk & update_l;
-
-  always_ff @(posedge update_clk) user <= rst ? 8'd0 : chain_q[7:0];
 endmodule

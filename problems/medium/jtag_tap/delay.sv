@@ -1,5 +1,5 @@
 // One-hot states, shared by the two columns, and a flop for each clock gate's enable. The shift
-// registers are separate, so each bit has one choice. It takes more flops.
+// registers are separate, and what can be decoded a cycle ahead is. It takes many more flops.
 module jtag_tap (
   input  logic       clk,
   input  logic       rst,
@@ -12,56 +12,71 @@ module jtag_tap (
 );
   logic [15:0] idcode_q;
   logic [7:0]  user_q;
+  logic [3:0]  source_q;
   logic [2:0]  instruction_q;
   logic        reset_q, idle_q, select_dr_q, select_ir_q, capture_q, exit1_q, pause_q, exit2_q;
-  logic        update_q, scanning_q, ir_q, to_user_q, to_ir_q, loading_q, leaving;
-  logic        bypass_q, is_idcode_q, is_user_q;
-  logic [3:0]  source_q;
+  logic        shift_q, scanning_q, ir_q, to_user_q, to_ir_q, loading_q, bypass_q, holding_q;
+  logic        is_idcode_q, is_user_q, sees_idcode_q, sees_user_q, low, high, leaving;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic select_ir_n_q;
+  assign select_ir_q = ~select_ir_n_q;
+  logic capture_n_q;
+  assign capture_q = ~capture_n_q;
+  logic exit1_n_q;
+  assign exit1_q = ~exit1_n_q;
+  logic shift_n_q;
+  assign shift_q = ~shift_n_q;
+  assign low = !tms && !rst;
+  assign high = tms && !rst;
+  assign leaving = exit1_q || exit2_q;
+  assign tdo_enable = shift_q;
+  assign tdo = |(source_q & {instruction_q[0], idcode_q[0], user_q[0], bypass_q});
 
-  assign leaving = tms && (exit1_q || exit2_q);
-  assign tdo     = |(source_q & {instruction_q[0], idcode_q[0], user_q[0], bypass_q});
-
+  // Update leads where Idle does, so idle_q stands for both.
   always_ff @(posedge clk) begin
-    reset_q <= rst || (tms && (reset_q || select_ir_q));
-    if (rst) begin
-      {idle_q, select_dr_q, select_ir_q, scanning_q, tdo_enable} <= '0;
-      {exit1_q, pause_q, exit2_q, update_q, to_user_q, to_ir_q}  <= '0;
-    end else begin
-      idle_q      <= !tms && (reset_q || idle_q || update_q);
-      select_dr_q <= tms && (idle_q || update_q);
-      select_ir_q <= tms && select_dr_q;
-      scanning_q  <= !tms && (select_dr_q || select_ir_q || scanning_q || exit2_q);
-      tdo_enable  <= !tms && (scanning_q || exit2_q);
-      exit1_q     <= tms && scanning_q;
-      pause_q     <= !tms && (exit1_q || pause_q);
-      exit2_q     <= tms && pause_q;
-      update_q    <= leaving;
-      to_user_q   <= leaving && source_q[1];
-      to_ir_q     <= leaving && ir_q;
-    end
-    capture_q <= select_dr_q || select_ir_q;
-    loading_q <= select_dr_q;
-    ir_q      <= select_ir_q || (ir_q && !select_dr_q);
+    reset_q       <= rst || tms && (reset_q || select_ir_q);
+    idle_q        <= low && (reset_q || idle_q) || high && leaving;
+    select_dr_q   <= high && idle_q;
+    select_ir_n_q <= ~(high && select_dr_q);
+    scanning_q    <= low && (select_dr_q || select_ir_q || scanning_q || exit2_q);
+    shift_n_q     <= ~(low && (scanning_q || exit2_q));
+    exit1_n_q     <= ~(high && scanning_q);
+    pause_q       <= low && (exit1_q || pause_q);
+    exit2_q       <= high && pause_q;
+    to_user_q     <= high && leaving && source_q[1];
+    to_ir_q       <= high && leaving && ir_q;
 
-    is_idcode_q <= reset_q || (to_ir_q ? instruction_q == 3'b001 : is_idcode_q);
-    is_user_q   <= !reset_q && (to_ir_q ? instruction_q == 3'b010 : is_user_q);
-    source_q    <= ir_q ? 4'b1000 : {1'b0, is_idcode_q, is_user_q, !is_idcode_q && !is_user_q};
+    capture_n_q   <= ~(select_dr_q || select_ir_q);
+    holding_q     <= !select_dr_q;
+    loading_q     <= select_dr_q;
+    ir_q          <= select_ir_q || ir_q && !select_dr_q;
+    sees_idcode_q <= instruction_q == 3'b001;
+    sees_user_q   <= instruction_q == 3'b010;
+    is_idcode_q   <= reset_q || (to_ir_q ? sees_idcode_q : is_idcode_q);
+    is_user_q     <= !reset_q && (to_ir_q ? sees_user_q : is_user_q);
+    source_q      <= ir_q ? 4'b1000 : {1'b0, is_idcode_q, is_user_q, !is_idcode_q && !is_user_q};
   end
 
-  logic scan_l, scan_clk;
-  always_latch if (!clk) scan_l = scanning_q;
-  assign scan_clk = clk & scan_l;
+  logic scan_en, scan_clk;
+  always_latch if (!clk) scan_en = scanning_q;
+  assign scan_clk = clk & scan_en;
 
+  // The odd bits of idcode_q are stored inverted, so that each needs only a NAND or a NOR.
+  localparam logic [15:0] ODD = 16'haaaa;
+  localparam logic [15:0] ID = 16'h4ba7 ^ ODD;
+  logic [15:0] moved;
+  assign moved = {tdi, idcode_q[15:1] ^ ODD[15:1]} ^ ODD;
   always_ff @(posedge scan_clk) begin
     instruction_q <= capture_q ? 3'b001 : {tdi, instruction_q[2:1]};
-    user_q        <= capture_q ? sample : {tdi, user_q[7:1]};
-    idcode_q      <= loading_q ? 16'h4ba7 : {tdi, idcode_q[15:1]};
-    bypass_q      <= !loading_q && tdi;
+    user_q        <= sample & {8{loading_q}} | {tdi, user_q[7:1]} & {8{shift_q}};
+    idcode_q      <= ID & (moved | {16{!holding_q}}) | ~ID & moved & {16{!capture_q}};
+    bypass_q      <= !capture_q && tdi;
   end
 
-  logic update_l, update_clk;
-  always_latch if (!clk) update_l = rst || to_user_q;
-  assign update_clk = clk & update_l;
-
-  always_ff @(posedge update_clk) user <= rst ? 8'd0 : user_q;
+  logic update_en, update_clk;
+  always_latch if (!clk) update_en = to_user_q;
+  assign update_clk = clk & update_en;
+  always_ff @(posedge update_clk or posedge rst)
+    if (rst) user <= 8'd0;
+    else user <= user_q;
 endmodule

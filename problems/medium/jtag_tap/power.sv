@@ -1,5 +1,5 @@
 // One chain is all four shift registers, cut into pieces of which only those in use are clocked.
-// The state's clock stops in states that loop, too. That takes six clock gates.
+// The state's clock stops in states that loop, too. The clock gates have half a cycle.
 module jtag_tap (
   input  logic       clk,
   input  logic       rst,
@@ -10,74 +10,49 @@ module jtag_tap (
   output logic       tdo_enable,
   output logic [7:0] user
 );
-  localparam logic [2:0] Idle = 3'd0, Select = 3'd1, Capture = 3'd2, Shift = 3'd3;
-  localparam logic [2:0] Exit1 = 3'd6, Pause = 3'd7, Exit2 = 3'd4, Update = 3'd5;
+  // A state is {the last tms, x, y}, and Reset is the IR column's Idle:
+  //   0 Idle, 1 Capture, 2 Pause, 3 Shift, 4 Select, 5 Update, 6 Exit2, 7 Exit1
+  logic t_q, x_q, y_q, ir_q, idcode_q, user_q, scanning, outside, update;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic x_n_q;
+  assign x_q = ~x_n_q;
+  logic ir_n_q;
+  assign ir_q = ~ir_n_q;
+  assign scanning = !t_q && y_q;
+  assign outside = !x_q && !y_q;
+  assign update = t_q && !x_q && y_q;
+  assign tdo_enable = scanning && x_q;
 
-  logic [7:0] high_q;
-  logic [7:3] middle_q;
-  logic [2:0] low_q, step_q;
-  logic       ir_q, idcode_q, user_q, scanning, bypass;
+  // The enables change only while the clock is high, so they need no latches.
+  logic state_clk, decode_clk, update_clk, top_clk, ir_clk, user_clk, idcode_clk;
+  assign state_clk = !clk && (rst || tms || t_q || !x_q && (y_q || ir_q));
+  assign decode_clk = state_clk && (ir_q && !x_q && t_q == y_q);
+  assign update_clk = state_clk && (rst || update && !ir_q && user_q);
+  assign top_clk = !clk && scanning;
+  assign ir_clk = top_clk && (ir_q || user_q || idcode_q);
+  assign user_clk = ir_clk && !ir_q;
+  assign idcode_clk = user_clk && idcode_q;
 
-  assign scanning   = step_q[2:1] == 2'b01;
-  assign bypass     = !ir_q && !user_q && !idcode_q;
-  assign tdo_enable = step_q == Shift;
-  assign tdo        = low_q[0];
-
-  logic state_l, state_clk;
-  always_latch if (!clk) state_l = rst || tms || !(step_q == Shift || (step_q == Idle && !ir_q));
-  assign state_clk = clk & state_l;
-
-  // Reset is the IR column's Idle.
-  always_ff @(posedge state_clk) begin
-    case (step_q)
-      Idle:           step_q <= tms && !ir_q ? Select : Idle;
-      Select:         step_q <= !tms ? Capture : ir_q ? Idle : Select;
-      Capture, Shift: step_q <= tms ? Exit1 : Shift;
-      Exit1:          step_q <= tms ? Update : Pause;
-      Pause:          step_q <= tms ? Exit2 : Pause;
-      Exit2:          step_q <= tms ? Update : Shift;
-      default:        step_q <= tms ? Select : Idle;
-    endcase
-    if (step_q == Update || (step_q == Idle && !tms)) ir_q <= 1'b0;
-    else if (step_q == Select && tms) ir_q <= 1'b1;
-    if (rst) {ir_q, step_q} <= {1'b1, Idle};
+  always_ff @(negedge state_clk) begin
+    t_q    <= !rst && tms && !(ir_q && outside);
+    x_n_q  <= ~(!rst && (scanning || x_q && !(t_q && tms)));
+    y_q    <= !rst && (scanning || t_q && (tms ? x_q : !y_q));
+    ir_n_q <= ~(rst || (outside ? (t_q ? ir_q || tms : ir_q && tms) : ir_q && !update));
   end
 
-  logic decode_l, decode_clk;
-  always_latch if (!clk) decode_l = ir_q && (step_q == Idle || step_q == Update);
-  assign decode_clk = clk & decode_l;
+  logic [15:0] chain_q, chain_d, captured;
+  assign captured = {user_q && !ir_q ? sample : {1'b0, !ir_q, ir_q, 5'b01011}, 8'ha7};
+  assign chain_d = x_q ? {tdi, chain_q[15:1]} : captured;
+  assign tdo = ir_q ? chain_q[13] : user_q ? chain_q[8] : idcode_q ? chain_q[0] : chain_q[15];
 
-  always_ff @(posedge decode_clk) begin
-    {user_q, idcode_q} <= step_q[2] ? {low_q == 3'b010, low_q == 3'b001} : 2'b01;
+  always_ff @(negedge top_clk) chain_q[15] <= chain_d[15];
+  always_ff @(negedge ir_clk) chain_q[14:13] <= chain_d[14:13];
+  always_ff @(negedge user_clk) chain_q[12:8] <= chain_d[12:8];
+  always_ff @(negedge idcode_clk) chain_q[7:0] <= chain_d[7:0];
+
+  always_ff @(negedge decode_clk) begin
+    user_q   <= t_q && chain_q[15:13] == 3'b010;
+    idcode_q <= !t_q || chain_q[15:13] == 3'b001;
   end
-
-  logic low_l, low_clk;
-  always_latch if (!clk) low_l = scanning;
-  assign low_clk = clk & low_l;
-
-  always_ff @(posedge low_clk) begin
-    if (step_q[0]) low_q <= {ir_q ? tdi : middle_q[3], low_q[2], bypass ? tdi : low_q[1]};
-    else low_q <= ir_q ? 3'b001 : user_q ? sample[2:0] : {2'b11, idcode_q};
-  end
-
-  logic middle_l, middle_clk;
-  always_latch if (!clk) middle_l = scanning && !ir_q && (user_q || idcode_q);
-  assign middle_clk = clk & middle_l;
-
-  always_ff @(posedge middle_clk) begin
-    if (step_q[0]) middle_q <= {user_q ? tdi : high_q[0], middle_q[7:4]};
-    else middle_q <= user_q ? sample[7:3] : 5'b10100;
-  end
-
-  logic high_l, high_clk;
-  always_latch if (!clk) high_l = scanning && !ir_q && idcode_q;
-  assign high_clk = clk & high_l;
-
-  always_ff @(posedge high_clk) high_q <= step_q[0] ? {tdi, high_q[7:1]} : 8'h4b;
-
-  logic update_l, update_clk;
-  always_latch if (!clk) update_l = rst || (step_q == Update && !ir_q && user_q);
-  assign update_clk = clk & update_l;
-
-  always_ff @(posedge update_clk) user <= rst ? 8'd0 : {middle_q, low_q};
+  always_ff @(negedge update_clk) user <= chain_q[15:8] & {8{!rst && update}};
 endmodule
