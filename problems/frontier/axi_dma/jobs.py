@@ -85,7 +85,7 @@ class Places:
     """Hands out ranges that overlap nothing, many of them across a multiple of 4,096."""
 
     def __init__(self):
-        self._taken = set()
+        self._taken = {0}  # a range may start below its region
 
     def take(self, length):
         while (region := random.getrandbits(14)) in self._taken:

@@ -14,4 +14,8 @@ test_packet_buffer = Problem(
     ],
     difficulty="frontier",
     topics=["memory"],
+    free={
+        "parameter int ADDR = 5,": "Each instance sets it.",
+        "parameter int LANE = 3": "Each instance sets it.",
+    },
 )
