@@ -12,16 +12,16 @@ module speck_round (
   output logic [15:0] new_x,
   output logic [15:0] new_y
 );
-  function automatic [15:0] ripple(input [15:0] p, input [15:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
+  function automatic logic [15:0] ripple(input logic [15:0] p, q, input logic carry);
     for (int i = 0; i < 16; i++) begin
       ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      carry = p[i] && q[i] || (p[i] || q[i]) && carry;
     end
   endfunction
 
-  logic [15:0] mixed, p, q, sum, forward_x;
+  logic [15:0] mixed, p, q, sum, forward_x, ahead, back;
+  assign back  = {16{decrypt}};
+  assign ahead = ~back;
   assign mixed = x ^ y;
   assign p = decrypt ? x ~^ key : {x[6:0], x[15:7]};
   assign q = decrypt ? {mixed[1:0], mixed[15:2]} : y;

@@ -1,5 +1,5 @@
-// One adder for both directions, in a pipeline: choose the operands, add within nibbles, carry
-// between nibbles, then rotate and mix. Every operand travels through three ranks of flops.
+// Each direction has a Kogge-Stone carry tree of its own, which makes no carries when it is not
+// chosen. Everything else is mixed alongside, so one XOR ends the pipeline. It takes many flops.
 module speck_round (
   input  logic        clk,
   input  logic        rst,
@@ -12,43 +12,54 @@ module speck_round (
   output logic [15:0] new_x,
   output logic [15:0] new_y
 );
-  logic [15:0] mixed, p_q, q_q, key1_q, key2_q, y2_q, nibbles_q, sum_q, mask_x_q, mask_y_q;
-  logic [3:0]  carry;
-  logic [2:0]  makes_q, passes_q;
-  logic        decrypt1_q, decrypt2_q, decrypt3_q;
-  logic [15:0] flips;
-  assign mixed = x ^ y;
-  assign carry[0] = 1'b0;
-  for (genvar i = 0; i < 3; i++) assign carry[i+1] = makes_q[i] || passes_q[i] && carry[i];
-  for (genvar i = 0; i < 4; i++)
-    assign flips[4*i+:4] =
-        {4{carry[i]}} & {&nibbles_q[4*i+:3], &nibbles_q[4*i+:2], nibbles_q[4*i], 1'b1};
+  function automatic logic [15:0] rol(input logic [15:0] word, input int places);
+    rol = word << places | word >> 16 - places;
+  endfunction
+
+  // One level of a Kogge-Stone tree, on {passes, makes}.
+  function automatic logic [31:0] widen(input logic [31:0] groups, input int span);
+    logic [15:0] pass, make;
+    {pass, make} = groups;
+    widen = {pass & pass << span, make | pass & make << span};
+  endfunction
 
   // p - q is ~(~p + q).
-  assign new_x = decrypt3_q ? ~{sum_q[8:0], sum_q[15:9]} : sum_q ^ mask_x_q;
-  assign new_y = decrypt3_q ? mask_y_q : sum_q ^ mask_y_q;
+  logic [15:0] p, q, ahead, back;
+  logic [31:0] ahead3, back3;
+  assign back  = {16{decrypt}};
+  assign ahead = ~back;
+  assign p     = x ~^ key;
+  assign q     = rol(x ^ y, 14);
+
+  logic [31:0] ahead1_q;
+  always_ff @(posedge clk) ahead1_q <= widen({rol(x, 9) | y, rol(x, 9) & y & ahead}, 1);
+  logic [31:0] back1_q;
+  always_ff @(posedge clk) back1_q <= widen({p | q, p & q & back}, 1);
+  logic [31:0] ahead2_q;
+  always_ff @(posedge clk) ahead2_q <= widen(widen(ahead1_q, 2), 4);
+  logic [31:0] back2_q;
+  always_ff @(posedge clk) back2_q <= widen(widen(back1_q, 2), 4);
+
+  assign ahead3 = widen(ahead2_q, 8);
+  assign back3  = widen(back2_q, 8);
+  logic [15:0] y_carries_q, y_carries_n_q;
+  always_ff @(posedge clk) y_carries_n_q <= ~(ahead3[15:0] << 1);
+  assign y_carries_q = ~y_carries_n_q;
+  logic [15:0] x_carries_q;
+  always_ff @(posedge clk) x_carries_q <= ahead3[15:0] << 1 | rol(back3[15:0] << 1, 7);
+
+  // The results without their carries are each the XOR of two terms.
+  logic [31:0] first_q, second_q, plain2_q, plain3_q;
+  always_ff @(posedge clk) begin
+    first_q  <= decrypt ? {rol(~p, 7), q} : {2{rol(x, 9) ^ y}};
+    second_q <= decrypt ? {rol(q, 7), 16'd0} : {key, key ^ rol(y, 2)};
+    plain2_q <= first_q ^ second_q;
+    plain3_q <= plain2_q;
+  end
+
+  assign {new_x, new_y} = plain3_q ^ {x_carries_q, y_carries_q};
 
   logic [2:0] valid_q;
   always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
   assign out_valid = valid_q[2];
-  always_ff @(posedge clk) begin
-    p_q        <= decrypt ? x ~^ key : {x[6:0], x[15:7]};
-    q_q        <= decrypt ? {mixed[1:0], mixed[15:2]} : y;
-    key1_q     <= key;
-    decrypt1_q <= decrypt;
-
-    for (int i = 0; i < 4; i++) nibbles_q[4*i+:4] <= p_q[4*i+:4] + q_q[4*i+:4];
-    for (int i = 0; i < 3; i++) begin
-      makes_q[i]  <= p_q[4*i+:4] > ~q_q[4*i+:4];
-      passes_q[i] <= &(p_q[4*i+:4] | q_q[4*i+:4]);
-    end
-    y2_q       <= q_q;
-    key2_q     <= key1_q;
-    decrypt2_q <= decrypt1_q;
-
-    sum_q      <= nibbles_q ^ flips;
-    mask_x_q   <= key2_q;
-    mask_y_q   <= decrypt2_q ? y2_q : {y2_q[13:0], y2_q[15:14]} ^ key2_q;
-    decrypt3_q <= decrypt2_q;
-  end
 endmodule

@@ -1,5 +1,5 @@
-// One ripple adder serves both directions. Between blocks the inputs are held at zero and the
-// results' clock stops, which costs a gate for each input bit.
+// One ripple adder serves both directions, as p - q is ~(~p + q). The last step of each lies behind
+// the register, where it sees no glitches. Between blocks the inputs and the clock rest.
 module speck_round (
   input  logic        clk,
   input  logic        rst,
@@ -12,32 +12,40 @@ module speck_round (
   output logic [15:0] new_x,
   output logic [15:0] new_y
 );
-  function automatic [15:0] ripple(input [15:0] p, input [15:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
+  function automatic logic [15:0] ripple(input logic [15:0] p, q, input logic carry);
     for (int i = 0; i < 16; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      logic one;
+      one = (p[i] || q[i]) && !(p[i] && q[i]);
+      ripple[i] = (one || carry) && !(one && carry);
+      carry = p[i] && q[i] || one && carry;
     end
   endfunction
 
-  logic [15:0] a, b, k, mixed, p, q, sum, forward_x;
+  logic [15:0] a, b, k, mixed, p, q, sum, rotated_y, rotated_x;
   logic        undo;
   assign {undo, a, b, k} = in_valid ? {decrypt, x, y, key} : 49'd0;
   assign mixed = a ^ b;
-  // p - q is ~(~p + q).
-  assign p = undo ? a ~^ k : {a[6:0], a[15:7]};
-  assign q = undo ? {mixed[1:0], mixed[15:2]} : b;
-  assign sum = ripple(p, q, 1'b0);
-  assign forward_x = sum ^ k;
+  assign p     = undo ? a ~^ k : {a[6:0], a[15:7]};
+  assign q     = undo ? {mixed[1:0], mixed[15:2]} : b;
+  assign sum   = ripple(p, q, 1'b0);
 
-  logic block_en, block_clk;
-  always_latch if (!clk) block_en = in_valid;
-  assign block_clk = clk & block_en;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic block_clk;
+  assign block_clk = clk || !in_valid;
+  logic [15:0] x_q, x_n_q;
+  always_ff @(posedge block_clk) x_n_q <= ~(undo ? ~sum : sum ^ k);
+  assign x_q = ~x_n_q;
+  logic [15:0] y_q;
+  logic        undo_q;
+  always_ff @(posedge block_clk) {undo_q, y_q} <= {undo, q};
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge block_clk) begin
-    new_x <= undo ? ~{sum[8:0], sum[15:9]} : forward_x;
-    new_y <= undo ? q : {b[13:0], b[15:14]} ^ forward_x;
-  end
+  assign rotated_x = {x_q[8:0], x_q[15:9]};
+  assign rotated_y = {y_q[13:0], y_q[15:14]};
+  assign new_x     = undo_q ? rotated_x : x_q;
+  assign new_y     = undo_q ? y_q : rotated_y ^ x_q;
+
+  // Clocked only when it changes.
+  logic valid_clk;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
 endmodule
