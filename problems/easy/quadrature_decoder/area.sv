@@ -1,5 +1,5 @@
-// The pair is the Gray code of the position's two low bits, so those need no counter and no copy.
-// The rest count on a gated clock when the low bits wrap, with one rippling chain for both ways.
+// The pair is the Gray code of the position's two low bits. Each other bit toggles on a clock of
+// its own, gated from that of the bit below, so it needs no adder. The gates have half a cycle.
 module quadrature_decoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,15 +8,19 @@ module quadrature_decoder (
   output logic [9:0] position
 );
   logic [1:0] low_q;
-  logic [7:0] high_q, flips;
-  assign position = {high_q, low_q};
-  assign flips[0] = 1'b1;
-  for (genvar i = 0; i < 7; i++) assign flips[i+1] = flips[i] && high_q[i] != b;
+  logic [7:0] high_q, toggle_clk;
+  assign position = {high_q, low_q[1], ^low_q};
 
-  logic wrap_en, wrap_clk;
-  always_latch if (!clk) wrap_en = rst || !a && b != low_q[1] && low_q[1] == low_q[0];
-  assign wrap_clk = clk & wrap_en;
+  // The enables change only while the clock is high, so they need no latches.
+  assign toggle_clk[0] = !clk && (!a && b != low_q[1]);
+  for (genvar i = 1; i < 8; i++)
+    assign toggle_clk[i] = toggle_clk[i-1] &&
+        high_q[i-1] == (i == 1 ? low_q[1] : high_q[i == 1 ? 0 : i-2]);
 
-  always_ff @(posedge clk) low_q <= rst ? 2'd0 : {b, a ^ b};
-  always_ff @(posedge wrap_clk) high_q <= rst ? 8'd0 : high_q ^ flips;
+  always_ff @(posedge clk) low_q <= rst ? 2'd0 : {b, a};
+  for (genvar i = 0; i < 8; i++) begin : g_high
+    always_ff @(negedge toggle_clk[i] or posedge rst)
+      if (rst) high_q[i] <= 1'b0;
+      else high_q[i] <= !high_q[i];
+  end
 endmodule

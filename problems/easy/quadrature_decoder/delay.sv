@@ -1,5 +1,5 @@
-// The pair gives the two low bits directly. The rest count in three pieces, each told by flops
-// whether to go up or down, and the top piece a cycle behind. Lining them up again costs flops.
+// The pair gives the two low bits directly. Whether a wrap of those would flip a higher bit is
+// known cycles ahead, as it is the same on both sides of the wrap. Working that out costs flops.
 module quadrature_decoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,36 +8,30 @@ module quadrature_decoder (
   output logic [9:0] position
 );
   logic [1:0] pair_q, low2_q, low3_q;
-  logic [2:0] first_q, first3_q, second_q;
-  logic [1:0] top_q;
-  logic       up1_q, down1_q, up2_q, down2_q;
-  logic       top_up, top_down;
-  assign position = {top_q, second_q, first3_q, low3_q};
-  assign top_up = up2_q && &second_q;
-  assign top_down = down2_q && second_q == 3'd0;
-
-  function automatic [2:0] count(input [2:0] n, input up, input down);
-    count = n ^ ({3{up}} & {&n[1:0], n[0], 1'b1} | {3{down}} & {n[1:0] == 2'd0, !n[0], 1'b1});
-  endfunction
+  logic [7:0] high_q, flip_q;
+  logic [7:2] level_q;
+  logic [5:0] same_q;
+  logic       wrap_q, middle_q, odd_q, clear_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [1:0] pair_n_q;
+  assign pair_q = ~pair_n_q;
+  logic [7:0] flip_n_q;
+  assign flip_q = ~flip_n_q;
+  assign position = {high_q, low3_q};
 
   always_ff @(posedge clk) begin
-    if (rst) begin
-      {pair_q, low2_q, low3_q, first_q, first3_q, second_q, top_q} <= '0;
-      {up1_q, down1_q, up2_q, down2_q} <= '0;
-    end else begin
-      pair_q  <= {a, b};
-      up1_q   <= pair_q == 2'b01 && !b;
-      down1_q <= pair_q == 2'b00 && b;
-
-      low2_q  <= {pair_q[0], ^pair_q};
-      first_q <= count(first_q, up1_q, down1_q);
-      up2_q   <= up1_q && &first_q;
-      down2_q <= down1_q && first_q == 3'd0;
-
-      low3_q   <= low2_q;
-      first3_q <= first_q;
-      second_q <= count(second_q, up2_q, down2_q);
-      top_q    <= 2'(count({1'b0, top_q}, top_up, top_down));
-    end
+    pair_n_q <= ~(rst ? 2'd0 : {b, a});
+    wrap_q   <= !rst && !a && b != pair_q[1];
+    middle_q <= !rst && a && b != pair_q[1];
+    low2_q   <= rst ? 2'd0 : {pair_q[1], ^pair_q};
+    low3_q   <= rst ? 2'd0 : low2_q;
+    // Bits 1 and 2 of the position differ. That changes between 1 and 2, modulo 4.
+    odd_q <= !rst && odd_q != middle_q;
+    // Bits i-1 to 0 of high_q are all equal. That changes four steps or more from its next use.
+    same_q  <= high_q[6:1] ~^ high_q[5:0];
+    clear_q <= rst;
+    for (int i = 2; i < 8; i++) level_q[i] <= clear_q || &(same_q | 6'h3f << i - 1);
+    flip_n_q <= ~({8{wrap_q && !rst}} & {level_q & {6{!odd_q}}, !odd_q, 1'b1});
+    high_q   <= rst ? 8'd0 : high_q ^ flip_q;
   end
 endmodule

@@ -1,5 +1,5 @@
-// The pair serves as the position's two low bits, clocked only on a step. A second gate, behind
-// the first, clocks the other bits when those wrap. The gates' enables must come early.
+// The pair is the position's two low bits in Gray code, each clocked only when it changes. The
+// other bits toggle on clocks gated from that of the bit below. The gates have half a cycle.
 module quadrature_decoder (
   input  logic       clk,
   input  logic       rst,
@@ -7,19 +7,28 @@ module quadrature_decoder (
   input  logic       b,
   output logic [9:0] position
 );
-  logic       a_q, b_q;
-  logic [7:0] high_q, flips;
+  logic [7:0] high_q, toggle_clk;
+  logic       a_q, b_q, a_clk, b_clk;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic a_n_q;
+  assign a_q = ~a_n_q;
+  logic b_n_q;
+  assign b_q = ~b_n_q;
   assign position = {high_q, b_q, a_q ^ b_q};
-  assign flips[0] = 1'b1;
-  for (genvar i = 0; i < 7; i++) assign flips[i+1] = flips[i] && high_q[i] == b_q;
 
-  logic step_en, step_clk;
-  always_latch if (!clk) step_en = rst || a != a_q || b != b_q;
-  assign step_clk = clk & step_en;
-  logic wrap_en, wrap_clk;
-  always_latch if (!step_clk) wrap_en = rst || !a && !a_q;
-  assign wrap_clk = step_clk & wrap_en;
+  // The enables change only while the clock is high, so they need no latches.
+  assign a_clk = !clk && (rst || a != a_q);
+  assign b_clk = !clk && (rst || b != b_q);
+  assign toggle_clk[0] = b_clk && !a;
+  for (genvar i = 1; i < 8; i++)
+    assign toggle_clk[i] = toggle_clk[i-1] &&
+        high_q[i-1] == (i == 1 ? b_q : high_q[i == 1 ? 0 : i-2]);
 
-  always_ff @(posedge step_clk) {a_q, b_q} <= rst ? 2'd0 : {a, b};
-  always_ff @(posedge wrap_clk) high_q <= rst ? 8'd0 : high_q ^ flips;
+  always_ff @(negedge a_clk) a_n_q <= ~(!rst && a);
+  always_ff @(negedge b_clk) b_n_q <= ~(!rst && b);
+  for (genvar i = 0; i < 8; i++) begin : g_high
+    always_ff @(negedge toggle_clk[i] or posedge rst)
+      if (rst) high_q[i] <= 1'b0;
+      else high_q[i] <= !high_q[i];
+  end
 endmodule
