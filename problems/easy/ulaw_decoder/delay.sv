@@ -1,5 +1,5 @@
-// A pipeline of short steps: shift; take both 33 and 34 from the low bits; choose by the sign, as
-// 33 - x is ~(x - 34); and flip the high bits. It needs three ranks of flops.
+// Subtracts and negates before the shift, where there are only six bits, and shifts by one-hot
+// selects. Each stage of the pipeline is a gate or two, which takes many flops.
 module ulaw_decoder (
   input  logic               clk,
   input  logic               rst,
@@ -8,30 +8,87 @@ module ulaw_decoder (
   output logic               out_valid,
   output logic signed [13:0] sample
 );
-  logic [12:0] scaled_q;
-  logic [6:0]  high_q, top_q, flips_q, reaches_q;
-  logic [6:0]  less33_q, less34_q;
-  logic [5:0]  bottom_q;
-  logic        negative1_q, negative2_q, sign_q, borrow;
-  assign borrow = negative2_q ? less34_q[6] : less33_q[6];
-  assign sample = {sign_q, top_q ^ flips_q, bottom_q};
+  logic [5:0] borrow;
+  logic [3:0] step;
+  logic [2:0] segment;
+  logic       negative;
+  assign {negative, segment, step} = ~code;
+
+  // Shifting ones in takes off 1. The other 32 is taken off where the shift will bring it to bit 5.
+  // A negation borrows at the lowest bit only in segment 0: the other segments end in a 1.
+  // A borrow that starts at the bottom and one that starts higher up have a flop each.
+  logic [5:0] rising;
+  logic       bottom;
+  assign bottom = segment[2] ? !segment[1] : segment[1:0] == 2'd0 && negative;
+  assign rising = {6{bottom}} & {segment[2] && step == 4'd0, step[2:0] == 3'd0, step[1:0] == 2'd0,
+      !step[0], 1'b1, 1'b0};
+  assign borrow[1:0] = {1'b0, segment == 3'd5};
+  assign borrow[2] = segment == 3'd3;
+  assign borrow[3] = segment[2:1] == 2'b01 && !(segment[0] && step[1]);
+  assign borrow[4] = !segment[2] && (segment[1] ? !step[2] && !(segment[0] && step[1])
+      : segment[0]);
+  assign borrow[5] = !segment[2] && (segment[1:0] == 2'd0 || !step[3])
+      && !(segment[1] && step[2]) && !(&segment[1:0] && step[1]);
+
+  logic [5:0] rising_q, rising_n_q;
+  always_ff @(posedge clk) rising_n_q <= ~rising;
+  assign rising_q = ~rising_n_q;
+  logic [5:0] borrow_q, borrow_n_q;
+  always_ff @(posedge clk) borrow_n_q <= ~borrow;
+  assign borrow_q = ~borrow_n_q;
+  logic [5:0] plain_q, plain_n_q;
+  always_ff @(posedge clk) plain_n_q <= ~({1'b1, step, 1'b0} ^ {6{negative}});
+  assign plain_q = ~plain_n_q;
+  logic [2:0] segment1_q;
+  always_ff @(posedge clk) segment1_q <= segment;
+  logic sign1_q;
+  always_ff @(posedge clk) sign1_q <= negative && code[6:0] != 7'h7f;
+
+  logic [5:0] head_q, flips;
+  logic [2:0] segment2_q;
+  logic       sign2_q, fill_q, odd_q;
+  assign flips = rising_q | borrow_q;
+
+  always_ff @(posedge clk) begin
+    head_q     <= {flips[5] ? sign1_q : plain_q[5], plain_q[4:0] ^ flips[4:0]};
+    segment2_q <= segment1_q;
+    sign2_q    <= sign1_q;
+    fill_q     <= plain_q[5];
+    odd_q      <= segment1_q != 3'd0;
+  end
+
+  logic [3:0] by_q;
+  always_ff @(posedge clk) by_q <= 4'd1 << segment1_q[1:0];
+
+  logic [8:0] fine;
+  always @* begin
+    fine = '0;
+    for (int i = 0; i < 4; i++)
+      fine |= {9{by_q[i]}} & 9'({{3{sign2_q}}, head_q, {3{fill_q}}} >> 3 - i);
+  end
+
+  logic [8:0] fine_q;
+  always_ff @(posedge clk) fine_q <= fine;
+
+  // What the last step leaves in the bits that take nothing from the shifter.
+  logic [12:1] rest_q;
+  logic        far_q, near_q, fifth_q, sign3_q, odd3_q;
+  always_ff @(posedge clk) begin
+    far_q   <= segment2_q[2];
+    near_q  <= !segment2_q[2];
+    fifth_q <= segment2_q[2] && !segment2_q[1];
+    rest_q  <= {{4{sign2_q && !segment2_q[2]}}, 3'd0, sign2_q && &segment2_q[2:1], 1'b0,
+                {3{fill_q && segment2_q[2]}}};
+    sign3_q <= sign2_q;
+    odd3_q  <= odd_q;
+  end
+
+  assign sample[13]   = sign3_q;
+  assign sample[12:1] = rest_q | {fine_q & {{7{far_q}}, fifth_q, far_q}, 3'd0}
+      | {4'd0, fine_q[8:1] & {8{near_q}}};
+  assign sample[0]    = odd3_q;
 
   logic [2:0] valid_q;
   always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
   assign out_valid = valid_q[2];
-  always_ff @(posedge clk) begin
-    scaled_q    <= {1'b1, ~code[3:0], 1'b1, 7'd0} >> code[6:4];
-    negative1_q <= !code[7];
-
-    less33_q    <= 7'(scaled_q[5:0]) - 7'd33;
-    less34_q    <= 7'(scaled_q[5:0]) - 7'd34;
-    high_q      <= scaled_q[12:6] ^ {7{negative1_q}};
-    negative2_q <= negative1_q;
-    for (int i = 0; i < 7; i++) reaches_q[i] <= (scaled_q[12:6] & ~(7'h7f << i)) == 7'd0;
-
-    bottom_q <= negative2_q ? ~less34_q[5:0] : less33_q[5:0];
-    top_q    <= high_q;
-    flips_q  <= reaches_q & {7{borrow}};
-    sign_q   <= negative2_q && !(less34_q[6] && reaches_q[6] && high_q[6]);
-  end
 endmodule

@@ -1,5 +1,5 @@
-// Registers the 8-bit code behind a clock gate and decodes after it, so nothing moves between
-// codes. One subtraction serves both signs, as 33 - x is ~(x - 34). The outputs come late.
+// Registers the code and decodes after it. Shifting ones in takes off 1, and one chain of gates
+// then both takes off 32 and negates. The outputs come late.
 module ulaw_decoder (
   input  logic               clk,
   input  logic               rst,
@@ -8,28 +8,39 @@ module ulaw_decoder (
   output logic               out_valid,
   output logic signed [13:0] sample
 );
-  function automatic [12:0] ripple(input [12:0] p, input [12:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 13; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
-    end
-  endfunction
-
-  logic [7:0]  code_q;
-  logic [12:0] scaled, biased;
-  logic        negative;
-  assign negative = !code_q[7];
-  assign scaled = {1'b1, ~code_q[3:0], 1'b1, 7'd0} >> code_q[6:4];
-  assign biased = ripple(scaled, negative ? -13'd34 : -13'd33, 1'b0);
-  // A negative zero is the one case in which the subtraction borrows.
-  assign sample = {negative && code_q[6:0] != 7'h7f, biased ^ {13{negative}}};
-
-  logic code_en, code_clk;
-  always_latch if (!clk) code_en = in_valid;
-  assign code_clk = clk & code_en;
-
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic code_clk;
+  assign code_clk = clk || !in_valid;
+  logic [7:0] code_q;
   always_ff @(posedge code_clk) code_q <= code;
+
+  logic [12:0] shifted;
+  logic [13:1] flip;
+  logic [3:0]  step;
+  logic [2:0]  segment;
+  logic        negative;
+  assign {negative, segment, step} = ~code_q;
+
+  always @* begin
+    shifted = {8'd1, step, 1'b0};
+    if (segment[0]) shifted = {shifted[11:0], 1'b1};
+    if (segment[1]) shifted = {shifted[10:0], 2'b11};
+    if (segment[2]) shifted = {shifted[8:0], 4'b1111};
+  end
+
+  // A negation flips the bits above the lowest 1. A decrement flips those up to it.
+  assign flip[1] = negative && segment != 3'd0;
+  for (genvar i = 1; i < 5; i++) assign flip[i+1] = flip[i] || negative && shifted[i];
+  assign sample[5:0] = {shifted[5] ~^ flip[5], shifted[4:1] ^ flip[4:1], segment != 3'd0};
+
+  logic [12:6] borrow;
+  assign borrow[6] = !shifted[5];
+  for (genvar i = 6; i < 12; i++) assign borrow[i+1] = borrow[i] && !shifted[i] && segment < 3'd6;
+  for (genvar i = 6; i < 13; i++) assign flip[i] = i < 11 ? flip[5] ^ borrow[i] : flip[5];
+  assign sample[13:6] = {flip[5], shifted[12:6] ^ flip[12:6]};
+
+  // Clocked only when it changes.
+  logic valid_clk;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
 endmodule
