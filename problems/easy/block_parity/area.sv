@@ -1,5 +1,5 @@
-// Row parities shift in behind a marker bit, whose arrival at the far end replaces the counter.
-// One clock gate replaces every enable multiplexer, but its enable must come early.
+// Row parities shift in behind a marker bit, whose arrival at the far end replaces the counter. One
+// gated clock replaces every enable, and its enable has half a cycle.
 module block_parity (
   input  logic       clk,
   input  logic       rst,
@@ -9,17 +9,19 @@ module block_parity (
   output logic [7:0] rows,
   output logic [7:0] columns
 );
-  logic done_q;
+  logic more_q, eighth;
 
-  logic byte_en, byte_clk;
-  always_latch if (!clk) byte_en = in_valid || rst;
-  assign byte_clk = clk & byte_en;
+  assign eighth = more_q && rows[0];
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic byte_clk;
+  assign byte_clk = clk || !(in_valid || rst);
 
   always_ff @(posedge byte_clk) begin
-    rows    <= {^data, done_q ? 7'b1000000 : rows[7:1]};
-    done_q  <= rst || !done_q && rows[0];
-    columns <= (done_q ? 8'd0 : columns) ^ data;
+    rows    <= {^data, more_q ? rows[7:1] : 7'b1000000};
+    more_q  <= !rst && !eighth;
+    columns <= (more_q ? columns : 8'd0) ^ data;
   end
 
-  always_ff @(posedge clk) out_valid <= !rst && in_valid && !done_q && rows[0];
+  always_ff @(posedge clk) out_valid <= !rst && in_valid && eighth;
 endmodule

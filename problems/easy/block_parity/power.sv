@@ -1,5 +1,5 @@
-// Row parities shift in behind a marker bit, on a gated clock, and the data is held at zero between
-// bytes so that the XOR gates rest. That costs a gate for each bit.
+// Each row's parity is written once, into its own flop, and a bit of the counter is clocked only
+// when it changes. The data is held still between bytes. That takes many clock gates.
 module block_parity (
   input  logic       clk,
   input  logic       rst,
@@ -10,18 +10,55 @@ module block_parity (
   output logic [7:0] columns
 );
   logic [7:0] held;
-  logic       done_q;
-  assign held = in_valid ? data : 8'd0;
+  logic [2:0] left;
+  logic       parity, eighth, first;
 
-  logic byte_en, byte_clk;
-  always_latch if (!clk) byte_en = in_valid || rst;
-  assign byte_clk = clk & byte_en;
+  assign held   = data & {8{in_valid}};
+  assign parity = ^held;
+  assign first  = &left;
+  assign eighth = in_valid && left == 3'd0;
 
-  always_ff @(posedge byte_clk) begin
-    rows    <= {^held, done_q ? 7'b1000000 : rows[7:1]};
-    done_q  <= rst || !done_q && rows[0];
-    columns <= (done_q ? 8'd0 : columns) ^ held;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic byte_clk, valid_clk;
+
+  assign byte_clk  = clk || !(in_valid || rst);
+  assign valid_clk = clk || !(rst || eighth || out_valid);
+
+  gated_counter #(3) counter (.clk(byte_clk), .restart(rst), .count(left));
+
+  always_ff @(posedge byte_clk) columns <= (first ? 8'd0 : columns) ^ held;
+  always_ff @(posedge valid_clk) out_valid <= eighth && !rst;
+
+  for (genvar i = 0; i < 8; i++) begin : g_row
+    logic row_q;
+
+    logic half_clk, row_clk;
+
+    assign half_clk = byte_clk || !(left[2] == (i < 4));
+    assign row_clk  = half_clk || !(left[1:0] == ~2'(i));
+
+    always_ff @(posedge row_clk) row_q <= parity;
+    assign rows[i] = row_q;
   end
+endmodule
 
-  always_ff @(posedge clk) out_valid <= !rst && in_valid && !done_q && rows[0];
+// Counts down, and clocks a bit only when it changes. `restart` sets all bits.
+module gated_counter #(
+  parameter int Width = 4
+) (
+  input  logic             clk,
+  input  logic             restart,
+  output logic [Width-1:0] count
+);
+  for (genvar i = 0; i < Width; i++) begin : g_bit
+    logic bit_clk, bit_d, bit_q;
+
+    if (i == 0) assign bit_clk = clk;
+    else assign bit_clk = g_bit[i-1].bit_clk || !g_bit[i-1].bit_d;
+
+    assign bit_d    = restart || !bit_q;
+    assign count[i] = bit_q;
+
+    always_ff @(posedge bit_clk) bit_q <= bit_d;
+  end
 endmodule

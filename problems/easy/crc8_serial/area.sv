@@ -1,5 +1,5 @@
-// A clock gate replaces the eight enable multiplexers, and the reset shares the gates that clear
-// the register for a first bit. The enable has to arrive early in the cycle.
+// A gated clock replaces the enables, and the reset shares the gates that clear the register for a
+// first bit. The XORs of bits 1 and 2 are put off by a cycle, so they follow the flops directly.
 module crc8_serial (
   input  logic       clk,
   input  logic       rst,
@@ -9,15 +9,19 @@ module crc8_serial (
   output logic [7:0] crc,
   output logic       intact
 );
-  logic [7:0] start;
-  logic       feedback;
-  assign start = first || rst ? 8'h00 : crc;
-  assign feedback = start[7] ^ (data && !rst);
-  assign intact = crc == 8'h00;
+  logic [5:0] upper_q;
+  logic [2:0] low_q;
+  logic       keep;
 
-  logic bit_en, bit_clk;
-  always_latch if (!clk) bit_en = in_valid || rst;
-  assign bit_clk = clk & bit_en;
+  assign keep   = !rst && !first;
+  assign crc    = {upper_q[4:0], low_q[2:1] ^ {2{low_q[0]}}, low_q[0]};
+  assign intact = {upper_q[4:0], low_q} == 8'd0;
 
-  always_ff @(posedge bit_clk) crc <= {start[6:2], start[1:0] ^ {2{feedback}}, feedback};
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(in_valid || rst);
+
+  always_ff @(posedge bit_clk) begin
+    {upper_q, low_q} <= {crc[6:0] & {7{keep}}, (crc[7] && keep) ^ (data && !rst)};
+  end
 endmodule

@@ -1,5 +1,5 @@
-// Works out the next CRC from the flops with one XOR, and lets the inputs choose among the results
-// last of all. A clock gate takes the enable out of that path. The XORs are doubled.
+// The XORs of bits 1 and 2 are put off by a cycle, to the way out, so no flop is more than one XOR
+// from the next. The two busiest flops have copies for the outputs.
 module crc8_serial (
   input  logic       clk,
   input  logic       rst,
@@ -9,21 +9,26 @@ module crc8_serial (
   output logic [7:0] crc,
   output logic       intact
 );
-  logic [1:0] tapped;
-  logic       keep, one, zero, seed;
-  assign tapped = crc[1:0] ^ {2{crc[7]}};
-  assign keep = !rst && !first;
-  assign one  = keep && data;
-  assign zero = keep && !data;
-  assign seed = !rst && first && data;
-  assign intact = crc == 8'h00;
+  // Bit 1 of the CRC is state[1] ^ state[0], and bit 2 is state[2] ^ state[0].
+  logic [7:0] state, state_d, state_n_q;
+  logic       keep, one, lowest_q, top_q;
 
-  logic bit_en, bit_clk;
-  always_latch if (!clk) bit_en = in_valid || rst;
-  assign bit_clk = clk & bit_en;
+  assign state = ~state_n_q;
+  assign keep  = !rst && !first;
+  assign one   = !rst && data;
+  assign state_d = {{state[6:3], state[2] ^ state[0], state[1] ^ state[0], state[0]}
+                    & {7{keep}}, (state[7] && keep) ^ one};
+
+  logic bit_en_l, bit_clk;
+  always_latch if (!clk) bit_en_l = in_valid || rst;
+  assign bit_clk = clk & bit_en_l;
 
   always_ff @(posedge bit_clk) begin
-    crc[7:3] <= crc[6:2] & {5{keep}};
-    crc[2:0] <= {tapped, crc[7]} & {3{zero}} | ~{tapped, crc[7]} & {3{one}} | {3{seed}};
+    state_n_q <= ~state_d;
+    lowest_q  <= (top_q && keep) ^ one;
+    top_q     <= state_d[7];
   end
+
+  assign crc    = {top_q, ~state_n_q[6:3], ~state_n_q[2:1] ^ {2{lowest_q}}, lowest_q};
+  assign intact = &state_n_q;
 endmodule

@@ -1,5 +1,5 @@
-// Counts with a feedback shift register that inverts as it shifts, so that a step is one XOR and
-// clearing a bit is one NOR. Its last value has to be worked out at elaboration.
+// A feedback shift register counts. Sixty steps from its start it differs from that in the top bit
+// alone, so one decode both wraps it and reports the change. `level` and `pressed` come from logic.
 module debouncer (
   input  logic clk,
   input  logic rst,
@@ -7,24 +7,20 @@ module debouncer (
   output logic level,
   output logic pressed
 );
-  function automatic [5:0] next(input [5:0] state);
-    next = {~state[4:0], state[5] ^ state[4]};
-  endfunction
+  // The start is 010010 in a register that shifts without inverting. Stored against it, it is zero.
+  localparam logic [5:0] Start = 6'b010010;
 
-  function automatic [5:0] after(input int steps);
-    after = 6'd0;
-    for (int i = 0; i < steps; i++) after = next(after);
-  endfunction
-  localparam logic [5:0] LAST = after(59);
+  logic [5:0] count_q, count;
+  logic       before_q, changed;
 
-  logic [5:0] count_q;
-  logic       differs, done;
-  assign differs = !rst && button != level;
-  assign done = count_q == LAST;
+  assign count   = count_q ^ Start;
+  assign changed = count_q == 6'b100000;
+  assign level   = before_q ^ changed;
+  assign pressed = changed && !before_q;
 
   always_ff @(posedge clk) begin
-    count_q <= differs && !done ? next(count_q) : 6'd0;
-    level   <= !rst && (done ? button : level);
-    pressed <= differs && done && button;
+    before_q <= level && !rst;
+    if (rst || button == level) count_q <= 6'd0;
+    else count_q <= {count[4:0], count[5] != count[4] || changed} ^ Start;
   end
 endmodule

@@ -1,5 +1,6 @@
-// A linear-feedback shift register counts a cycle behind the button, cleared straight from a flop,
-// and its last value is decoded a cycle ahead. That costs two more flops.
+// There is no counter. Flags for ever longer runs of ones, and of zeros, each join two shorter
+// runs, so every flop is one gate from the next. The delay lines between them take over a hundred
+// flops.
 module debouncer (
   input  logic clk,
   input  logic rst,
@@ -7,23 +8,42 @@ module debouncer (
   output logic level,
   output logic pressed
 );
-  function automatic [5:0] after(input int steps);
-    after = 6'd0;
-    for (int i = 0; i < steps; i++) after = {after[4:0], after[5] ~^ after[4]};
-  endfunction
-  localparam logic [5:0] NEARLY = after(57);
+  logic high, low, ones, zeros, rose_n_q, held_n_q;
 
-  logic [5:0] count_q;
-  logic [1:0] nearly_q;
-  logic       counting_q, counted_q, done;
-  assign done = counting_q && counted_q && &nearly_q;
+  assign high = button && !rst;
+  assign low  = !button && !rst;
+
+  steady_run of_ones (.clk, .sample(high), .run(ones));
+  steady_run of_zeros (.clk, .sample(low), .run(zeros));
+
+  assign level = !(rose_n_q && held_n_q);
 
   always_ff @(posedge clk) begin
-    counting_q <= !rst && button != level && !done;
-    counted_q  <= counting_q;
-    count_q    <= counting_q ? {count_q[4:0], count_q[5] ~^ count_q[4]} : 6'd0;
-    nearly_q   <= {count_q[5:3] == NEARLY[5:3], count_q[2:0] == NEARLY[2:0]};
-    level      <= !rst && (done ? button : level);
-    pressed    <= !rst && done && button && !level;
+    rose_n_q <= !(high && ones);
+    held_n_q <= !(level && (high || (low && !zeros)));
+    pressed  <= high && ones && held_n_q && rose_n_q;
+  end
+endmodule
+
+// `run` is high if `sample` was high in each of the last 59 cycles.
+module steady_run (
+  input  logic clk,
+  input  logic sample,
+  output logic run
+);
+  // Bit 0 of each is the flag for a run of that length. The others are its past values.
+  logic [1:0]  one_q;
+  logic [3:0]  three_n_q;
+  logic [7:0]  seven_q;
+  logic [14:0] fifteen_n_q;
+  logic [28:0] thirty_q;
+
+  always_ff @(posedge clk) begin
+    one_q       <= {one_q[0], sample};
+    three_n_q   <= {three_n_q[2:0], !(sample && one_q[0] && one_q[1])};
+    seven_q     <= {seven_q[6:0], sample && !three_n_q[0] && !three_n_q[3]};
+    fifteen_n_q <= {fifteen_n_q[13:0], !(sample && seven_q[0] && seven_q[7])};
+    thirty_q    <= {thirty_q[27:0], sample && !fifteen_n_q[0] && !fifteen_n_q[14]};
+    run         <= sample && thirty_q[0] && thirty_q[28];
   end
 endmodule

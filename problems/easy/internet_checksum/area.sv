@@ -1,5 +1,5 @@
-// One register on a gated clock is both sum and result: it is cleared as it is read for the next
-// packet. Each carry waits in a flop for the next addition, and ripples into the output.
+// One register on a gated clock is both sum and result. A bare carry chain finds the end-around
+// carry first, so a single ripple adder is enough. The path runs through both.
 module internet_checksum (
   input  logic        clk,
   input  logic        rst,
@@ -9,26 +9,33 @@ module internet_checksum (
   output logic        out_valid,
   output logic [15:0] checksum
 );
-  function automatic [16:0] ripple(input [16:0] p, input [16:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 17; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+  logic [15:0] sum, total;
+  logic        more, carry;
+
+  // Stored inverted, which saves gates.
+  logic more_n_q;
+
+  assign more = ~more_n_q;
+
+  assign sum = more ? ~checksum : 16'd0;
+
+  always @* begin
+    carry = 1'b0;
+    for (int i = 0; i < 16; i++) carry = (sum[i] && word[i]) || (carry && (sum[i] || word[i]));
+    for (int i = 0; i < 16; i++) begin
+      total[i] = sum[i] ^ word[i] ^ carry;
+      carry    = (sum[i] && word[i]) || (carry && (sum[i] || word[i]));
     end
-  endfunction
+  end
 
-  logic [15:0] sum_q;
-  logic        carry_q, fresh_q;
-  assign checksum = ~16'(ripple(17'(sum_q), 17'd0, carry_q));
-
-  logic word_en, word_clk;
-  always_latch if (!clk) word_en = in_valid || rst;
-  assign word_clk = clk & word_en;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic word_clk;
+  assign word_clk = clk || !(in_valid || rst);
 
   always_ff @(posedge clk) out_valid <= in_valid && last && !rst;
+
   always_ff @(posedge word_clk) begin
-    fresh_q <= last || rst;
-    {carry_q, sum_q} <= ripple(fresh_q ? 17'd0 : 17'(sum_q), 17'(word), carry_q && !fresh_q);
+    more_n_q <= ~(!last && !rst);
+    checksum <= ~total;
   end
 endmodule

@@ -1,5 +1,5 @@
-// Adds in 2-bit pieces whose carries wait in flops, and go round the ring one piece a cycle. Two
-// more stages settle the carries that are left at the end. It takes about 90 flops.
+// A carry-save accumulator whose carries go round the ring. Three more stages settle those that are
+// left at the end, with a prefix tree on the ring. It takes about 150 flops.
 module internet_checksum (
   input  logic        clk,
   input  logic        rst,
@@ -9,48 +9,54 @@ module internet_checksum (
   output logic        out_valid,
   output logic [15:0] checksum
 );
-  logic [15:0] addend, sum_q, half_q, half2_q, carries_q;
-  logic [7:0]  carry_q, carry_in;
-  logic [15:0] spread, make, pass, make_q, pass_q, carries;
-  logic        fresh_q;
+  logic [15:0] kept, carries_n_q, sums, carries, sums1_q, carries1_q, make, pass, make2, pass2;
+  logic [15:0] half2_q, half3_q, make4, pass4, make8_q, pass8_q, make16;
   logic [2:0]  valid_q;
-  assign addend = in_valid ? word : 16'd0;
-  assign carry_in = {carry_q[6:0], carry_q[7]};
-  assign checksum = half2_q ~^ carries_q;
-  assign out_valid = valid_q[2];
 
-  function automatic [15:0] turn(input [15:0] bits, input int places);
-    turn = bits << places | bits >> 16 - places;
+  // Stored inverted, which saves gates.
+  logic [15:0] make2_n_q, pass2_n_q, sums_n_q;
+
+  assign make2 = ~make2_n_q;
+  assign pass2 = ~pass2_n_q;
+  assign kept  = ~sums_n_q;
+
+  function automatic logic [15:0] turn(input logic [15:0] bits, input int places);
+    turn = 16'({bits, bits} >> 16 - places);
   endfunction
 
-  // A prefix tree on a ring, since the top carry comes back in at the bottom.
-  always @* begin
-    for (int i = 0; i < 8; i++) spread[2*i+:2] = {1'b0, carry_in[i]};
-    make = sum_q & spread;
-    pass = sum_q | spread;
-    for (int span = 1; span < 4; span *= 2) begin
-      make |= pass & turn(make, span);
-      pass &= turn(pass, span);
-    end
+  assign sums    = (kept ^ word) ^ ~carries_n_q;
+  assign carries = turn((kept & word) | (~carries_n_q & (kept ^ word)), 1);
+
+  logic word_en_l, word_clk;
+  always_latch if (!clk) word_en_l = in_valid || rst;
+  assign word_clk = clk & word_en_l;
+
+  always_ff @(posedge word_clk) begin
+    sums_n_q    <= ~(last || rst ? 16'd0 : sums);
+    carries_n_q <= last || rst ? 16'hffff : ~carries;
   end
 
-  logic [15:0] make8;
-  assign make8 = make_q | pass_q & turn(make_q, 4);
-  assign carries = turn(make8 | pass_q & turn(pass_q, 4) & turn(make8, 8), 1);
+  assign make   = sums1_q & carries1_q;
+  assign pass   = sums1_q | carries1_q;
+  assign make4  = make2 | (pass2 & turn(make2, 2));
+  assign pass4  = pass2 & turn(pass2, 2);
+  assign make16 = make8_q | (pass8_q & turn(make8_q, 8));
 
   always_ff @(posedge clk) begin
-    fresh_q <= rst || in_valid && last;
     valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid && last};
-    for (int i = 0; i < 8; i++) begin
-      {carry_q[i], sum_q[2*i+:2]} <=
-          fresh_q ? 3'(addend[2*i+:2]) : 3'(addend[2*i+:2]) + 3'(sum_q[2*i+:2]) + 3'(carry_in[i]);
-    end
 
-    half_q <= sum_q ^ spread;
-    make_q <= make;
-    pass_q <= pass;
+    sums1_q    <= sums;
+    carries1_q <= carries;
 
-    half2_q   <= half_q;
-    carries_q <= carries;
+    half2_q   <= sums1_q ^ carries1_q;
+    make2_n_q <= ~(make | (pass & turn(make, 1)));
+    pass2_n_q <= ~(pass & turn(pass, 1));
+
+    half3_q <= half2_q;
+    make8_q <= make4 | (pass4 & turn(make4, 4));
+    pass8_q <= pass4 & turn(pass4, 4);
   end
+
+  assign checksum  = half3_q ~^ turn(make16, 1);
+  assign out_valid = valid_q[2];
 endmodule

@@ -1,5 +1,6 @@
-// One register on a gated clock, with the carry put off to the next addition. The adder sees zero
-// between words, and the final increment and the outputs move only for a result. That adds gates.
+// One register on a gated clock, with the carry put off to the next addition. The adder's input
+// rests between words, and the final increment and the outputs move only for a result. That adds
+// gates.
 module internet_checksum (
   input  logic        clk,
   input  logic        rst,
@@ -9,27 +10,34 @@ module internet_checksum (
   output logic        out_valid,
   output logic [15:0] checksum
 );
-  function automatic [16:0] ripple(input [16:0] p, input [16:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 17; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+  logic [15:0] sum_q, sum, held, total, shown;
+  logic        carry_q, more_q, carry, chain;
+
+  assign sum   = more_q ? sum_q : 16'd0;
+  assign held  = in_valid ? word : 16'd0;
+  assign shown = out_valid ? sum_q : 16'd0;
+
+  always @* begin
+    carry = carry_q && more_q;
+    chain = carry_q && out_valid;
+    for (int i = 0; i < 16; i++) begin
+      total[i]    = sum[i] ^ held[i] ^ carry;
+      carry       = (sum[i] && held[i]) || (carry && sum[i] != held[i]);
+      checksum[i] = shown[i] == chain;
+      chain       = shown[i] && chain;
     end
-  endfunction
+  end
 
-  logic [15:0] sum_q;
-  logic        carry_q, fresh_q;
-  assign checksum = ~16'(ripple(out_valid ? 17'(sum_q) : 17'd0, 17'd0, carry_q && out_valid));
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic word_clk, packet_clk;
 
-  logic word_en, word_clk;
-  always_latch if (!clk) word_en = in_valid || rst;
-  assign word_clk = clk & word_en;
+  assign word_clk   = clk || !in_valid;
+  assign packet_clk = clk || !(rst || out_valid || (in_valid && (last || !more_q)));
 
-  always_ff @(posedge clk) out_valid <= in_valid && last && !rst;
-  always_ff @(posedge word_clk) begin
-    fresh_q <= last || rst;
-    {carry_q, sum_q} <=
-        ripple(fresh_q ? 17'd0 : 17'(sum_q), in_valid ? 17'(word) : 17'd0, carry_q && !fresh_q);
+  always_ff @(posedge word_clk) {carry_q, sum_q} <= {carry, total};
+
+  always_ff @(posedge packet_clk) begin
+    more_q    <= in_valid && !last && !rst;
+    out_valid <= in_valid && last && !rst;
   end
 endmodule

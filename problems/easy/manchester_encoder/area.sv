@@ -11,13 +11,21 @@ module manchester_encoder (
   logic [7:0] byte_l;
   logic [3:0] count_q;
   logic       open;
-  assign line = busy && byte_l[count_q[3:1]] == count_q[0];
-  // busy changes only while the clock is high, so this can't glitch.
+
+  // Stored inverted, which saves gates.
+  logic busy_n_q;
+
+  assign busy = ~busy_n_q;
+
+  assign line = busy && |(byte_l & (8'd1 << count_q[3:1])) == count_q[0];
+
+  // `busy` changes only while the clock is high, so this can't glitch.
   assign open = !clk && !busy;
 
-  always_latch if (open) byte_l <= data;
+  always_latch if (open) byte_l = data;
+
   always_ff @(posedge clk) begin
-    busy    <= !rst && (busy ? !(&count_q) : send);
-    count_q <= busy ? count_q + 4'd1 : 4'd0;
+    busy_n_q <= ~(!rst && (busy ? !(&count_q) : send));
+    count_q  <= busy ? count_q ^ {&count_q[2:0], &count_q[1:0], count_q[0], 1'b1} : 4'd0;
   end
 endmodule

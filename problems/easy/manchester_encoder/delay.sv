@@ -1,5 +1,5 @@
-// Shifts all 16 half-bits out of one register, while a second carries a one for each half-bit that
-// is left. No flop is more than a gate from the next, but there are 32 of them.
+// Shifts all 16 half-bits out of one register, while a token counts them. Each pair of bits has its
+// own copy of the state, so no flop drives many gates. It takes about fifty flops.
 module manchester_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,15 +8,35 @@ module manchester_encoder (
   output logic       busy,
   output logic       line
 );
-  logic [15:0] levels_q, left_q, levels;
-  logic        idle_q;
-  for (genvar i = 0; i < 8; i++) assign levels[2*i+:2] = {data[i], !data[i]};
-  assign busy = left_q[0];
-  assign line = busy && levels_q[0];
+  logic [16:0] levels;
+  logic [15:0] token_q;
+  logic [3:0]  idle_q, busy_q;
+  logic        shown_q, taking_q, last_q, going_q;
 
+  assign busy       = shown_q;
+  assign line       = shown_q && levels[0];
+  assign levels[16] = 1'b0;
+
+  // The token is a 0 in the odd places, so that a step is one inverting gate.
   always_ff @(posedge clk) begin
-    left_q <= rst ? 16'd0 : left_q >> 1 | {16{send && !busy}};
-    idle_q <= rst || (idle_q ? !send : !left_q[1]);
-    levels_q <= idle_q ? levels : levels_q >> 1;
+    token_q  <= rst ? 16'haaaa : {~token_q[14:0], send && taking_q};
+    taking_q <= rst || !token_q[15] || (taking_q && !send);
+    shown_q  <= !rst && token_q[15] && (shown_q || send);
+    idle_q   <= {4{rst || last_q}} | (idle_q & {4{!send}});
+    busy_q   <= {4{!rst && going_q}} & (busy_q | {4{send}});
+    last_q   <= !rst && token_q[14];
+    going_q  <= !(token_q[14] && !rst && shown_q);
+  end
+
+  for (genvar i = 0; i < 16; i++) begin : g_half
+    logic level, level_q;
+
+    assign level     = data[i/2] == 1'(i);
+    assign levels[i] = level_q ^ 1'(i);
+
+    always_ff @(posedge clk) begin
+      if (i % 2 == 1) level_q <= !((levels[i+1] || idle_q[i/4]) && (level || busy_q[i/4]));
+      else level_q <= (levels[i+1] && !idle_q[i/4]) || (level && !busy_q[i/4]);
+    end
   end
 endmodule

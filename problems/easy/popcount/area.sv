@@ -1,5 +1,5 @@
-// Adds two bits a cycle, picked from the word that the source holds. One full adder and an
-// incrementer replace the tree, and a clock gate the enables. A word takes 16 cycles.
+// Adds two bits a cycle, picked from the word that the source holds, in whatever order the step
+// register takes. The last sum goes straight to the output. A word takes 16 cycles.
 module popcount (
   input  logic        clk,
   input  logic        rst,
@@ -10,21 +10,44 @@ module popcount (
   input  logic        out_ready,
   output logic [5:0]  count
 );
-  logic [4:0] step_q;
-  logic [1:0] pair, low;
-  logic       clear, enable_l, gclk;
+  // A shift register that visits all 16 states. It inverts as it shifts, so clearing is a NOR.
+  function automatic logic [3:0] next(input logic [3:0] state);
+    next = {~state[2:0], state[3] ~^ (state[2] || (state[1] && !state[0]))};
+  endfunction
 
-  assign out_valid = step_q[4];
+  // bits[index], as products of sums, which need the smallest gates.
+  function automatic logic pick(input logic [15:0] bits, input logic [3:0] index);
+    logic [7:0] others;
+    others = ~(8'd1 << index[2:0]);
+    pick   = index[3] ? &(bits[15:8] | others) : &(bits[7:0] | others);
+  endfunction
+
+  logic [4:0] count_q;
+  logic [3:0] step_q;
+  logic       low, high, carry, clear;
+
+  assign out_valid = step_q == 4'b0111;
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
-  assign pair      = word[{step_q[3:0], 1'b0}+:2];
-  assign low       = 2'(count[0]) + 2'(pair[0]) + 2'(pair[1]);
+  assign clear     = out_valid || !in_valid;
+  assign low       = pick(word[15:0], step_q);
+  assign high      = pick(word[31:16], step_q);
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  always @* begin
+    count[0] = count_q[0] ^ (low ^ high);
+    carry    = (low && high) || (count_q[0] && (low ^ high));
+    for (int i = 1; i < 5; i++) begin
+      count[i] = count_q[i] ^ carry;
+      carry    = count_q[i] && carry;
+    end
+    count[5] = carry;
+  end
 
-  always_ff @(posedge gclk) begin
-    step_q <= clear ? 5'd0 : step_q + 5'd1;
-    count  <= clear ? 6'd0 : {count[5:1] + 5'(low[1]), low[0]};
+  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
+
+  always_ff @(posedge step_clk) begin
+    step_q  <= clear ? 4'd0 : next(step_q);
+    count_q <= clear ? 5'd0 : count[4:0];
   end
 endmodule

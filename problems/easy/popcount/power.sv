@@ -1,5 +1,6 @@
-// No registers: the adder tree answers in the cycle of the offer, and its input is held at zero in
-// between. The whole tree lies on the path from input to output.
+// No registers: a tree of full adders answers in the cycle of the offer, and its input is held
+// still in between. Bits that settle together are added together, which keeps glitches few. The
+// path is long.
 module popcount (
   input  logic        clk,
   input  logic        rst,
@@ -10,14 +11,33 @@ module popcount (
   input  logic        out_ready,
   output logic [5:0]  count
 );
-  logic [31:0] isolated;
+  for (genvar weight = 0; weight < 5; weight++) begin : g_weight
+    localparam int Adders = 16 >> weight;
 
-  assign isolated  = in_valid ? word : 32'd0;
+    logic [Adders-1:0] sums, carries;
+    logic [2*Adders-1:0] bits;
+
+    if (weight == 0) assign bits = word & {32{in_valid}};
+    else assign bits = g_weight[weight-1].carries;
+
+    // Each adder takes three bits from a queue, and its sum joins the back.
+    logic [3*Adders:0] queue;
+
+    always @* begin
+      queue               = '0;
+      queue[2*Adders-1:0] = bits;
+      for (int i = 0; i < Adders; i++) begin
+        sums[i]    = (queue[3*i] ^ queue[3*i+1]) ^ queue[3*i+2];
+        carries[i] = (queue[3*i] && queue[3*i+1]) || (queue[3*i+2] && (queue[3*i] || queue[3*i+1]));
+        if (i < Adders - 1) queue[2*Adders+i] = sums[i];
+      end
+    end
+
+    assign count[weight] = sums[Adders-1];
+  end
+
+  assign count[5] = g_weight[4].carries;
+
   assign out_valid = in_valid;
   assign in_ready  = out_ready;
-
-  always @* begin
-    count = 6'd0;
-    for (int i = 0; i < 32; i++) count = count + 6'(isolated[i]);
-  end
 endmodule

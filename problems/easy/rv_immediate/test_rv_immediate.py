@@ -43,5 +43,4 @@ test_rv_immediate = Problem(
         decode, assume=lambda instruction: instruction % 128 in FORMATS, stimulus=instructions
     ),
     topics=["riscv"],
-    shared={"area": "delay", "power": "delay"},
 )

@@ -1,5 +1,5 @@
-// A tree that merges counts of neighbouring fields, with a register after the edges between bits
-// are found, after the nibbles and after the halves. It costs about 70 flops.
+// A tree that merges the counts of neighbouring fields. A field of sign bits alone counts all ones,
+// so a merge is one gate, and the ranks take turns to be inverted. It costs about 50 flops.
 module sign_run (
   input  logic               clk,
   input  logic               rst,
@@ -8,30 +8,40 @@ module sign_run (
   output logic               out_valid,
   output logic [4:0]         count
 );
-  logic [31:0] edges_q;
-  logic [7:0]  quiet_q;
-  logic [15:0] nibble_q;
-  logic [7:0]  half_q;
-  logic        upper_quiet_q;
+  logic [32:0] padded;
+  logic [31:0] edges;
+  logic [15:0] nibbles_q;
+  logic [11:0] bytes_n_q;
+  logic [7:0]  busy1_q, halves_q;
+  logic [3:0]  quiet2_q;
+  logic [2:0]  valid_q;
+  logic        busy3_q;
 
-  function automatic [3:0] merge(input [3:1] quiet, input [7:0] counts);
-    if (quiet[3] && quiet[2]) merge = {1'b1, quiet[1], quiet[1] ? counts[1:0] : counts[3:2]};
-    else merge = {1'b0, quiet[3], quiet[3] ? counts[5:4] : counts[7:6]};
-  endfunction
-
-  assign count = {upper_quiet_q, upper_quiet_q ? half_q[3:0] : half_q[7:4]};
-
-  logic [2:0] valid_q;
-  always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+  assign padded    = {value, 1'b0};
+  assign edges     = {value[31:1] ^ value[30:0], 1'b1};
   assign out_valid = valid_q[2];
+
   always_ff @(posedge clk) begin
-    edges_q <= {value[31:1] ^ value[30:0], 1'b1};
+    valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+
     for (int i = 0; i < 8; i++) begin
-      quiet_q[i]      <= edges_q[4*i+:4] == 4'd0;
-      nibble_q[2*i+1] <= edges_q[4*i+2+:2] == 2'd0;
-      nibble_q[2*i]   <= !edges_q[4*i+3] && (edges_q[4*i+2] || !edges_q[4*i+1]);
+      busy1_q[i]       <= i == 0 || !(&padded[4*i+:5] || padded[4*i+:5] == 5'd0);
+      nibbles_q[2*i+1] <= edges[4*i+2+:2] == 2'd0;
+      nibbles_q[2*i]   <= !edges[4*i+3] && (edges[4*i+2] || !edges[4*i+1]);
     end
-    half_q        <= {merge(quiet_q[7:5], nibble_q[15:8]), merge(quiet_q[3:1], nibble_q[7:0])};
-    upper_quiet_q <= &quiet_q[7:4];
+
+    for (int i = 0; i < 4; i++) begin
+      quiet2_q[i]       <= busy1_q[2*i+:2] == 2'd0;
+      bytes_n_q[3*i+:3] <= {busy1_q[2*i+1],
+                            ~(nibbles_q[4*i+2+:2] & (nibbles_q[4*i+:2] | {2{busy1_q[2*i+1]}}))};
+    end
+
+    busy3_q <= !(&quiet2_q[3:2]);
+    for (int i = 0; i < 2; i++) begin
+      halves_q[4*i+:4] <= {quiet2_q[2*i+1],
+                             ~(bytes_n_q[6*i+3+:3] | (bytes_n_q[6*i+:3] & {3{quiet2_q[2*i+1]}}))};
+    end
   end
+
+  assign count = {!busy3_q, halves_q[7:4] & (halves_q[3:0] | {4{busy3_q}})};
 endmodule

@@ -1,5 +1,6 @@
-// One ripple subtractor also makes the comparison. A refill overflows just when 192 or more are
-// left, which two bits show, so the limit needs no comparator. The steps follow each other.
+// One ripple chain of borrows also makes the comparison, and a grant flips the bits that it marks.
+// A refill overflows just when 192 or more are left, which two bits show. The steps follow each
+// other.
 module token_bucket (
   input  logic       clk,
   input  logic       rst,
@@ -9,24 +10,31 @@ module token_bucket (
   output logic       grant,
   output logic [7:0] tokens
 );
-  function automatic [8:0] ripple(input [8:0] p, input [8:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 9; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+  logic [7:0] flips, left, filled;
+  logic       borrow, carry, full;
+
+  always @* begin
+    borrow = 1'b0;
+    for (int i = 0; i < 6; i++) begin
+      flips[i] = cost[i] ^ borrow;
+      borrow   = (cost[i] && borrow) || (flips[i] && !tokens[i]);
     end
-  endfunction
+    flips[7:6] = {borrow && !tokens[6], borrow};
+  end
 
-  logic [8:0] difference;
-  logic [7:0] left;
-  logic [4:0] eights;
-  logic       full;
-  assign difference = ripple(9'(tokens), ~9'(cost), 1'b1);
-  assign grant = request && !difference[8];
-  assign left = grant ? difference[7:0] : tokens;
-  assign eights = 5'(ripple(9'(left[7:3]), 9'd0, refill));
-  assign full = rst || refill && &left[7:6];
+  assign grant = request && (!flips[7] || tokens[7]);
+  assign left  = tokens ^ (flips & {8{grant}});
+  assign full  = rst || (refill && &left[7:6]);
 
-  always_ff @(posedge clk) tokens <= full ? 8'd200 : {eights, left[2:0]};
+  always @* begin
+    filled = left;
+    carry  = refill;
+    for (int i = 3; i < 7; i++) begin
+      filled[i] = left[i] ^ carry;
+      carry     = left[i] && carry;
+    end
+    filled[7] = left[7] || carry;
+  end
+
+  always_ff @(posedge clk) tokens <= full ? 8'd200 : filled;
 endmodule

@@ -1,5 +1,5 @@
-// The subtractor sees a cost only during a request. A refill leaves the three low bits alone, so
-// they have a clock gate of their own beside that of the rest. The gates' enables come late.
+// The chain of borrows sees a cost only during a request. A refill leaves the low three bits alone,
+// and seldom reaches the top three, so each has its own clock gate. One enable comes late.
 module token_bucket (
   input  logic       clk,
   input  logic       rst,
@@ -9,32 +9,46 @@ module token_bucket (
   output logic       grant,
   output logic [7:0] tokens
 );
-  function automatic [8:0] ripple(input [8:0] p, input [8:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 9; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+  logic [7:0] flips, left, filled;
+  logic [5:0] asked;
+  logic [1:0] eights_q;
+  logic [2:0] top_q, units_q;
+  logic       borrow, carry, full;
+
+  assign tokens = {top_q, eights_q, units_q};
+  assign asked  = cost & {6{request}};
+
+  always @* begin
+    borrow = 1'b0;
+    for (int i = 0; i < 6; i++) begin
+      flips[i] = asked[i] ^ borrow;
+      borrow   = (asked[i] && borrow) || (flips[i] && !tokens[i]);
     end
-  endfunction
+    flips[7:6] = {borrow && !tokens[6], borrow};
+  end
 
-  logic [8:0] difference;
-  logic [4:0] eights, eights_q;
-  logic [2:0] units_q;
-  logic       full;
-  assign tokens = {eights_q, units_q};
-  assign difference = ripple(9'(tokens), ~9'(cost & {6{request}}), 1'b1);
-  assign grant = request && !difference[8];
-  assign eights = difference[8] ? eights_q : difference[7:3];
-  assign full = rst || refill && &eights[4:3];
+  assign grant = request && (!flips[7] || tokens[7]);
+  assign left  = tokens ^ (flips & {{5{grant}}, 3'b111});
+  assign full  = rst || (refill && &left[7:6]);
 
-  logic eights_en, eights_clk;
-  always_latch if (!clk) eights_en = rst || refill || grant;
-  assign eights_clk = clk & eights_en;
-  logic units_en, units_clk;
-  always_latch if (!eights_clk) units_en = full || grant;
-  assign units_clk = eights_clk & units_en;
+  always @* begin
+    filled = left;
+    carry  = refill;
+    for (int i = 3; i < 7; i++) begin
+      filled[i] = left[i] ^ carry;
+      carry     = left[i] && carry;
+    end
+    filled[7] = left[7] || carry;
+  end
 
-  always_ff @(posedge eights_clk) eights_q <= full ? 5'd25 : 5'(ripple(9'(eights), 9'd0, refill));
-  always_ff @(posedge units_clk) units_q <= full ? 3'd0 : difference[2:0];
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic eights_clk, units_clk, top_clk;
+
+  assign eights_clk = clk || !(rst || refill || request);
+  assign units_clk  = eights_clk || !(full || grant);
+  assign top_clk    = eights_clk || !(rst || request || &eights_q || &top_q[2:1]);
+
+  always_ff @(posedge eights_clk) eights_q <= full ? 2'd1 : filled[4:3];
+  always_ff @(posedge top_clk) top_q <= full ? 3'd6 : filled[7:5];
+  always_ff @(posedge units_clk) units_q <= full ? 3'd0 : filled[2:0];
 endmodule

@@ -1,5 +1,5 @@
-// Counts with a feedback shift register that inverts as it shifts, so clearing a bit is one NOR.
-// Its states can't be compared by size, so a flop has to remember that the window has opened.
+// A feedback shift register counts. A thousand steps from its start it differs from that in the top
+// bit alone, so one decode wraps it and gives both reports, which need no flops of their own.
 module watchdog_timer (
   input  logic clk,
   input  logic rst,
@@ -7,25 +7,21 @@ module watchdog_timer (
   output logic early,
   output logic late
 );
-  function automatic [9:0] next(input [9:0] state);
-    next = {~state[8:0], state[9] ^ state[6]};
-  endfunction
-
-  function automatic [9:0] after(input int steps);
-    after = 10'd0;
-    for (int i = 0; i < steps; i++) after = next(after);
-  endfunction
-  localparam logic [9:0] OPENING = after(99), LAST = after(999);
+  localparam logic [9:0] Start = 10'b0101101101;
 
   logic [9:0] age_q;
-  logic       open_q, last, restart;
-  assign last = age_q == LAST;
-  assign restart = rst || kick || last;
+  logic       open_q, fresh, opening;
+
+  // No age from 1 to 98 has these five bits of age 99.
+  assign fresh   = age_q[8:0] == Start[8:0];
+  assign opening = (age_q & 10'b0011100001) == 10'b0011100000;
+
+  // `open_q` is cleared a cycle late, so at age 0 it tells when the kick came.
+  assign late  = fresh && age_q[9];
+  assign early = fresh && !open_q;
 
   always_ff @(posedge clk) begin
-    age_q  <= restart ? 10'd0 : next(age_q);
-    open_q <= !restart && (open_q || age_q == OPENING);
-    early  <= !rst && kick && !open_q;
-    late   <= !rst && !kick && last;
+    open_q <= rst || (!fresh && (open_q || (opening && !kick)));
+    age_q  <= rst || kick ? Start : {~age_q[8:0], age_q[9] != age_q[6] || fresh};
   end
 endmodule

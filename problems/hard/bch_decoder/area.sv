@@ -1,5 +1,5 @@
-// Searches only the seven data places. A trace tells whether the locator has roots anywhere, and
-// the syndromes share a first fold of the word, which adds depth.
+// Majority logic: a bit is wrong if three of its four parity checks fail, so there is no field
+// arithmetic. The word is beyond repair just when three checks that are five apart all fail.
 module bch_decoder (
   input  logic        clk,
   input  logic        rst,
@@ -9,59 +9,30 @@ module bch_decoder (
   output logic [6:0]  data,
   output logic [1:0]  errors
 );
-  logic        rootless;
-  logic [1:0]  errors_d;
-  logic [3:0]  s1, s3, constant;
-  logic [6:0]  data_d;
-  logic [27:0] terms;
-
-  // In GF(16), modulo x^4 + x + 1, with entry 0 last: the cubes, and for each s1 the
-  // bits of s3 whose parity is the trace of s3 / s1^3. The locator has roots when that trace is 0.
-  localparam logic [63:0] Cubes = 64'hc8a8cffa11acf810;
-  localparam logic [63:0] Traces = 64'hd7b7d99b88bd9780;
-
-  // Places that are five apart have the same cube, and their powers add up to zero.
-  function automatic logic [7:0] syndromes(input logic [14:0] bits);
-    logic [4:0] folded;
-    logic [9:0] spread;
-    folded = bits[4:0] ^ bits[9:5] ^ bits[14:10];
-    spread = bits[9:0] ^ {2{bits[14:10]}};
-    syndromes[0] = ^(spread & 10'b0110010001);
-    syndromes[1] = ^(spread & 10'b1010110010);
-    syndromes[2] = ^(spread & 10'b0101100100);
-    syndromes[3] = ^(spread & 10'b1011001000);
-    syndromes[4] = ^(folded & 5'b10001);
-    syndromes[5] = ^(folded & 5'b11000);
-    syndromes[6] = ^(folded & 5'b10100);
-    syndromes[7] = ^(folded & 5'b11110);
+  // Every codeword passes these 15 checks. Four of them see each bit, and share no other bit.
+  function automatic logic [14:0] turn(input logic [14:0] bits, input int places);
+    turn = 15'({bits, bits} >> places);
   endfunction
 
-  // s1 X^2 + s1^2 X is linear in s1. This holds the image of each bit of s1, for each data place X.
-  localparam logic [111:0] Images = 112'h49b4_a9e3_7ce5_3b85_7231_dbd2_a737;
+  logic [14:0] checks;
+  logic [6:0]  first, second, third, fourth, wrong;
+  logic [4:0]  low, middle, high;
+  logic        hopeless, several, some;
 
-  function automatic logic [27:0] locators(input logic [3:0] s);
-    locators = 28'd0;
-    for (int i = 0; i < 7; i++) begin
-      for (int j = 0; j < 4; j++) begin
-        locators[4*i+:4] = locators[4*i+:4] ^ (Images[16*i+4*j+:4] & {4{s[j]}});
-      end
-    end
-  endfunction
+  assign checks = (word ^ turn(word, 1)) ^ (turn(word, 3) ^ turn(word, 7));
 
-  assign {s3, s1} = syndromes(word);
-  assign constant = Cubes[{s1, 2'd0}+:4] ^ s3;
-  assign terms    = locators(s1);
-  assign rootless = ^(Traces[{s1, 2'd0}+:4] & s3);
+  assign {first, second, third, fourth} = {checks[14:8], checks[13:7], checks[11:5], checks[7:1]};
+  assign wrong = (first & second & (third | fourth)) | (third & fourth & (first | second));
 
-  for (genvar i = 0; i < 7; i++) begin : g_place
-    assign data_d[i] = word[8+i] ^ (s1 != 4'd0 && terms[4*i+:4] == constant);
-  end
-
-  assign errors_d = constant == 4'd0 ? {1'b0, s1 != 4'd0} : {1'b1, s1 == 4'd0 || rootless};
+  // One error fails one check in four of the five trios. Two errors fail two in at least two trios.
+  assign {high, middle, low} = checks;
+  assign hopeless            = |(low & middle & high);
+  assign several             = |(4'((low & middle) | (high & (low | middle))));
+  assign some                = |(2'(low | middle | high));
 
   always_ff @(posedge clk) begin
     out_valid <= in_valid && !rst;
-    data      <= data_d;
-    errors    <= errors_d;
+    data      <= word[14:8] ^ (wrong & {7{!hopeless}});
+    errors    <= {hopeless || several, hopeless || (some && !several)};
   end
 endmodule

@@ -1,5 +1,6 @@
-// Gated clocks replace all hold multiplexers. The CRC, the data shifter and the state share one,
-// so they run in fields where they aren't needed. That costs power.
+// With five bits of padding, a frame and the wait after an error are both whole bytes, so one
+// counter with three jumps is all the state. The header passes through the CRC's register into
+// latches.
 module can_receiver (
   input  logic        clk,
   input  logic        rst,
@@ -14,107 +15,85 @@ module can_receiver (
   output logic [3:0]  length,
   output logic [1:0]  error
 );
-  logic bit_clk, field_clk;
+  // The counter's top four bits. Values from 8 up are the data bytes, which wrap round to the CRC.
+  localparam logic [3:0] CrcLow = 4'd1, Tail = 4'd2, Recover = 4'd3, Idle = 4'd5, Control = 4'd7;
+  localparam logic [2:0] Padding = 3'd5;
 
-  assign bit_clk = clk;
+  logic [14:0] crc_q;
+  logic [6:0]  count_now, count;
+  logic [4:0]  history_q;
+  logic [3:0]  octet;
+  logic        carry, ends, stuff, in_control, in_tail, in_recovery, idle, delimiter, plain;
+  logic        stuff_error, form_error, crc_error, fault, to_recover, to_idle, to_crc, good_q;
 
-  // The top bit marks the fields that are stuffed.
-  localparam logic [2:0] IDLE = 3'b000, TAIL = 3'b001, RECOVER = 3'b010;
-  localparam logic [2:0] ARBITRATION = 3'b100, CONTROL = 3'b101, DATA = 3'b111, CRC = 3'b110;
+  // Stored inverted, which saves gates.
+  logic [6:0] count_n_q;
 
-  logic [14:0] crc_q, crc_d;
-  logic [3:0]  count_q, count_d, final_count;
-  logic [2:0]  state_q, state_d, following, bytes_q, bytes_d, run_q, run_d;
-  logic [4:0]  pulses;
-  logic        last_q, stuff, same, first, ends, stuff_error, form_error, crc_error, fault;
-  logic        field_bit;
+  assign count_now = ~count_n_q;
 
-  // The count stops at these values, so testing their ones is enough.
+  assign octet       = count_now[6:3];
+  assign ends        = &count_now[2:0];
+  assign in_control  = octet == Control;
+  assign in_tail     = octet == Tail;
+  assign in_recovery = octet == Recover || octet == Recover + 4'd1;
+  assign idle        = octet == Idle && !count_now[1];
+  assign delimiter   = octet == CrcLow && ends;
+  assign stuff       = (octet[3] || octet[2] == octet[1]) && (&history_q || history_q == 5'd0);
+
   always @* begin
-    case (state_q)
-      ARBITRATION: {final_count, following} = {4'd11, CONTROL};
-      CONTROL: {final_count, following} = {4'd5, remote || {length[2:0], rx} == '0 ? CRC : DATA};
-      DATA: {final_count, following} = {4'd7, bytes_d == (length[2:0] & {3{!length[3]}})
-          ? CRC : DATA};
-      CRC: {final_count, following} = {4'd14, TAIL};
-      TAIL: {final_count, following} = {4'd8, IDLE};
-      IDLE: {final_count, following} = {4'd0, rx ? IDLE : ARBITRATION};
-      default: {final_count, following} = {4'd10, rx ? IDLE : RECOVER};
-    endcase
+    carry = 1'b1;
+    for (int i = 0; i < 7; i++) begin
+      count[i] = count_now[i] ^ carry;
+      carry    = count_now[i] && carry;
+    end
   end
 
-  assign ends        = state_q == IDLE || (count_q & final_count) == final_count;
-  assign first       = count_q == '0;
-  assign stuff       = run_q[2];
-  assign same        = rx == last_q;
-  assign field_bit   = sample && !stuff;
-  assign stuff_error = stuff && same;
-  assign form_error  = !stuff
-      && (rx ? state_q == CONTROL && first : state_q == TAIL && count_q != 4'd1);
-  assign crc_error   = !stuff && rx && state_q == TAIL && first && crc_q != '0;
-  assign fault       = stuff_error || form_error || crc_error;
+  assign stuff_error = stuff && rx == history_q[0];
+  assign form_error  = rx ? in_control && count_now[2:0] == 3'd2
+                          : delimiter || (in_tail && count_now[2:0] != 3'd0);
+  assign crc_error = rx && delimiter && crc_q != 15'd0;
+  assign fault     = stuff || form_error || crc_error;
 
-  assign state_d = rst ? IDLE : fault ? RECOVER : ends ? following : state_q;
-  assign count_d = fault || ends || state_q == RECOVER && !rx ? '0 : count_q + 4'd1;
-  assign bytes_d = state_q[1] ? bytes_q + 3'd1 : '0;
-  assign crc_d   = state_q[2] ? (crc_q << 1) ^ (15'h4599 & {15{crc_q[14] != rx}}) : '0;
-  assign run_d   = !rst && state_q[2] && same && !stuff && !form_error
-      ? {run_q[1] && !run_q[0], run_q[0], !run_q[1]} : '0;
+  // The first byte count that has all the ones of `length` is `length` itself.
+  assign to_recover = !rst && (fault || (in_recovery && !rx));
+  assign to_idle    = rst || (ends && (in_tail || octet == Recover + 4'd1)) || (idle && rx);
+  assign to_crc     = ends && count[6] && (remote || (!length[3] && &(count[5:3] | ~length[2:0])));
 
-  assign pulses = {5{!rst && sample}} & {
-    !stuff && state_q == DATA && ends,
-    !stuff && state_q == TAIL && first && !fault,
-    state_q == TAIL && ends && rx,
-    form_error || crc_error,
-    stuff_error || crc_error
-  };
+  // The enables settle while the clock is high, so OR gates can stop the clock without a glitch.
+  logic sample_clk, field_clk;
 
-  gated_word #(12) arbitration (
-    .clk(bit_clk),
-    .en (field_bit && state_q == ARBITRATION),
-    .d  ({identifier[9:0], remote, rx}),
-    .q  ({identifier, remote})
-  );
-  gated_word #(4) control (
-    .clk(bit_clk), .en(field_bit && state_q == CONTROL), .d({length[2:0], rx}), .q(length)
-  );
+  assign sample_clk = clk || !(rst || sample);
+  assign field_clk  = sample_clk || !(rst || !stuff || stuff_error);
 
-  gated_word #(4) stuffing (.clk, .en(rst || sample), .d({run_d, rx}), .q({run_q, last_q}));
-  gated_word #(3) counter (.clk, .en(field_bit && ends), .d(bytes_d), .q(bytes_q));
-  clock_gate field_gate (.clk, .en(rst || sample && (!stuff || same)), .gclk(field_clk));
+  // The CRC needs no clearing: without feedback, its first 15 bits push out whatever it held.
+  assign plain = octet[3:2] == 2'b01 && !(in_control && count_now[2]);
+
+  always_ff @(posedge sample_clk) history_q <= {history_q[3:0], rx || rst};
 
   always_ff @(posedge field_clk) begin
-    state_q <= state_d;
-    count_q <= count_d;
-    crc_q   <= crc_d;
-    data    <= {data[6:0], rx};
+    if (to_recover) count_n_q <= ~({Recover, Padding});
+    else if (to_idle) count_n_q <= ~({Idle, Padding});
+    else count_n_q <= ~({to_crc ? 4'd0 : count[6:3], count[2:0]});
+    crc_q <= {crc_q[13:0], rx} ^ (15'h4599 & {15{crc_q[14] && !plain}});
+    data  <= {data[6:0], rx};
   end
 
-  always_ff @(posedge clk) {byte_valid, ack, frame_valid, error} <= pulses;
-endmodule
+  logic header_open, length_open;
 
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
+  assign length_open = !clk && in_control;
+  assign header_open = length_open && !count_now[2];
 
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
+  always_latch if (header_open) {identifier, remote} = crc_q[12:1];
+  always_latch if (length_open) length = {data[2:0], rx};
 
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
+  // One flop serves the three good reports. The byte that follows tells them apart.
+  always_ff @(posedge clk) begin
+    good_q <= !rst && sample && !fault && ends && (octet[3] || delimiter || in_tail);
+    error  <= {2{!rst && sample}}
+            & (stuff ? {1'b0, stuff_error} : {form_error || crc_error, crc_error});
+  end
 
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  assign ack         = good_q && in_tail;
+  assign frame_valid = good_q && !octet[3] && octet[2];
+  assign byte_valid  = good_q && !ack && !frame_valid;
 endmodule

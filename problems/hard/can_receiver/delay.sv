@@ -1,5 +1,5 @@
-// Uses the spare cycle between samples: the first cycle registers every decision, and the second
-// applies them to a one-hot state. That costs a cycle of latency and a flop for each decision.
+// The cycle of a sample registers every decision, and the spare one after it applies them to
+// one-hot states behind clock gates. Five bits of padding make a frame whole bytes. Many flops.
 module can_receiver (
   input  logic        clk,
   input  logic        rst,
@@ -14,81 +14,123 @@ module can_receiver (
   output logic [3:0]  length,
   output logic [1:0]  error
 );
+  // The first cycle's decisions.
+  logic rx_q, zero_q, sampled_n_q, field_n_q, octet_n_q, header_n_q, length_n_q;
+  logic stuff_error_q, extended_q, broken_q, delimited_q, byte_q, finished_q, recovered_q;
+
+  // The state. `bit_q` is the place in a byte, and the others say which byte it is.
   logic [14:0] crc_q;
-  logic [3:0]  count_q, bytes_q;
-  logic [3:0]  run_q;
-  logic        idle_q, arbitration_q, control_q, data_q, check_q, tail_q, recover_q;
-  logic        delimiter_q, slot_q, extension_q, rx_q, last_q, sample_q, take;
-
-  // The decisions.
-  logic take_q, same_q, start_q, shift_header_q, shift_length_q, header_done_q, length_done_q;
-  logic byte_done_q, check_done_q, tail_done_q, recovered_q, restart_q, empty_q, last_byte_q;
-  logic stuff_error_q, form_error_q, delimited_q, crc_wrong_q, feedback_q;
-
-  assign take = !rst && sample && !run_q[3];
+  logic [10:0] quiet_q;
+  logic [7:0]  bit_q, bytes_q, stops_n_q;
+  logic [4:0]  ones_q, zeros_q;
+  logic [3:0]  crc_zero_q;
+  logic        first_q, second_q, control_q, data_q, crc_high_q, crc_low_q, tail_q;
+  logic        active_q, resting_q, idle_q, deaf_q, plain_q, stuffed_q, feedback_q, clean_q;
+  logic        feedback_n_q, sound_q;
+  logic        extension_q, delimiter_q, ending_q, header_q, more_q, empty_q, crc_wrong;
+  logic        wrong_stuff_q, wrong_form_q, wrong_crc_q, counts_q, fault;
 
   always_ff @(posedge clk) begin
-    rx_q           <= rx;
-    sample_q       <= !rst && sample;
-    take_q         <= take;
-    same_q         <= rx == last_q && !run_q[3] && !(extension_q && rx)
-        && (arbitration_q || control_q || data_q || check_q);
-    feedback_q     <= rx != crc_q[14];
-    start_q        <= take && idle_q && !rx;
-    shift_header_q <= take && arbitration_q;
-    shift_length_q <= take && control_q;
-    header_done_q  <= take && arbitration_q && count_q[3] && &count_q[1:0];
-    length_done_q  <= take && control_q && count_q[2] && count_q[0];
-    byte_done_q    <= take && data_q && &count_q[2:0];
-    check_done_q   <= take && check_q && &count_q[3:1];
-    tail_done_q    <= take && tail_q && count_q[3] && rx;
-    recovered_q    <= take && recover_q && count_q[3] && count_q[1] && rx;
-    restart_q      <= idle_q || take && !rx && (recover_q || tail_q && !slot_q);
-    empty_q        <= remote || length[2:0] == '0 && !rx;
-    last_byte_q    <= bytes_q[3] || bytes_q == length;
-    stuff_error_q  <= !rst && sample && run_q[3] && rx == last_q;
-    form_error_q   <= take && (rx ? extension_q : tail_q && !slot_q);
-    delimited_q    <= take && rx && delimiter_q;
-    crc_wrong_q    <= crc_q != '0;
+    rx_q          <= rx;
+    zero_q        <= !rst && sample && !rx;
+    sampled_n_q   <= !sample || rst;
+    field_n_q     <= !(sample && (plain_q || resting_q));
+    octet_n_q     <= !(sample && ((plain_q && bit_q[7]) || resting_q));
+    header_n_q    <= !(sample && plain_q && header_q);
+    length_n_q    <= !(sample && plain_q && control_q);
+    stuff_error_q <= !rst && sample && !plain_q && (rx ? ones_q[0] : zeros_q[0]);
+    extended_q    <= !rst && sample && plain_q && rx && extension_q;
+    broken_q      <= !rst && sample && plain_q && !rx && (delimiter_q || ending_q);
+    delimited_q   <= !rst && sample && plain_q && rx && delimiter_q;
+    byte_q        <= !rst && sample && plain_q && bit_q[7] && data_q;
+    finished_q    <= !rst && sample && rx && bit_q[7] && tail_q;
+    recovered_q   <= sample && rx && quiet_q[9] && deaf_q;
+    crc_zero_q    <= {crc_q[14:12] == 3'd0, crc_q[11:8] == 4'd0, crc_q[7:4] == 4'd0,
+                      crc_q[3:0] == 4'd0};
+    stops_n_q <= ~(bytes_q & (length[3] ? 8'h80 : 8'((9'd1 << length[2:0]) >> 1)));
+    empty_q   <= remote || (length[2:0] == 3'd0 && !rx);
   end
 
-  logic fault, crc_error;
+  logic sample_en_l, sample_clk;
+  always_latch if (!clk) sample_en_l = rst || !sampled_n_q;
+  assign sample_clk = clk & sample_en_l;
 
-  assign crc_error = delimited_q && crc_wrong_q;
-  assign fault     = stuff_error_q || form_error_q || crc_error;
+  logic field_en_l, field_clk;
+  always_latch if (!clk) field_en_l = !field_n_q;
+  assign field_clk = clk & field_en_l;
+
+  logic octet_en_l, octet_clk;
+  always_latch if (!clk) octet_en_l = !octet_n_q;
+  assign octet_clk = clk & octet_en_l;
+
+  logic header_en_l, header_clk;
+  always_latch if (!clk) header_en_l = !header_n_q;
+  assign header_clk = clk & header_en_l;
+
+  logic length_en_l, length_clk;
+  always_latch if (!clk) length_en_l = !length_n_q;
+  assign length_clk = clk & length_en_l;
+
+  // Runs of ones and of zeros, in unary. `plain_q` says that the next bit is not a stuff bit.
+  always_ff @(posedge sample_clk) begin
+    ones_q  <= {ones_q[3:0], 1'b1} & {5{rx_q}};
+    zeros_q <= {zeros_q[3:0], 1'b1} & {5{!rx_q && !rst}};
+    plain_q <= rst || !(stuffed_q && active_q && (rx_q ? ones_q[3] : zeros_q[3]));
+    quiet_q <= {quiet_q[9:0], 1'b1} & {11{counts_q}};
+  end
+
+  always_ff @(posedge field_clk) begin
+    bit_q       <= resting_q ? 8'b0100_0000 : {bit_q[6:0], bit_q[7]};
+    extension_q <= active_q && control_q && bit_q[1];
+    delimiter_q <= active_q && crc_low_q && bit_q[6];
+    ending_q    <= active_q && tail_q;
+    stuffed_q   <= active_q && (first_q || stuffed_q) && !(crc_low_q && bit_q[6]);
+    header_q    <= resting_q || (header_q && !(control_q && bit_q[1]));
+    // The CRC needs no clearing: without feedback, its first 15 bits push out whatever it held.
+    clean_q      <= active_q && (clean_q || (control_q && bit_q[3]));
+    feedback_q   <= (crc_q[13] ^ feedback_q) && clean_q && active_q;
+    feedback_n_q <= !((crc_q[13] ^ feedback_q) && clean_q && active_q);
+    crc_q       <= {crc_q[13:0], rx_q} ^ (15'h0019 & {15{feedback_q}})
+                 ^ (15'h4580 & {15{!feedback_n_q}});
+    data        <= {data[6:0], rx_q};
+  end
+
+  always_ff @(posedge header_clk) {identifier, remote} <= {identifier[9:0], remote, rx_q};
+  always_ff @(posedge length_clk) length <= {length[2:0], rx_q};
+
+  always_ff @(posedge octet_clk) begin
+    first_q    <= resting_q;
+    second_q   <= active_q && first_q;
+    control_q  <= active_q && second_q;
+    data_q     <= active_q && ((control_q && !empty_q) || (data_q && more_q));
+    bytes_q    <= control_q ? 8'd1 : bytes_q << 1;
+    crc_high_q <= active_q && ((control_q && empty_q) || (data_q && !more_q));
+    crc_low_q  <= active_q && crc_high_q;
+    tail_q     <= active_q && crc_low_q;
+  end
+
+  // The second cycle's reports. After a fault the receiver is deaf until the bus has been quiet.
+  assign crc_wrong = !(&crc_zero_q);
+
+  assign fault = !sound_q;
+  assign error = {wrong_form_q || wrong_crc_q, wrong_stuff_q || wrong_crc_q};
 
   always_ff @(posedge clk) begin
-    idle_q        <= rst || tail_done_q || recovered_q || idle_q && !start_q;
-    arbitration_q <= !rst && (start_q || arbitration_q && !header_done_q && !stuff_error_q);
-    control_q     <= !rst && (header_done_q || control_q && !length_done_q && !fault);
-    data_q        <= !rst && (length_done_q && !empty_q
-        || data_q && !(byte_done_q && last_byte_q) && !stuff_error_q);
-    check_q       <= !rst && (length_done_q && empty_q || byte_done_q && last_byte_q
-        || check_q && !check_done_q && !stuff_error_q);
-    tail_q        <= !rst && (check_done_q || tail_q && !tail_done_q && !fault);
-    recover_q     <= !rst && (fault || recover_q && !recovered_q);
-    extension_q   <= !rst && (header_done_q || extension_q && !take_q && !stuff_error_q);
-    delimiter_q   <= !rst && (check_done_q || delimiter_q && !take_q && !stuff_error_q);
-    if (take_q) slot_q <= delimiter_q;
+    more_q        <= &stops_n_q;
+    sound_q       <= rst || !(active_q
+                              && (stuff_error_q || extended_q || broken_q
+                                  || (delimited_q && crc_wrong)));
+    counts_q      <= rx && (deaf_q || fault);
+    wrong_stuff_q <= !rst && active_q && stuff_error_q;
+    wrong_form_q  <= !rst && active_q && (extended_q || broken_q);
+    wrong_crc_q   <= !rst && active_q && delimited_q && crc_wrong;
+    ack           <= !rst && active_q && delimited_q && !crc_wrong;
+    byte_valid    <= !rst && active_q && byte_q;
+    frame_valid   <= !rst && active_q && finished_q;
 
-    if (restart_q || fault || header_done_q || length_done_q || byte_done_q || check_done_q)
-      count_q <= '0;
-    else count_q <= count_q + 4'(take_q);
-    bytes_q <= data_q ? bytes_q + 4'(byte_done_q) : 4'd1;
-
-    if (sample_q) last_q <= rx_q;
-    if (rst) run_q <= '0;
-    else if (sample_q) run_q <= same_q ? {run_q[2:0], 1'b1} : '0;
-
-    if (idle_q) crc_q <= '0;
-    else if (take_q) crc_q <= (crc_q << 1) ^ (15'h4599 & {15{feedback_q}});
-    if (take_q) data <= {data[6:0], rx_q};
-    if (shift_header_q) {identifier, remote} <= {identifier[9:0], remote, rx_q};
-    if (shift_length_q) length <= {length[2:0], rx_q};
-
-    byte_valid  <= !rst && byte_done_q;
-    ack         <= !rst && delimited_q && !crc_wrong_q;
-    frame_valid <= !rst && tail_done_q;
-    error       <= rst ? 2'd0 : {form_error_q || crc_error, stuff_error_q || crc_error};
+    active_q  <= !rst && ((idle_q && zero_q) || (active_q && !fault && !finished_q));
+    resting_q <= rst || !((idle_q && zero_q) || (active_q && !fault && !finished_q));
+    deaf_q    <= !rst && (fault || (deaf_q && !recovered_q));
+    idle_q    <= rst || recovered_q || (active_q && finished_q) || (idle_q && !zero_q);
   end
 endmodule

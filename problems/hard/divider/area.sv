@@ -1,5 +1,5 @@
-// One quotient bit a cycle from a single ripple subtractor. The source holds the operands until the
-// result is taken, so they need no registers, and one clock gate stands in for all the enables.
+// One quotient bit a cycle, after a cycle that clears the remainder. The source holds the operands,
+// and the last step's result goes straight to the outputs, so few bits need a flop.
 module divider (
   input  logic        clk,
   input  logic        rst,
@@ -12,37 +12,63 @@ module divider (
   output logic [15:0] quotient,
   output logic [15:0] remainder
 );
-  logic [4:0]  step_q;
-  logic [16:0] shifted;
-  logic [15:0] difference;
-  logic        borrow, clear, enable_l, gclk;
+  // A shift register that visits all 16 states. It inverts as it shifts, so clearing is a NOR.
+  function automatic logic [3:0] next(input logic [3:0] state);
+    next = {~state[2:0], state[3] ~^ (state[2] || (state[1] && !state[0]))};
+  endfunction
 
-  assign out_valid = step_q[4];
+  // bits[index], as a product of sums, which needs the smallest gates.
+  function automatic logic pick(input logic [15:0] bits, input logic [3:0] index);
+    pick = 1'b0;
+    for (int i = 0; i < 4; i++) begin
+      pick = pick || (index[3:2] == 2'(i) && &(bits[4*i+:4] | ~(4'd1 << index[1:0])));
+    end
+  endfunction
+
+  logic [15:0] ordered, shifted, flips;
+  logic [14:0] quotient_q, remainder_q;
+  logic [3:0]  step_q, state;
+  logic        busy_q, borrow, fits;
+
+  assign out_valid = busy_q && step_q == 4'b0111;
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
 
-  // Before the last step, the remainder has at most 15 bits.
-  assign shifted = {1'b0, remainder[14:0], dividend[~step_q[3:0]]};
-
+  // Only wiring: each state of the step register gets its bit of the dividend.
   always @* begin
-    borrow = 1'b0;
-    for (int i = 0; i < 16; i++) begin
-      difference[i] = shifted[i] ^ divisor[i] ^ borrow;
-      borrow = (shifted[i] ^ divisor[i]) ? divisor[i] : borrow;
+    ordered = 16'd0;
+    state   = 4'd0;
+    for (int i = 15; i >= 0; i--) begin
+      ordered[state] = dividend[i];
+      state          = next(state);
     end
   end
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  assign shifted = {remainder_q, pick(ordered, step_q)};
 
-  always_ff @(posedge gclk) begin
-    quotient <= {quotient[14:0], !borrow};
-    if (clear) begin
-      step_q    <= 5'd0;
-      remainder <= 16'd0;
-    end else begin
-      step_q    <= step_q + 5'd1;
-      remainder <= borrow ? shifted[15:0] : difference;
+  // `flips` marks the bits that the subtraction would change.
+  always @* begin
+    borrow = 1'b0;
+    for (int i = 0; i < 16; i++) begin
+      flips[i] = divisor[i] ^ borrow;
+      borrow   = (divisor[i] && borrow) || ((divisor[i] || borrow) && !shifted[i]);
     end
+  end
+
+  logic [15:0] taken;
+
+  assign fits      = busy_q && !borrow;
+  assign taken     = flips & {16{fits}};
+  assign remainder = ((shifted & {16{busy_q}}) | taken) & ~(shifted & taken);
+  assign quotient  = {quotient_q, fits};
+
+  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
+
+  always_ff @(posedge step_clk) begin
+    busy_q      <= in_valid && !out_valid;
+    step_q      <= busy_q ? next(step_q) : 4'd0;
+    quotient_q  <= quotient[14:0];
+    remainder_q <= remainder[14:0];
   end
 endmodule

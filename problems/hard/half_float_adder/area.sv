@@ -1,5 +1,5 @@
 // One ripple adder both adds and subtracts, and the normaliser finds its own distance stage by
-// stage, with no count of zeros. Both are slow.
+// stage. The comparison breaks a tie so that a zero sum has the right sign. The path is very long.
 module half_float_adder (
   input  logic        clk,
   input  logic        rst,
@@ -10,69 +10,122 @@ module half_float_adder (
   output logic        out_valid,
   output logic [15:0] sum
 );
-  logic        swap, opposed, sticky, away, up, special, nan, huge, level;
-  logic [3:0]  shift;
-  logic [4:0]  scale, distance, exponent;
-  logic [13:0] aligned;
-  logic [14:0] minor, normal, rounded;
-  logic [15:0] sum_d, order, major;
-
-  // A ripple adder.
-  function automatic logic [15:0] add(input logic [15:0] p, q, input logic carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 16; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
-    end
-  endfunction
-
-  assign order    = add({1'b0, a[14:0]}, ~{1'b0, b[14:0]}, 1'b1);
-  assign swap     = order[15];
-  assign major    = swap ? b : a;
-  assign minor    = swap ? a[14:0] : b[14:0];
-  assign opposed  = a[15] ^ b[15];
-  assign scale    = major[14:10] | 5'(major[14:10] == 5'd0);
-  assign distance = 5'(add(16'(scale), ~16'(minor[14:10] | 5'(minor[14:10] == 5'd0)), 1'b1));
+  logic [14:0] minor, total, by8, by4, by2, normal, rounded;
+  logic [15:0] major;
+  logic [12:0] right1, right2, right4, right8;
+  logic [13:0] addend, augend;
+  logic [10:0] digits;
+  logic [4:0]  scale, minor_scale, distance, exponent;
+  logic [3:0]  shift, far;
+  logic        swap, opposed, minus, special, nan, sticky, carry, borrow, limited, away, up;
 
   always @* begin
-    aligned = {|minor[14:10], minor[9:0], 3'd0};
-    sticky  = 1'b0;
-    for (int k = 0; k < 4; k++) begin
-      if (distance[k] || (k > 0 && distance[4])) begin
-        sticky  = sticky || (aligned & ~(14'h3fff << (1 << k))) != 14'd0;
-        aligned = aligned >> (1 << k);
-      end
+    swap = a[15] != (mode == 2'd2);
+    for (int i = 0; i < 15; i++) swap = (b[i] && !a[i]) || (swap && (b[i] || !a[i]));
+  end
+
+  // Each choice has a select for either way. Stages take turns to be products of sums and sums of
+  // products, which maps to the smallest gates.
+  assign major = (a | {16{swap}}) & (b | {16{!(swap && in_valid)}});
+  assign minor = (b[14:0] | {15{swap}}) & (a[14:0] | {15{!(swap && in_valid)}});
+
+  assign special     = &major[14:10];
+  assign opposed     = a[15] != b[15];
+  assign minus       = opposed && !special;
+  assign nan         = special && (|major[9:0] || (opposed && &minor[14:10]));
+  assign scale       = {major[14:11], major[10] || major[14:11] == 4'd0};
+  assign minor_scale = {minor[14:11], minor[10] || minor[14:11] == 4'd0};
+  assign digits      = {|minor[14:10], minor[9:0]};
+
+  always @* begin
+    borrow = 1'b0;
+    for (int i = 0; i < 5; i++) begin
+      distance[i] = scale[i] ^ minor_scale[i] ^ borrow;
+      borrow      = (minor_scale[i] && borrow) || (!scale[i] && minor_scale[i] != borrow);
     end
-    aligned[0] = aligned[0] || sticky;
-    normal = 15'(add(16'({|major[14:10], major[9:0], 3'd0}), 16'(aligned) ^ {16{opposed}},
-           opposed));
+  end
 
-    // While `level` is high, the shift so far equals the top bits of `scale`, which limits it.
-    level = !scale[4];
-    for (int k = 3; k >= 0; k--) begin
-      shift[k] = (normal >> (15 - (1 << k))) == 15'd0 && (scale[k] || !level);
-      level    = level && shift[k] == scale[k];
-      if (shift[k]) normal = normal << (1 << k);
+  assign far    = {distance[3:1] | {3{distance[4]}}, distance[0]};
+  assign right1 = ({digits, 2'd0} & {13{!far[0] && in_valid}})
+                | ({1'b0, digits, 1'b0} & {13{far[0]}});
+  assign right2 = {right1[12:11] & {2{!far[1]}},
+                   (right1[10:0] | {11{far[1]}}) & (right1[12:2] | {11{!(far[1] && in_valid)}})};
+  assign right4 = (right2 & {13{!far[2] && in_valid}}) | (right2 >> 4 & {13{far[2]}});
+  assign right8 = {right4[12:5] & {8{!far[3]}},
+                   (right4[4:0] | {5{far[3]}}) & (right4[12:8] | {5{!(far[3] && in_valid)}})};
+  assign sticky = (far[1] && right1[1]) || (far[2] && |right2[3:0]) || (far[3] && |right4[7:0]);
+
+  assign augend = {|major[14:10], major[9:0], 3'd0};
+  assign addend = {right8, sticky} ^ {14{minus}};
+
+  always @* begin
+    carry = minus;
+    for (int i = 0; i < 14; i++) begin
+      total[i] = augend[i] ^ addend[i] ^ carry;
+      carry    = (augend[i] && addend[i]) || (carry && augend[i] != addend[i]);
     end
-    exponent = normal[14] ? 5'(add(16'(scale), ~16'(shift), 1'b1)) + 5'd1 : 5'd0;
+    total[14] = carry && !minus;
+  end
 
-    special = &major[14:10];
-    nan     = special && (|major[9:0] || (&minor[14:10] && opposed));
-    huge    = &exponent;
-    away    = mode[1] && mode[0] != major[15];
-    up      = mode == 2'd0 ? normal[3] && (normal[4] || |normal[2:0]) : away && |normal[3:0];
+  // An overflow is the largest number, which rounding may take to infinity. So is a special value.
+  assign limited = &major[14:11] && (major[10] || total[14]);
 
-    // An overflow is the largest number, which rounding may take to infinity.
-    rounded = huge || special ? 15'h7bff : {exponent, normal[13:4]};
-    rounded = 15'(add(16'(rounded), 16'd0, special || (huge ? mode == 2'd0 || away : up)));
+  // The scale limits the shift. A long shift follows an exact difference, whose low bits are zeros.
+  assign shift[3] = total[14:7] == 8'd0 && |scale[4:3];
+  assign by8      = {total[14:10] | (total[6:2] & {5{shift[3]}}), total[9:7],
+                     total[6:2] & {5{!shift[3]}}, total[1:0]};
 
-    sum_d[14:0] = rounded | {5'd0, nan, 9'd0};
-    sum_d[15]   = !nan && (opposed && !special && normal[14:4] == 11'd0 ? mode == 2'd2 : major[15]);
+  logic [2:0] room;
+
+  assign room[2]  = scale[4] || (scale[3] && !shift[3]);
+  assign shift[2] = by8[14:11] == 4'd0 && (scale[2] || room[2]);
+  assign by4      = {by8[14:11] | (by8[10:7] & {4{shift[2]}}),
+                     (by8[10:6] & {5{!shift[2] && in_valid}}) | (by8[6:2] & {5{shift[2]}}),
+                     by8[5:2] & {4{!shift[2]}}, by8[1:0]};
+
+  assign room[1]  = room[2] || (scale[2] && !shift[2]);
+  assign shift[1] = by4[14:13] == 2'd0 && (scale[1] || room[1]);
+  assign by2      = {by4[14:13] | (by4[12:11] & {2{shift[1]}}),
+                     (by4[12:3] | {10{shift[1]}}) & (by4[10:1] | {10{!(shift[1] && in_valid)}}),
+                     by4[2:1] & {2{!shift[1]}}, by4[0]};
+
+  assign room[0]  = room[1] || (scale[1] && !shift[1]);
+  assign shift[0] = !by2[14] && (scale[0] || room[0]) && !special;
+  assign normal   = {by2[14] || (by2[13] && shift[0]) || special,
+                     (by2[13:3] | {11{shift[0] || limited}}) & (by2[12:2] | {11{!shift[0]}}),
+                     by2[2] && !shift[0], by2[1:0]};
+
+  assign away = mode[1] && mode[0] != major[15];
+  assign up   = special || (mode == 2'd0 && normal[3] && (normal[4] || |normal[2:0]))
+              || (away && |normal[3:0]);
+
+  logic chain, over;
+
+  always @* begin
+    over = 1'b1;
+    for (int i = 0; i < 5; i++) begin
+      exponent[i] = scale[i] ^ !(i < 4 && shift[i%4]) ^ over;
+      over        = scale[i] != !(i < 4 && shift[i%4]) ? over : scale[i];
+    end
+
+    chain = up;
+    for (int i = 0; i < 10; i++) begin
+      rounded[i] = normal[4+i] ^ chain;
+      chain      = normal[4+i] && chain;
+    end
+
+    // The exponent gains 1 for the adder's top place, and 1 more if the rounding carries.
+    rounded[10] = limited ? chain : exponent[0] == chain;
+    chain       = !limited && (exponent[0] || chain);
+    for (int i = 1; i < 5; i++) begin
+      rounded[10+i] = exponent[i] ^ chain;
+      chain         = exponent[i] && chain;
+    end
   end
 
   always_ff @(posedge clk) begin
     out_valid <= in_valid && !rst;
-    sum       <= sum_d;
+    sum       <= {major[15] && !nan, rounded[14:10] & {5{normal[14]}}, rounded[9] || nan,
+                  rounded[8:0]};
   end
 endmodule

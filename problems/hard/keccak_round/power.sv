@@ -1,5 +1,5 @@
-// All three rounds are unrolled. There are no registers: the answer comes in the cycle of the
-// offer, and the inputs are held at zero in between. The price is a long path.
+// All three rounds are unrolled, and take a cycle each. Latches on theta's effect and flops before
+// chi stop the glitches. The input is held at zero between offers.
 module keccak_round (
   input  logic        clk,
   input  logic        rst,
@@ -11,13 +11,6 @@ module keccak_round (
   input  logic        out_ready,
   output logic [49:0] result
 );
-  logic [3:0]  first_held;
-  logic [5:0]  constants;
-  logic [49:0] state_held;
-
-  assign state_held = in_valid ? state : 50'd0;
-  assign first_held = in_valid ? first : 4'd0;
-
   // Bit x + 5y says whether rho swaps that lane's bits. Round 0 has the lowest constant.
   localparam logic [24:0] Swaps = 25'b00100_01111_11101_01000_10010;
   localparam logic [27:0] Constants = 28'b11_11_10_01_00_10_01_01_01_11_00_10_10_01;
@@ -26,12 +19,11 @@ module keccak_round (
     parities = (lanes[9:0] ^ lanes[19:10]) ^ (lanes[29:20] ^ lanes[39:30]) ^ lanes[49:40];
   endfunction
 
-  function automatic logic [49:0] theta(input logic [49:0] lanes, input logic [9:0] columns);
-    logic [9:0] effect;
+  // What theta adds to each column.
+  function automatic logic [9:0] effect(input logic [9:0] columns);
     for (int x = 0; x < 5; x++) begin
       effect[2*x+:2] = columns[2*((x+4)%5)+:2] ^ {columns[2*((x+1)%5)], columns[2*((x+1)%5)+1]};
     end
-    theta = lanes ^ {5{effect}};
   endfunction
 
   function automatic logic [49:0] rho_pi_chi(input logic [49:0] lanes);
@@ -50,14 +42,41 @@ module keccak_round (
     end
   endfunction
 
-  assign constants = 6'(Constants >> {first_held, 1'b0});
-  always @* begin
-    result = state_held;
-    for (int i = 0; i < 3; i++) begin
-      result = rho_pi_chi(theta(result, parities(result))) ^ 50'(constants[2*i+:2]);
+  logic [5:0] constants;
+  logic [2:0] at;
+  logic [1:0] step_q;
+
+  assign constants = 6'(Constants >> {first & {4{in_valid}}, 1'b0});
+  assign at        = {step_q, step_q == 2'd0};
+  assign out_valid = at[2];
+  assign in_ready  = out_valid && out_ready;
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic work_clk;
+  assign work_clk = clk || !(rst || in_valid);
+
+  always_ff @(posedge work_clk) step_q <= rst ? 2'd0 : {at[1] || (at[2] && !out_ready), at[0]};
+
+  for (genvar i = 0; i < 3; i++) begin : g_round
+    logic [49:0] lanes, mixed, mapped;
+    logic [9:0]  effect_l;
+
+    if (i == 0) assign lanes = state & {50{in_valid}};
+    else assign lanes = g_round[i-1].mapped;
+
+    logic round_clk;
+    assign round_clk = work_clk || !(at[i]);
+
+    always_latch if (!round_clk) effect_l = effect(parities(lanes));
+
+    if (i < 2) begin : g_registered
+      always_ff @(posedge round_clk) mixed <= lanes ^ {5{effect_l}};
+    end else begin : g_last
+      assign mixed = lanes ^ {5{effect_l}};
     end
+
+    assign mapped = rho_pi_chi(mixed) ^ 50'(constants[2*i+:2]);
   end
 
-  assign out_valid = in_valid;
-  assign in_ready  = out_ready;
+  assign result = g_round[2].mapped;
 endmodule

@@ -1,5 +1,5 @@
-// A carry-save accumulator. Doubling `b`, for one more step, makes the choice to add the modulus
-// depend on two flops alone. The sum and the last subtraction get a cycle each.
+// A carry-save pipeline with one full adder between flops. Each bit of `a` takes two stages, and
+// the total is resolved both with and without the modulus. A clock gate stalls all twenty ranks.
 module montgomery_multiplier (
   input  logic       clk,
   input  logic       rst,
@@ -12,54 +12,121 @@ module montgomery_multiplier (
   input  logic       out_ready,
   output logic [7:0] product
 );
-  logic        idle_q;
-  logic [7:0]  bits_q, term_q, kept_q;
-  logic [8:0]  total_q, reduced_q;
-  logic [9:0]  sums_q, carries_q;
-  logic [10:0] sums, carries, next_sums, next_carries, multiple;
-  logic [12:0] step_q;
+  localparam int Ranks = 20;
 
-  // A Kogge-Stone adder.
-  function automatic logic [10:0] add(input logic [10:0] p, q, input logic carry_in);
-    logic [10:0] carries, passes;
-    carries = {p[9:0] & q[9:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 11; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
-    end
-    add = p ^ q ^ carries;
-  endfunction
+  // The last valid bit is kept in both senses, so that one copy drives the clock gate alone.
+  logic [Ranks-1:0] valid_q;
+  logic             empty_q, leaving;
 
-  // {sums, carries} of three numbers.
-  function automatic logic [21:0] compress(input logic [10:0] p, q, r, input logic carry_in);
-    logic [10:0] carries;
-    carries  = (p & q) | (r & (p | q));
-    compress = {p ^ q ^ r, carries[9:0], carry_in};
-  endfunction
+  assign leaving   = rst || out_ready;
+  assign out_valid = !empty_q;
+  assign in_ready  = empty_q || leaving;
 
-  assign in_ready = out_valid && out_ready;
+  logic step_en_l, step_clk;
+  always_latch if (!clk) step_en_l = !valid_q[Ranks-1] || leaving;
+  assign step_clk = clk & step_en_l;
 
-  // One bit of `step_q` is high in each cycle of the work.
-  always_ff @(posedge clk) begin
-    idle_q    <= rst || (idle_q ? !in_valid : in_ready);
-    step_q    <= rst ? 13'd0 : {step_q[11:0], idle_q && in_valid};
-    out_valid <= !rst && (step_q[12] || (out_valid && !out_ready));
+  always_ff @(posedge step_clk) begin
+    valid_q <= rst ? '0 : {valid_q[Ranks-2:0], in_valid};
+    empty_q <= rst || !valid_q[Ranks-2];
   end
 
-  assign multiple                  = 11'({modulus[7:1], 1'b1} & {8{sums_q[0] ^ carries_q[0]}});
-  assign {sums, carries}           = compress(11'(sums_q), 11'(carries_q), 11'({term_q, 1'b0}),
-                              1'b0);
-  assign {next_sums, next_carries} = compress(multiple, carries, sums, 1'b0);
+  // {sums, carries} of three numbers. The lowest carry is vacant, and takes one more bit.
+  function automatic logic [17:0] compress(input logic [8:0] p, q, r, input logic carry_in);
+    logic [8:0] carries;
+    carries  = (p & q) | (r & (p ^ q));
+    compress = {p ^ q ^ r, carries[7:0], carry_in};
+  endfunction
+
+  // A step halves the total, and adds the next row of the product. If the total was odd, it also
+  // adds (modulus + 1) / 2. The lowest bit of a total has no carry beside it.
+  for (genvar i = 0; i < 8; i++) begin : g_step
+    logic [8:0] sums, carries, row, part_sums_q, part_carries_q, sums_q, carries_q;
+    logic [7:0] a_in, b_in, a_part_q, b_part_q, a_q, b_q, next_row;
+    logic [7:1] m_in, m_part_q, m_q, term;
+
+    // Stored inverted, which saves gates.
+    logic [7:0] next_row_n_q;
+    logic [7:1] term_n_q;
+
+    assign next_row = ~next_row_n_q;
+    assign term     = ~term_n_q;
+
+    if (i == 0) begin : g_first
+      assign {a_in, b_in, m_in} = {a >> 2, b, modulus[7:1]};
+      assign {sums, carries}    = {9'(b & {8{a[0]}}), 9'd0};
+      assign row                = 9'(b & {8{a[1]}});
+    end else begin : g_next
+      assign {a_in, b_in, m_in} = {g_step[i-1].a_q >> 1, g_step[i-1].b_q, g_step[i-1].m_q};
+      assign {sums, carries}    = {g_step[i-1].sums_q, g_step[i-1].carries_q};
+      assign row                = 9'(g_step[i-1].next_row);
+    end
+
+    always_ff @(posedge step_clk) begin
+      {a_part_q, b_part_q, m_part_q} <= {a_in, b_in, m_in};
+      {part_sums_q, part_carries_q}  <= compress(sums >> 1, carries >> 1, row, sums[0]);
+      term_n_q <= ~(m_in & {7{sums[0]}});
+
+      {a_q, b_q, m_q}     <= {a_part_q, b_part_q, m_part_q};
+      {sums_q, carries_q} <= compress(part_sums_q, part_carries_q, 9'(term), 1'b0);
+      next_row_n_q        <= ~(b_part_q & {8{a_part_q[0]}});
+    end
+  end
+
+  logic [8:0] less_sums_q, less_carries_q, plain_n, reduced_n;
+  logic       negative;
+
+  // The last step has no row to add, so a second copy of it subtracts the modulus.
+  logic [17:0] part;
+  logic [8:0]  part_sums_q, part_carries_n_q;
+  logic [7:1]  last_term_q;
+
+  assign part = compress(g_step[7].sums >> 1, g_step[7].carries >> 1, {1'b1, ~g_step[7].m_in, 1'b1},
+                         g_step[7].sums[0]);
+
+  always_ff @(posedge step_clk) begin
+    {part_sums_q, part_carries_n_q} <= {part[17:9], ~part[8:0]};
+    last_term_q                     <= g_step[7].m_in & {7{g_step[7].sums[0]}};
+    {less_sums_q, less_carries_q}   <= compress(part_sums_q, 9'(last_term_q), ~part_carries_n_q,
+                                                1'b0);
+  end
+
+  slow_adder keep (
+    .clk(step_clk), .p(g_step[7].sums_q), .q(g_step[7].carries_q), .sum_n_q(plain_n), .top_q()
+  );
+  slow_adder reduce (
+    .clk(step_clk), .p(less_sums_q), .q(less_carries_q), .sum_n_q(reduced_n), .top_q(negative)
+  );
+
+  assign product = (~plain_n[7:0] & {8{!reduced_n[8]}}) | (~reduced_n[7:0] & {8{!negative}});
+endmodule
+
+// A Kogge-Stone adder in four stages. The sum is inverted, and its top bit also comes upright.
+module slow_adder (
+  input  logic       clk,
+  input  logic [8:0] p,
+  input  logic [8:0] q,
+  output logic [8:0] sum_n_q,
+  output logic       top_q
+);
+  logic [8:0] make, pass, make2_q, pass2_q, make4_q, pass4_q, make8_q, half1_q, half2_q, half3_q;
+
+  assign make = p & q;
+  assign pass = p | q;
 
   always_ff @(posedge clk) begin
-    bits_q    <= idle_q ? a : bits_q >> 1;
-    term_q    <= b & {8{bits_q[0]}};
-    sums_q    <= step_q[0] ? 10'd0 : next_sums[10:1];
-    carries_q <= step_q[0] ? 10'd0 : next_carries[10:1];
-    total_q   <= 9'(add(11'(sums_q), 11'(carries_q), 1'b0));
-    kept_q    <= total_q[7:0];
-    reduced_q <= 9'(add(11'(total_q), {3'b111, ~modulus[7:1], 1'b1}, 1'b0));
-    product   <= !step_q[12] ? product : reduced_q[8] ? kept_q : reduced_q[7:0];
+    half1_q <= p ^ q;
+    make2_q <= make | (pass & (make << 1));
+    pass2_q <= pass & (pass << 1);
+
+    half2_q <= half1_q;
+    make4_q <= make2_q | (pass2_q & (make2_q << 2));
+    pass4_q <= pass2_q & (pass2_q << 2);
+
+    half3_q <= half2_q;
+    make8_q <= make4_q | (pass4_q & (make4_q << 4));
+
+    sum_n_q <= half3_q ~^ (make8_q << 1);
+    top_q   <= half3_q[8] ^ make8_q[7];
   end
 endmodule

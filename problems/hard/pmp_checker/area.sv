@@ -1,5 +1,5 @@
-// One rippling comparator for each bound serves both touched words and both entries beside it.
-// Bounds and rights sit in latches, which is safe because no check shares a cycle with a write.
+// All entries sit in latches, which is safe because no check shares a cycle with a write. One
+// rippling comparator for each bound serves both words and both entries beside it.
 module pmp_checker (
   input  logic       clk,
   input  logic       rst,
@@ -14,116 +14,66 @@ module pmp_checker (
   output logic [3:0] entry,
   output logic       allowed
 );
-  logic [7:0] word, write_value;
-  logic [1:0] kind;
-  logic       pair, trusted, mode_clk;
-
-  assign {word, pair, kind, trusted} = {address, two_words, access, machine};
-  assign write_value = value;
-  assign mode_clk    = clk;
-
-  logic [4:0] pins, first_below, last_below;
-  logic [3:0] touched, granted;
   logic [7:0] written;
+  logic [4:0] pins, first_below, last_below;
+  logic [3:0] locks, touched, granted, winner;
+  logic [2:0] wants;
+  logic       refused_l;
 
-  // A reset writes zeros to every entry at once. Rights matter only once a mode is written.
-  assign written        = write_value & {8{!rst}};
-  assign pins[4]        = 1'b0;
-  assign first_below[0] = 1'b0;
-  assign last_below[0]  = 1'b0;
+  // A reset writes zeros to every entry at once.
+  assign written = value & {8{!rst}};
+  assign wants   = {access == 2'd2, access[0], access == 2'd0};
+  assign {pins[4], first_below[0], last_below[0]} = 3'b000;
 
-  for (genvar i = 0; i < 4; i++) begin : entries
-    logic [7:0] bound;
-    logic [2:0] rights;
-    logic [1:0] mode;
-    logic       locked, chosen, less, same, aligned, ones, first, last;
+  // The locks are read while the entries are closed, and the answer is held while one is open.
+  always_latch if (clk) refused_l = locks[index] || (op[0] && pins[{1'b0, index} + 3'd1]);
 
-    assign chosen  = op[1] && index == i && !locked;
-    assign pins[i] = locked && mode == 2'd1;
+  for (genvar i = 0; i < 4; i++) begin : g_entry
+    logic [7:0] bound_l;
+    logic [2:0] rights_l;
+    logic [1:0] mode_l;
+    logic       locked_l, chosen, bound_open, mode_open, less, same, aligned, ones, first, last;
 
-    latch_word #(8) bound_store (
-      .clk, .en(rst || chosen && op[0] && !pins[i+1]), .d(written), .q(bound)
-    );
-    latch_word #(3) rights_store (
-      .clk, .en(chosen && !op[0]), .d({written[2], &written[1:0], written[0]}), .q(rights)
-    );
-    gated_word #(3) mode_store (
-      .clk(mode_clk), .en(rst || chosen && !op[0]),
-      .d({written[7], written[4:3]}), .q({locked, mode})
-    );
+    assign chosen     = op[1] && !refused_l && index == 2'(i);
+    assign bound_open = !clk && (rst || (chosen && op[0]));
+    assign mode_open  = !clk && (rst || (chosen && !op[0]));
 
+    always_latch if (bound_open) bound_l = written;
+    always_latch if (mode_open) begin
+      {locked_l, mode_l} = {written[7], written[4:3]};
+      rights_l           = {value[2], &value[1:0], value[0]};
+    end
+
+    assign locks[i] = locked_l;
+    assign pins[i]  = locked_l && mode_l == 2'd1;
+
+    // The comparisons leave out bit 0. `ones` marks the bits that mode 3 ignores.
     always @* begin
-      {less, same, aligned, ones} = 4'b0111;
+      {less, same, aligned, ones} = {3'b011, mode_l[0]};
       for (int b = 1; b < 8; b++) begin
-        ones    = ones && bound[b-1];
-        less    = !word[b] && bound[b] || (!word[b] || bound[b]) && less;
-        same    = same && (!word[b] || bound[b]);
-        aligned = aligned && (ones || word[b] == bound[b]);
+        ones    = ones && bound_l[b-1];
+        less    = (!address[b] && bound_l[b]) || ((!address[b] || bound_l[b]) && less);
+        same    = same && (!address[b] || bound_l[b]);
+        aligned = aligned && (ones || address[b] == bound_l[b]);
       end
     end
 
-    // `same` says that no bit of the word exceeds the bound's, which is equality unless `less`.
-    assign first_below[i+1] = less || same && bound[0] && (pair || !word[0]);
-    assign last_below[i+1]  = less || same && bound[0] && !pair && !word[0];
+    assign first_below[i+1] = less || (same && bound_l[0] && (two_words || !address[0]));
+    assign last_below[i+1]  = less || (same && bound_l[0] && !two_words && !address[0]);
     assign first            = !first_below[i] && first_below[i+1];
     assign last             = !last_below[i] && last_below[i+1];
-    assign touched[i]       = mode[1]
-        ? (mode[0] ? aligned : same && !less && (pair || word[0] == bound[0]))
-        : mode[0] && (first || last);
-    assign granted[i]       = (mode[1] ? mode[0] || !pair : first && last)
-        && (trusted && !locked || (kind[0] ? rights[1] : kind[1] ? rights[2] : rights[0]));
+    assign touched[i]       = mode_l[1]
+        ? aligned && (mode_l[0] || two_words || address[0] == bound_l[0])
+        : mode_l[0] && (first || last);
+    assign granted[i]       = (mode_l[1] ? mode_l[0] || !two_words : first && last)
+        && ((machine && !locked_l) || |(wants & rights_l));
   end
 
-  logic [3:0] winner;
-  logic       verdict;
-
-  assign winner  = touched & ~{|touched[2:0], |touched[1:0], touched[0], 1'b0};
-  assign verdict = touched == '0 ? trusted : |(winner & granted);
+  assign winner = touched & ~{|touched[2:0], |touched[1:0], touched[0], 1'b0};
 
   always_ff @(posedge clk) begin
     out_valid <= !rst && op == 2'd1;
     entry     <= winner;
-    allowed   <= verdict;
+    allowed   <= (touched == 4'd0 && machine) || |(winner & granted);
   end
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

@@ -1,5 +1,5 @@
-// Shares comparators and keeps the entries in latches. The comparators see only real checks and the
-// storage only real writes, and the results have a gated clock. That costs rows of AND gates.
+// Entries sit in latches, and the comparators see only real checks, and the low half of an address
+// only when it matters. Every clock is gated. That costs rows of AND gates and a longer path.
 module pmp_checker (
   input  logic       clk,
   input  logic       rst,
@@ -14,115 +14,81 @@ module pmp_checker (
   output logic [3:0] entry,
   output logic       allowed
 );
-  logic [7:0] word, write_value;
-  logic [1:0] kind;
-  logic       pair, trusted, checking, mode_clk;
-
-  assign checking    = op == 2'd1;
-  assign write_value = value & {8{op[1]}};
-  assign {word, pair, kind, trusted} = {address, two_words, access, machine} & {12{checking}};
-
-  clock_gate write_gate (.clk, .en(rst || op[1]), .gclk(mode_clk));
-
+  logic [7:0] written, word;
   logic [4:0] pins, first_below, last_below;
-  logic [3:0] touched, granted;
-  logic [7:0] written;
+  logic [3:0] close, touched, granted, winner;
+  logic [2:0] wants;
+  logic       checking, pair, trusted;
 
-  // A reset writes zeros to every entry at once. Rights matter only once a mode is written.
-  assign written        = write_value & {8{!rst}};
-  assign pins[4]        = 1'b0;
-  assign first_below[0] = 1'b0;
-  assign last_below[0]  = 1'b0;
+  // A reset writes zeros to every entry at once.
+  assign checking = op == 2'd1;
+  assign written  = value & {8{op[1] && !rst}};
+  assign wants    = {access == 2'd2, access[0], access == 2'd0} & {3{checking}};
+  assign pair     = two_words && checking;
+  assign trusted  = machine && checking;
+  assign {pins[4], first_below[0], last_below[0]} = 3'b000;
 
-  for (genvar i = 0; i < 4; i++) begin : entries
-    logic [7:0] bound;
-    logic [2:0] rights;
-    logic [1:0] mode;
-    logic       locked, chosen, less, same, aligned, ones, first, last;
+  // The low half of the address matters only if the high half is that of some bound.
+  logic [3:0] high;
 
-    assign chosen  = op[1] && index == i && !locked;
-    assign pins[i] = locked && mode == 2'd1;
+  assign high = address[7:4] & {4{checking}};
+  assign word = {high, address[3:0] & {4{checking && close != 4'd0}}};
 
-    latch_word #(8) bound_store (
-      .clk, .en(rst || chosen && op[0] && !pins[i+1]), .d(written), .q(bound)
-    );
-    latch_word #(3) rights_store (
-      .clk, .en(chosen && !op[0]), .d({written[2], &written[1:0], written[0]}), .q(rights)
-    );
-    gated_word #(3) mode_store (
-      .clk(mode_clk), .en(rst || chosen && !op[0]),
-      .d({written[7], written[4:3]}), .q({locked, mode})
-    );
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic write_clk, check_clk, valid_clk;
 
+  assign write_clk = clk || !(rst || op[1]);
+  assign check_clk = clk || !checking;
+  assign valid_clk = clk || !(rst || checking != out_valid);
+
+  for (genvar i = 0; i < 4; i++) begin : g_entry
+    logic [7:0] bound_l;
+    logic [2:0] rights_l;
+    logic [1:0] mode_l;
+    logic       locked_q, pins_q, chosen, bound_open, less, same, aligned, ones, first, last;
+
+    assign chosen     = op[1] && index == 2'(i) && !locked_q;
+    assign bound_open = !write_clk && (rst || (chosen && op[0] && !pins[i+1]));
+    assign pins[i]    = pins_q;
+    assign close[i]   = high == bound_l[7:4];
+
+    logic mode_clk;
+    assign mode_clk = write_clk || !(rst || (chosen && !op[0]));
+
+    always_latch if (bound_open) bound_l = written;
+    always_latch if (!mode_clk) {mode_l, rights_l} = {written[4:2], &written[1:0], written[0]};
+    always_ff @(posedge mode_clk) begin
+      {locked_q, pins_q} <= {written[7], written[7] && written[4:3] == 2'd1};
+    end
+
+    // The comparisons leave out bit 0. `ones` marks the bits that mode 3 ignores.
     always @* begin
-      {less, same, aligned, ones} = 4'b0111;
+      {less, same, aligned, ones} = {3'b011, mode_l[0]};
       for (int b = 1; b < 8; b++) begin
-        ones    = ones && bound[b-1];
-        less    = !word[b] && bound[b] || (!word[b] || bound[b]) && less;
-        same    = same && (!word[b] || bound[b]);
-        aligned = aligned && (ones || word[b] == bound[b]);
+        ones    = ones && bound_l[b-1];
+        less    = (!word[b] && bound_l[b]) || ((!word[b] || bound_l[b]) && less);
+        same    = same && (!word[b] || bound_l[b]);
+        aligned = aligned && (ones || word[b] == bound_l[b]);
       end
     end
 
-    // `same` says that no bit of the word exceeds the bound's, which is equality unless `less`.
-    assign first_below[i+1] = less || same && bound[0] && (pair || !word[0]);
-    assign last_below[i+1]  = less || same && bound[0] && !pair && !word[0];
+    assign first_below[i+1] = less || (same && bound_l[0] && (pair || !word[0]));
+    assign last_below[i+1]  = less || (same && bound_l[0] && !pair && !word[0]);
     assign first            = !first_below[i] && first_below[i+1];
     assign last             = !last_below[i] && last_below[i+1];
-    assign touched[i]       = mode[1]
-        ? (mode[0] ? aligned : same && !less && (pair || word[0] == bound[0]))
-        : mode[0] && (first || last);
-    assign granted[i]       = (mode[1] ? mode[0] || !pair : first && last)
-        && (trusted && !locked || (kind[0] ? rights[1] : kind[1] ? rights[2] : rights[0]));
+    assign touched[i]       = mode_l[1]
+        ? aligned && (mode_l[0] || pair || word[0] == bound_l[0])
+        : mode_l[0] && (first || last);
+    assign granted[i]       = (mode_l[1] ? mode_l[0] || !pair : first && last)
+        && ((trusted && !locked_q) || |(wants & rights_l));
   end
 
-  logic [3:0] winner;
-  logic       verdict;
+  assign winner = touched & ~{|touched[2:0], |touched[1:0], touched[0], 1'b0};
 
-  assign winner  = touched & ~{|touched[2:0], |touched[1:0], touched[0], 1'b0};
-  assign verdict = touched == '0 ? trusted : |(winner & granted);
+  always_ff @(posedge valid_clk) out_valid <= !rst && checking;
 
-  gated_word #(5) results (.clk, .en(checking), .d({winner, verdict}), .q({entry, allowed}));
-  always_ff @(posedge clk) out_valid <= !rst && checking;
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  always_ff @(posedge check_clk) begin
+    entry   <= winner;
+    allowed <= (touched == 4'd0 && trusted) || |(winner & granted);
+  end
 endmodule

@@ -1,5 +1,5 @@
-// A mask of live entries replaces the arithmetic on tags. Payloads sit in latches that follow the
-// inputs until the entry is live or complete, which needs no write decoder but costs power.
+// Two pointers and a flag for a wrapped tail are all the order there is. Payloads sit in latches
+// that follow the inputs until the entry is live or complete, which needs no write decoder.
 module reorder_buffer (
   input  logic       clk,
   input  logic       rst,
@@ -22,79 +22,91 @@ module reorder_buffer (
   output logic       found,
   output logic [2:0] found_tag
 );
-  logic [8:0] results [6];
-  logic [2:0] dests [6];
-  logic [5:0] live_q, done_q, head, tail, wrapped, completed;
-  logic [2:0] head_q, head_d;
-  logic       committing, clearing;
+  logic [71:0] payloads;
+  logic [5:0]  done, head, from_head, below_tail, live, hits, rivals;
+  logic [2:0]  head_q, tail_q, newest;
+  logic        wrapped_q, squash_late, squash_early, squashing, moving, committing, clearing;
 
-  // The head is a Johnson counter: three flops, and one gate to decode any of its six values.
-  for (genvar i = 0; i < 3; i++) begin : ring
-    assign head[i]   = !head_q[i] && (i == 0 ? !head_q[2] : head_q[(i+2)%3]);
-    assign head[i+3] = head_q[i] && (i == 0 ? head_q[2] : !head_q[(i+2)%3]);
+  // Stored inverted, which saves gates.
+  logic [5:0] done_n_q;
+
+  assign done = ~done_n_q;
+
+  function automatic logic [2:0] after(input logic [2:0] tag);
+    after = {tag[0] ? tag[1] : tag[2], tag[0] ? !tag[1] && !tag[2] : tag[1], !tag[0]};
+  endfunction
+
+  // Bit i says that the tag is above i.
+  function automatic logic [5:0] above(input logic [2:0] tag);
+    above = {1'b0, tag[2] && tag[0], tag[2], tag[2] || &tag[1:0], |tag[2:1], |tag};
+  endfunction
+
+  function automatic logic below(input logic [2:0] p, q);
+    below = 1'b0;
+    for (int i = 0; i < 3; i++) below = (!p[i] && q[i]) || (below && (!p[i] || q[i]));
+  endfunction
+
+  assign from_head  = ~above(head_q);
+  assign head       = from_head & ~(from_head << 1);
+  assign below_tail = above(tail_q);
+  assign live       = (from_head & below_tail) | ({6{wrapped_q}} & (from_head | below_tail));
+
+  assign alloc_ready = !(&live);
+  assign alloc_tag   = tail_q;
+
+  // Entries below the tail are younger than all the others.
+  assign rivals = hits & (below_tail | {6{(hits & below_tail) == 6'd0}});
+  assign found  = query != 3'd0 && hits != 6'd0;
+  assign found_tag = {|rivals[5:4], |rivals[3:2] && rivals[5:4] == 2'd0,
+                      rivals[5] || (!rivals[4] && (rivals[3] || (!rivals[2] && rivals[1])))};
+
+  for (genvar i = 0; i < 6; i++) begin : g_slot
+    logic [8:0] result_l;
+    logic [2:0] dest_l;
+    logic       dest_open, result_open;
+
+    assign dest_open   = !clk && !live[i];
+    assign result_open = !clk && !done[i];
+
+    always_latch if (dest_open) dest_l = alloc_dest;
+    always_latch if (result_open) result_l = {complete_fault, complete_value};
+
+    assign payloads[12*i+:12] = {dest_l, result_l};
+    assign hits[i]            = live[i] && dest_l == query;
   end
-  assign wrapped   = {1'b0, head[5], head_q[2] && !head_q[0], head_q[2], |head_q[2:1], !head[0]};
-  assign tail      = ~live_q & ({live_q[4:0], live_q[5]} | head);
-  assign completed = {6{complete}} & 6'(8'd1 << complete_tag);
-
-  // Entries below the head have wrapped round, and so are younger than all the others.
-  logic [5:0] hits, rivals, beyond, younger, squashed, live_d;
-  logic       squashing, squash_wraps;
-
-  assign squashed     = {6{squash}} & live_q & 6'(8'd1 << squash_tag);
-  assign squashing    = squashed != '0;
-  assign squash_wraps = |(wrapped & 6'(8'd1 << squash_tag));
-  assign beyond       = 6'(8'hfe << squash_tag);
-  assign younger      = squash_wraps ? beyond & wrapped : beyond | wrapped;
-
-  assign rivals    = |(hits & wrapped) ? hits & wrapped : hits;
-  assign found     = query != '0 && hits != '0;
-  assign found_tag = |rivals[5:4] ? {2'b10, rivals[5]}
-      : |rivals[3:2] ? {2'b01, rivals[3]} : {2'b00, rivals[1]};
-
-  assign alloc_ready = !(&live_q);
-  assign alloc_tag   = {tail[5] || tail[4], tail[3] || tail[2], tail[5] || tail[3] || tail[1]};
 
   always @* begin
-    {commit_dest, commit_fault, commit_value} = '0;
+    {commit_dest, commit_fault, commit_value} = '1;
     for (int i = 0; i < 6; i++) begin
-      hits[i] = live_q[i] && dests[i] == query;
-      {commit_dest, commit_fault, commit_value} |= {12{head[i]}} & {dests[i], results[i]};
+      {commit_dest, commit_fault, commit_value} &= payloads[12*i+:12] | {12{!head[i]}};
     end
   end
 
-  assign commit_valid = |(head & live_q & done_q);
+  assign commit_valid = |(head & done) && (wrapped_q || live != 6'd0);
   assign committing   = commit_valid && commit_ready;
-  assign clearing     = rst || committing && commit_fault;
-  assign head_d       = {head_q[1:0], !head_q[2]};
-  assign live_d       = (squashing ? live_q & ~younger : live_q | tail & {6{alloc}})
-      & ~(head & {6{committing}});
+  assign clearing     = rst || (committing && commit_fault);
 
-  for (genvar i = 0; i < 6; i++) begin : slots
-    latch_word #(3) dest (.clk, .en(!live_q[i]), .d(alloc_dest), .q(dests[i]));
-    latch_word #(9) result (
-      .clk, .en(!done_q[i]), .d({complete_fault, complete_value}), .q(results[i])
-    );
-  end
+  assign squash_late  = below(squash_tag, head_q);
+  assign squash_early = below(squash_tag, tail_q);
+  assign squashing    = squash && !(&squash_tag[2:1])
+      && (wrapped_q ? !squash_late || squash_early : !squash_late && squash_early);
+  assign moving = squashing || (alloc && alloc_ready);
+  assign newest = squashing ? squash_tag : tail_q;
+
+  logic tail_en_l, tail_clk;
+  always_latch if (!clk) tail_en_l = clearing || moving;
+  assign tail_clk = clk & tail_en_l;
+
+  logic head_en_l, head_clk;
+  always_latch if (!clk) head_en_l = rst || committing;
+  assign head_clk = clk & head_en_l;
+
+  always_ff @(posedge tail_clk) tail_q <= clearing ? 3'd0 : after(newest);
+  always_ff @(posedge head_clk) head_q <= clearing ? 3'd0 : after(head_q);
 
   always_ff @(posedge clk) begin
-    done_q <= live_q & (done_q | completed);
-    live_q <= clearing ? '0 : live_d;
-    head_q <= clearing ? '0 : committing ? head_d : head_q;
+    done_n_q <= ~(live & (done | ({6{complete}} & 6'(8'd1 << complete_tag))));
+    wrapped_q <= !clearing && !(committing && head[5])
+        && ((squashing ? squash_late : wrapped_q) || (moving && newest[2] && newest[0]));
   end
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
 endmodule

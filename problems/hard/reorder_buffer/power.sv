@@ -1,5 +1,5 @@
-// A mask of live entries replaces the arithmetic on tags. Latches open only for a real write and
-// see no other data, and each group of flops has a gated clock. That costs gates and decoding.
+// Two pointers are all the order there is. Latches open only for a real write and see little other
+// data, and each flop is clocked only when it may change. That takes many clock gates.
 module reorder_buffer (
   input  logic       clk,
   input  logic       rst,
@@ -22,95 +22,107 @@ module reorder_buffer (
   output logic       found,
   output logic [2:0] found_tag
 );
-  logic [8:0] results [6];
-  logic [2:0] dests [6];
-  logic [5:0] live_q, done_q, head, tail, wrapped, completed;
-  logic [2:0] head_q, head_d;
-  logic       committing, clearing;
+  logic [71:0] payloads;
+  logic [17:0] outcomes;
+  logic [5:0]  done, head, from_head, below_tail, live, hits, rivals, completed;
+  logic [2:0]  head_q, tail_q, newest, asked, named;
+  logic        head_lap_q, tail_lap_q, wrapped, squashing, allocating, committing, clearing;
 
-  // The head is a Johnson counter: three flops, and one gate to decode any of its six values.
-  for (genvar i = 0; i < 3; i++) begin : ring
-    assign head[i]   = !head_q[i] && (i == 0 ? !head_q[2] : head_q[(i+2)%3]);
-    assign head[i+3] = head_q[i] && (i == 0 ? head_q[2] : !head_q[(i+2)%3]);
-  end
-  assign wrapped   = {1'b0, head[5], head_q[2] && !head_q[0], head_q[2], |head_q[2:1], !head[0]};
-  assign tail      = ~live_q & ({live_q[4:0], live_q[5]} | head);
+  function automatic logic [2:0] after(input logic [2:0] tag);
+    after = {tag[0] ? tag[1] : tag[2], tag[0] ? !tag[1] && !tag[2] : tag[1], !tag[0]};
+  endfunction
+
+  // Bit i says that the tag is above i.
+  function automatic logic [5:0] above(input logic [2:0] tag);
+    above = {1'b0, tag[2] && tag[0], tag[2], tag[2] || &tag[1:0], |tag[2:1], |tag};
+  endfunction
+
+  function automatic logic below(input logic [2:0] p, q);
+    below = 1'b0;
+    for (int i = 0; i < 3; i++) below = (!p[i] && q[i]) || (below && (!p[i] || q[i]));
+  endfunction
+
+  assign wrapped    = head_lap_q != tail_lap_q;
+  assign from_head  = ~above(head_q);
+  assign head       = from_head & ~(from_head << 1);
+  assign below_tail = above(tail_q);
+  assign live       = (from_head & below_tail) | ({6{wrapped}} & (from_head | below_tail));
+
+  // An input is held at zero while it doesn't matter. Odd and even entries have a bus each.
+  assign asked     = query & {3{wrapped || head_q != tail_q}};
+  assign named     = squash_tag & {3{squash}};
   assign completed = {6{complete}} & 6'(8'd1 << complete_tag);
+  assign outcomes  = {2{complete_fault, complete_value}}
+                   & {{9{complete && complete_tag[0]}}, {9{complete && !complete_tag[0]}}};
 
-  // Entries below the head have wrapped round, and so are younger than all the others.
-  logic [5:0] hits, rivals, beyond, younger, squashed, live_d;
-  logic       squashing, squash_wraps;
+  assign alloc_ready = !(&live);
+  assign alloc_tag   = tail_q;
+  assign allocating  = alloc && alloc_ready;
 
-  assign squashed     = {6{squash}} & live_q & 6'(8'd1 << squash_tag);
-  assign squashing    = squashed != '0;
-  assign squash_wraps = |(wrapped & 6'(8'd1 << squash_tag));
-  assign beyond       = 6'(8'hfe << squash_tag);
-  assign younger      = squash_wraps ? beyond & wrapped : beyond | wrapped;
+  // Entries below the tail are younger than all the others.
+  assign rivals = hits & (below_tail | {6{(hits & below_tail) == 6'd0}});
+  assign found  = asked != 3'd0 && hits != 6'd0;
+  assign found_tag = {|rivals[5:4], |rivals[3:2] && rivals[5:4] == 2'd0,
+                      rivals[5] || (!rivals[4] && (rivals[3] || (!rivals[2] && rivals[1])))};
 
-  assign rivals    = |(hits & wrapped) ? hits & wrapped : hits;
-  assign found     = query != '0 && hits != '0;
-  assign found_tag = |rivals[5:4] ? {2'b10, rivals[5]}
-      : |rivals[3:2] ? {2'b01, rivals[3]} : {2'b00, rivals[1]};
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic alloc_clk, complete_clk;
 
-  assign alloc_ready = !(&live_q);
-  assign alloc_tag   = {tail[5] || tail[4], tail[3] || tail[2], tail[5] || tail[3] || tail[1]};
+  assign alloc_clk    = clk || !allocating;
+  assign complete_clk = clk || !complete;
+
+  for (genvar i = 0; i < 6; i++) begin : g_slot
+    logic [7:0] value_l;
+    logic [2:0] dest_l;
+    logic       done_q, fault_q, dest_open;
+
+    assign dest_open = !alloc_clk && tail_q == 3'(i);
+
+    logic result_clk, done_clk;
+
+    assign result_clk = complete_clk || !(completed[i] && !done_q);
+    assign done_clk   = clk || !(rst || (live[i] ? completed[i] : done_q));
+
+    always_latch if (dest_open) dest_l = alloc_dest & {3{alloc}};
+    always_latch if (!result_clk) value_l = outcomes[9*(i%2)+:8];
+    always_ff @(posedge result_clk) fault_q <= outcomes[9*(i%2)+8];
+    always_ff @(posedge done_clk) done_q <= live[i] && !rst;
+
+    assign payloads[12*i+:12] = {dest_l, fault_q, value_l};
+    assign done[i]            = done_q;
+    assign hits[i]            = live[i] && dest_l == asked;
+  end
 
   always @* begin
-    {commit_dest, commit_fault, commit_value} = '0;
+    {commit_dest, commit_fault, commit_value} = '1;
     for (int i = 0; i < 6; i++) begin
-      hits[i] = live_q[i] && dests[i] == query;
-      {commit_dest, commit_fault, commit_value} |= {12{head[i]}} & {dests[i], results[i]};
+      {commit_dest, commit_fault, commit_value} &= payloads[12*i+:12] | {12{!head[i]}};
     end
   end
 
-  assign commit_valid = |(head & live_q & done_q);
+  assign commit_valid = |(head & done) && (wrapped || live != 6'd0);
   assign committing   = commit_valid && commit_ready;
-  assign clearing     = rst || committing && commit_fault;
-  assign head_d       = {head_q[1:0], !head_q[2]};
-  assign live_d       = (squashing ? live_q & ~younger : live_q | tail & {6{alloc}})
-      & ~(head & {6{committing}});
+  assign clearing     = rst || (committing && commit_fault);
+  assign squashing    = squash && !(&named[2:1]) && live[named];
+  assign newest       = squashing ? named : tail_q;
 
-  logic [8:0] outcome;
-  logic       live_clk, done_clk, head_clk;
+  logic tail_en_l, tail_clk;
+  always_latch if (!clk) tail_en_l = clearing || squashing || allocating;
+  assign tail_clk = clk & tail_en_l;
 
-  assign outcome = {complete_fault, complete_value} & {9{complete}};
+  logic head_en_l, head_clk;
+  always_latch if (!clk) head_en_l = rst || committing;
+  assign head_clk = clk & head_en_l;
 
-  for (genvar i = 0; i < 6; i++) begin : slots
-    latch_word #(3) dest (.clk, .en(alloc && tail[i]), .d(alloc_dest & {3{alloc}}), .q(dests[i]));
-    latch_word #(9) result (.clk, .en(completed[i] && !done_q[i]), .d(outcome), .q(results[i]));
+  always_ff @(posedge tail_clk) begin
+    tail_q     <= clearing ? 3'd0 : after(newest);
+    tail_lap_q <= !clearing
+               && (squashing ? head_lap_q != below(named, head_q) : tail_lap_q)
+                != (newest[2] && newest[0]);
   end
 
-  clock_gate done_gate (.clk, .en(alloc || complete), .gclk(done_clk));
-  clock_gate live_gate (.clk, .en(rst || alloc || squash || committing), .gclk(live_clk));
-  clock_gate head_gate (.clk, .en(rst || committing), .gclk(head_clk));
-
-  always_ff @(posedge done_clk) done_q <= live_q & (done_q | completed);
-  always_ff @(posedge live_clk) live_q <= clearing ? '0 : live_d;
-  always_ff @(posedge head_clk) head_q <= clearing ? '0 : head_d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  always_ff @(posedge head_clk) begin
+    head_q     <= clearing ? 3'd0 : after(head_q);
+    head_lap_q <= !clearing && head_lap_q != head[5];
+  end
 endmodule

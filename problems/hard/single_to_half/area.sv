@@ -1,5 +1,5 @@
-// Folds the low fraction bits into a sticky bit before a narrow shifter, and reads the exponent's
-// ranges off its bits. Tininess needs no second rounding adder. The shifter's stages are in series.
+// A narrow shifter takes the inverted exponent as it is, and the exponent's ranges are read off its
+// bits. An overflow is the largest number, which the one increment may take to infinity.
 module single_to_half (
   input  logic        clk,
   input  logic        rst,
@@ -12,61 +12,70 @@ module single_to_half (
   output logic        underflow,
   output logic        inexact
 );
-  logic        overflow_d, underflow_d, inexact_d, nearest, away, special, huge, subnormal, low;
-  logic        rescued, up, largest;
-  logic [3:0]  distance;
+  logic [10:0] digits;
+  logic [9:0]  start, by4, by2, by1, fraction;
+  logic [7:0]  e;
   logic [4:0]  field;
-  logic [7:0]  exponent;
-  logic [9:0]  fraction;
-  logic [10:0] start;
-  logic [11:0] shifted;
-  logic [15:0] half_d;
+  logic        nearest, away, special, huge, limited, border, direct, lower, shifting, low;
+  logic        lost, sticky, up, carry, rescued, rounded_off;
+  logic [14:0] magnitude;
 
-  // {bits, sticky} shifted right.
-  function automatic logic [11:0] shift(input logic [11:0] bits, input logic [3:0] by);
-    shift = bits;
-    for (int k = 3; k >= 0; k--) begin
-      if (by[k]) shift = (shift >> (1 << k)) | 12'((shift & ~(12'hfff << (1 << k))) != 12'd0);
+  assign e       = single[30:23];
+  assign nearest = mode == 2'd0;
+  assign away    = mode[1] && mode[0] != single[31];
+  assign special = &e;
+  assign huge    = e[7] && (|e[6:4] || &e[3:0]);
+  assign limited = huge && !special;
+  assign lower   = !e[7] && !(&e[6:4]);
+  assign border  = e == 8'd112;
+  assign direct  = !lower && !border && !limited;
+  assign low     = |single[11:0];
+
+  // Below 112, the number moves down by 2 more than the inverse of the exponent's low bits.
+  assign shifting = e[6:4] == 3'd6;
+  assign start    = {1'b1, single[22:14]};
+  assign by4      = (start & {10{shifting && e[3:2] == 2'd3}})
+                  | (start >> 4 & {10{shifting && e[3:2] == 2'd2}})
+                  | (start >> 8 & {10{shifting && e[3:2] == 2'd1}});
+  assign by2      = {by4[9:8] & {2{e[1]}},
+                     (by4[7:0] & {8{e[1]}}) | (by4[9:2] & {8{!e[1] && lower}})};
+  assign by1      = {by2[9] && e[0], (by2[8:0] | {9{!e[0]}}) & (by2[9:1] | {9{e[0] || !lower}})};
+  assign lost     = single[13] || (!(shifting && &e[3:2]) && |start[3:0])
+                  || (!(shifting && e[3]) && |start[7:4])
+                  || (!(shifting && |e[3:2]) && (start[8] || |e[6:0]))
+                  || (!e[1] && |by4[1:0]) || (!e[0] && by2[0]);
+
+  // The fraction and its guard bit. With no source chosen they are all ones.
+  assign digits = (single[22:12] | {11{!direct}}) & ({1'b1, single[22:13]} | {11{!border}})
+                & ({1'b0, by1} | {11{!lower}});
+  assign sticky = low || (!direct && single[12]) || (lower && lost);
+  assign up     = !special && ((nearest && digits[0] && (digits[1] || sticky))
+                               || (away && (digits[0] || sticky)));
+
+  assign fraction = {digits[10] || (special && (low || |single[21:12])), digits[9:1]};
+  assign field    = {e[7], (e[3:1] & {3{!lower}}) | {3{huge}}, special || (e[0] && direct)};
+
+  always @* begin
+    carry = up;
+    for (int i = 0; i < 10; i++) begin
+      magnitude[i] = fraction[i] ^ carry;
+      carry        = fraction[i] && carry;
     end
-  endfunction
+    // A subnormal that rounds up to 2^-14 is tiny unless it would also with one more bit.
+    rescued = carry && digits[0] && (single[12] || (away && low));
+    for (int i = 0; i < 5; i++) begin
+      magnitude[10+i] = field[i] ^ carry;
+      carry           = field[i] && carry;
+    end
+  end
 
-  function automatic logic rounds_up(input logic to_even, outwards, odd, first, rest);
-    rounds_up = (to_even && first && (odd || rest)) || (outwards && (first || rest));
-  endfunction
-
-  assign exponent  = single[30:23];
-  assign nearest   = mode == 2'd0;
-  assign away      = mode == (single[31] ? 2'd2 : 2'd3);
-  assign special   = &exponent;
-  assign huge      = exponent[7] && (|exponent[6:4] || &exponent[3:0]);
-  assign subnormal = !exponent[7] && (!(&exponent[6:4]) || exponent[3:0] == 4'd0);
-  assign low       = |single[11:0];
-
-  // Only the last binade below 2^-14 can round up to it.
-  assign rescued = exponent == 8'd112 && &single[22:13]
-                 && rounds_up(nearest, away, 1'b1, single[12], low);
-
-  // A subnormal is shifted once, and then by this much more.
-  assign distance = !subnormal || exponent[6:4] == 3'd7 ? 4'd0
-                  : exponent[6:4] == 3'd6 ? -exponent[3:0] | {4{exponent[3:0] == 4'd0}} : 4'd15;
-  assign start    = subnormal ? {|exponent, single[22:13]} : single[22:12];
-  assign shifted  = shift({start, low || (subnormal && single[12])}, distance);
-  assign up       = !huge && rounds_up(nearest, away, shifted[2], shifted[1], shifted[0]);
-  assign largest  = huge && !special && !nearest && !away;
-  assign field    = huge ? {4'hf, !largest} : subnormal ? 5'd0 : {exponent[7], exponent[3:0]};
-  assign fraction = huge && !special ? {10{largest}}
-                  : shifted[11:2] | {special && |single[22:0], 9'd0};
-
-  assign half_d      = {single[31], {field, fraction} + 15'(up)};
-  assign overflow_d  = !special && (huge || &half_d[14:10]);
-  assign inexact_d   = !special && (huge || |shifted[1:0]);
-  assign underflow_d = subnormal && !rescued && |shifted[1:0];
+  assign rounded_off = !special && (digits[0] || sticky);
 
   always_ff @(posedge clk) begin
     out_valid <= in_valid && !rst;
-    half      <= half_d;
-    overflow  <= overflow_d;
-    underflow <= underflow_d;
-    inexact   <= inexact_d;
+    half      <= {single[31], magnitude};
+    overflow  <= limited || (!special && &magnitude[14:10]);
+    underflow <= (lower || border) && rounded_off && !rescued;
+    inexact   <= rounded_off;
   end
 endmodule

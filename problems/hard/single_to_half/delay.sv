@@ -1,5 +1,5 @@
-// Four register stages: classify, shift by eight, shift the rest, and decide the
-// rounding. The increment follows the last. The stages take many flops.
+// Four register stages: decode the exponent into one-hot shifts, shift by fours, shift the rest,
+// and decide the rounding. Only the increment's XORs follow the last. The stages take many flops.
 module single_to_half (
   input  logic        clk,
   input  logic        rst,
@@ -12,93 +12,99 @@ module single_to_half (
   output logic        underflow,
   output logic        inexact
 );
-  logic        nearest, away, special, huge, subnormal, low, low1_q, border1_q;
-  logic        rescued2_q, nan2_q, tiny3_q, nan3_q, limited3_q, largest3_q, sign4_q, up4_q;
-  logic        full4_q, limited4_q, carry;
-  logic [2:0]  distance2_q;
-  logic [3:0]  valid_q, distance, distance1_q;
-  logic [4:0]  field1_q, field2_q, field3_q, field4_q;
-  logic [5:0]  flags1_q, flags2_q, flags3_q;
-  logic [7:0]  exponent;
-  logic [9:0]  fraction4_q;
-  logic [11:0] digits1_q, start, bits2_q, bits3_q;
+  // The number in a name is that of its rank, and _n marks a flop that is stored inverted.
+  logic [14:0] flips4_q, floor4_q, floor3;
+  logic [11:0] digits1_q, lost1_q, coarse2_n_q;
+  logic [10:0] fine3_q;
+  logic [7:0]  e;
+  logic [4:0]  field1_q, field2_q, field3_q;
+  logic [3:0]  valid_q, sign_q, fine1_q, fine2_n_q, low1_q;
+  logic [2:0]  coarse1_n_q, nearest_q, away_q, special_q, small_q, no_payload2_q;
+  logic [5:0]  intact2_q;
+  logic        huge1_q, limited2_q, limited3_q, limited4_q, no_low2_q, sticky3, nan3, up4_q;
+  logic        last4_q, rescue2_q, border1_q, border2_q, tiny3_q, lower;
+  logic [1:0]  full1_q;
+  logic        low4_q, high4_q, carry;
 
+  // Stored inverted, which saves gates.
+  logic sticky3_n_q, nan3_n_q;
+
+  assign sticky3 = ~sticky3_n_q;
+  assign nan3    = ~nan3_n_q;
+
+  assign e         = single[30:23];
+  assign lower     = !e[7] && (!(&e[6:4]) || e[3:0] == 4'd0);
   assign out_valid = valid_q[3];
 
-  always_ff @(posedge clk) valid_q <= rst ? 4'd0 : {valid_q[2:0], in_valid};
+  always_ff @(posedge clk) begin
+    valid_q   <= rst ? 4'd0 : {valid_q[2:0], in_valid};
+    sign_q    <= {sign_q[2:0], single[31]};
+    nearest_q <= {nearest_q[1] && !special_q[1], nearest_q[0], mode == 2'd0};
+    away_q    <= {away_q[1] && !special_q[1], away_q[0], mode[1] && mode[0] != single[31]};
+    special_q <= {special_q[1:0], &e};
+    small_q   <= {small_q[1:0], lower};
 
-  // {bits, sticky} shifted right.
-  function automatic logic [11:0] shift(input logic [11:0] bits, input logic [3:0] by);
-    shift = bits;
-    for (int k = 3; k >= 0; k--) begin
-      if (by[k]) shift = (shift >> (1 << k)) | 12'((shift & ~(12'hfff << (1 << k))) != 12'd0);
+    // A subnormal moves down by 113 - e.
+    digits1_q <= {|e, single[22:12]};
+    low1_q    <= {|single[11:9], |single[8:6], |single[5:3], |single[2:0]};
+    coarse1_n_q <= ~{e[7:4] == 4'd6 && e[3:1] >= 3'd3 && e[3:1] <= 3'd4,
+                     e[7:4] == 4'd6 && e[3:1] >= 3'd5 && e[3:1] <= 3'd6,
+                     e[7] || &e[6:4] || &{e[6:5], e[3:1]}};
+    fine1_q    <= {e[1:0] == 2'd2, e[1:0] == 2'd3, e[1:0] == 2'd0, e[1:0] == 2'd1};
+    lost1_q[0] <= lower;
+    for (int j = 1; j < 12; j++) begin
+      lost1_q[j] <= !e[7] && (!(&e[6:5]) || (!e[4] && e[3:0] <= 4'(16 - j)));
     end
-  endfunction
+    field1_q  <= {e[7], e[3:0]};
+    huge1_q   <= e[7] && (|e[6:4] || &e[3:0]);
+    border1_q <= e == 8'd112;
+    full1_q   <= {&single[22:18], &single[17:13]};
 
-  function automatic logic rounds_up(input logic to_even, outwards, odd, first, rest);
-    rounds_up = (to_even && first && (odd || rest)) || (outwards && (first || rest));
-  endfunction
+    coarse2_n_q[3:0]  <= ~((digits1_q[3:0] & {4{!coarse1_n_q[0]}})
+                           | (digits1_q[7:4] & {4{!coarse1_n_q[1]}})
+                           | (digits1_q[11:8] & {4{!coarse1_n_q[2]}}));
+    coarse2_n_q[7:4]  <= ~((digits1_q[7:4] & {4{!coarse1_n_q[0]}})
+                           | (digits1_q[11:8] & {4{!coarse1_n_q[1]}}));
+    coarse2_n_q[11:8] <= ~(digits1_q[11:8] & {4{!coarse1_n_q[0]}});
+    fine2_n_q         <= ~(small_q[0] ? fine1_q : 4'd1);
+    for (int j = 0; j < 6; j++) intact2_q[j] <= (lost1_q[2*j+:2] & digits1_q[2*j+:2]) == 2'd0;
+    no_low2_q     <= low1_q == 4'd0;
+    no_payload2_q <= {digits1_q[9:7] == 3'd0, digits1_q[6:4] == 3'd0, digits1_q[3:0] == 4'd0};
+    field2_q      <= small_q[0] ? 5'd0 : field1_q;
+    limited2_q    <= huge1_q && !special_q[0];
+    border2_q     <= border1_q && &full1_q;
+    rescue2_q     <= (digits1_q[0] && (nearest_q[0] || away_q[0]));
 
-  assign exponent  = single[30:23];
-  assign nearest   = mode == 2'd0;
-  assign away      = mode == (single[31] ? 2'd2 : 2'd3);
-  assign special   = &exponent;
-  assign huge      = exponent[7] && (|exponent[6:4] || &exponent[3:0]);
-  assign subnormal = !exponent[7] && (!(&exponent[6:4]) || exponent[3:0] == 4'd0);
-  assign low       = |single[11:0];
+    fine3_q    <= 11'((~coarse2_n_q & {12{!fine2_n_q[0]}})
+                      | (~coarse2_n_q >> 1 & {12{!fine2_n_q[1]}})
+                      | (~coarse2_n_q >> 2 & {12{!fine2_n_q[2]}})
+                      | (~coarse2_n_q >> 3 & {12{!fine2_n_q[3]}}));
+    sticky3_n_q <= &intact2_q && no_low2_q && !limited2_q;
+    nan3_n_q    <= ~(special_q[1] && !(&no_payload2_q && no_low2_q));
+    field3_q    <= limited2_q ? 5'd30 : field2_q;
+    limited3_q  <= limited2_q;
+    tiny3_q     <= small_q[1] && !(border2_q && (rescue2_q || (away_q[1] && !no_low2_q)));
 
-  // A subnormal is shifted once, and then by this much more.
-  assign distance = !subnormal || exponent[6:4] == 3'd7 ? 4'd0
-                  : exponent[6:4] == 3'd6 ? -exponent[3:0] | {4{exponent[3:0] == 4'd0}} : 4'd15;
-
-  // {sign, nearest, away, huge, special, subnormal}
-  localparam int Sign = 5, Nearest = 4, Away = 3, Huge = 2, Special = 1, Subnormal = 0;
-
-  always_ff @(posedge clk) begin
-    flags1_q    <= {single[31], nearest, away, huge, special, subnormal};
-    digits1_q   <= {|exponent, single[22:12]};
-    low1_q      <= low;
-    border1_q   <= exponent == 8'd112 && &single[22:13];
-    distance1_q <= distance;
-    field1_q    <= {exponent[7], exponent[3:0]};
+    floor4_q   <= floor3;
+    up4_q      <= (nearest_q[2] && (limited3_q || (fine3_q[0] && (fine3_q[1] || sticky3))))
+               || (away_q[2] && (fine3_q[0] || sticky3));
+    for (int i = 0; i < 5; i++) begin
+      flips4_q[i]    <= limited3_q || &(fine3_q[5:1] | (5'h1f << i));
+      flips4_q[5+i]  <= limited3_q || &(fine3_q[10:6] | (5'h1f << i));
+      flips4_q[10+i] <= &(field3_q | (5'h1f << i));
+    end
+    low4_q     <= limited3_q || &fine3_q[5:1];
+    high4_q    <= limited3_q || &fine3_q[10:6];
+    last4_q    <= field3_q == 5'd30;
+    limited4_q <= limited3_q;
+    inexact    <= !special_q[2] && (fine3_q[0] || sticky3);
+    underflow  <= tiny3_q && (fine3_q[0] || sticky3);
   end
 
-  assign start = flags1_q[Subnormal] ? {digits1_q[11:1], digits1_q[0] || low1_q}
-               : {digits1_q[10:0], low1_q};
-
-  always_ff @(posedge clk) begin
-    flags2_q    <= flags1_q;
-    rescued2_q  <= border1_q && rounds_up(flags1_q[Nearest], flags1_q[Away], 1'b1, digits1_q[0],
-                 low1_q);
-    nan2_q      <= flags1_q[Special] && (|digits1_q[10:0] || low1_q);
-    bits2_q     <= shift(start, {distance1_q[3], 3'd0});
-    distance2_q <= distance1_q[2:0];
-    field2_q    <= flags1_q[Subnormal] ? 5'd0 : field1_q;
-  end
-
-  always_ff @(posedge clk) begin
-    flags3_q   <= flags2_q;
-    tiny3_q    <= flags2_q[Subnormal] && !rescued2_q;
-    nan3_q     <= nan2_q;
-    limited3_q <= flags2_q[Huge] && !flags2_q[Special];
-    largest3_q <= flags2_q[Huge:Special] == 2'b10 && flags2_q[Nearest:Away] == 2'b00;
-    bits3_q    <= shift(bits2_q, {1'b0, distance2_q});
-    field3_q   <= field2_q;
-  end
-
-  always_ff @(posedge clk) begin
-    sign4_q     <= flags3_q[Sign];
-    up4_q       <= !flags3_q[Huge] && rounds_up(flags3_q[Nearest], flags3_q[Away], bits3_q[2],
-                 bits3_q[1], bits3_q[0]);
-    field4_q    <= flags3_q[Huge] ? {4'hf, !largest3_q} : field3_q;
-    fraction4_q <= limited3_q ? {10{largest3_q}} : bits3_q[11:2] | {nan3_q, 9'd0};
-    full4_q     <= &bits3_q[11:2];
-    limited4_q  <= limited3_q;
-    inexact     <= limited3_q || (!flags3_q[Special] && |bits3_q[1:0]);
-    underflow   <= tiny3_q && |bits3_q[1:0];
-  end
-
-  assign carry    = up4_q && full4_q;
-  assign half     = {sign4_q, field4_q + 5'(carry), fraction4_q + 10'(up4_q)};
-  assign overflow = limited4_q || (carry && &field4_q[4:1]);
+  // An overflow is the largest number, which rounding may take to infinity.
+  assign floor3 = {field3_q, fine3_q[10:1] | {10{limited3_q}} | {nan3, 9'd0}};
+  assign carry  = up4_q && low4_q && high4_q;
+  assign half     = {sign_q[3],
+                     floor4_q ^ (flips4_q & {{5{carry}}, {5{up4_q && low4_q}}, {5{up4_q}}})};
+  assign overflow = limited4_q || (carry && last4_q);
 endmodule

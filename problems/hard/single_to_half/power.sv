@@ -1,5 +1,5 @@
-// A narrow shifter, and a single rounding increment. The inputs are held at zero and the result's
-// clock is stopped while there is nothing to do, which lengthens the path.
+// The shifter sees only subnormals, and nothing moves between numbers. The flags and the top of the
+// exponent are clocked only when they change. The gates lengthen the path.
 module single_to_half (
   input  logic        clk,
   input  logic        rst,
@@ -12,70 +12,86 @@ module single_to_half (
   output logic        underflow,
   output logic        inexact
 );
-  logic        overflow_d, underflow_d, inexact_d, nearest, away, special, huge, subnormal, low;
-  logic        rescued, up, largest, enable_l, gclk;
-  logic [1:0]  mode_held;
-  logic [3:0]  distance;
+  logic [10:0] digits, little;
+  logic [9:0]  start, by4, by2, by1, fraction;
+  logic [7:0]  e;
   logic [4:0]  field;
-  logic [7:0]  exponent;
-  logic [9:0]  fraction;
-  logic [10:0] start;
-  logic [11:0] shifted;
-  logic [15:0] half_d;
-  logic [31:0] single_held;
+  logic        nearest, away, special, huge, limited, border, direct, lower, shifting, low;
+  logic        lost, sticky, up, carry, rescued, rounded_off;
+  logic [14:0] magnitude;
 
-  assign single_held = in_valid ? single : 32'd0;
-  assign mode_held   = in_valid ? mode : 2'd0;
+  // Between numbers the exponent is that of an ordinary one.
+  assign e       = in_valid ? single[30:23] : 8'd124;
+  assign nearest = in_valid && mode == 2'd0;
+  assign away    = in_valid && mode[1] && mode[0] != single[31];
+  assign special = &e;
+  assign huge    = e[7] && (|e[6:4] || &e[3:0]);
+  assign limited = huge && !special;
+  assign lower   = !e[7] && !(&e[6:4]);
+  assign border  = e == 8'd112;
+  assign direct  = in_valid && !lower && !border && !limited;
+  assign low     = |single[11:0] || !in_valid;
 
-  // {bits, sticky} shifted right.
-  function automatic logic [11:0] shift(input logic [11:0] bits, input logic [3:0] by);
-    shift = bits;
-    for (int k = 3; k >= 0; k--) begin
-      if (by[k]) shift = (shift >> (1 << k)) | 12'((shift & ~(12'hfff << (1 << k))) != 12'd0);
+  // Below 112, the number moves down by 2 more than the inverse of the exponent's low bits.
+  assign shifting = e[6:4] == 3'd6;
+  assign little   = single[22:12] & {11{lower || border}};
+  assign start    = {1'b1, little[10:2]};
+  assign by4      = (start & {10{shifting && e[3:2] == 2'd3}})
+                  | (start >> 4 & {10{shifting && e[3:2] == 2'd2}})
+                  | (start >> 8 & {10{shifting && e[3:2] == 2'd1}});
+  assign by2      = {by4[9:8] & {2{e[1]}},
+                     (by4[7:0] & {8{e[1]}}) | (by4[9:2] & {8{!e[1] && lower}})};
+  assign by1      = {by2[9] && e[0], (by2[8:0] | {9{!e[0]}}) & (by2[9:1] | {9{e[0] || !lower}})};
+  assign lost     = little[1] || (!(shifting && &e[3:2]) && |start[3:0])
+                  || (!(shifting && e[3]) && |start[7:4])
+                  || (!(shifting && |e[3:2]) && (start[8] || |e[6:0]))
+                  || (!e[1] && |by4[1:0]) || (!e[0] && by2[0]);
+
+  // The fraction and its guard bit. With no source chosen they are all ones.
+  assign digits = (single[22:12] | {11{!direct}}) & ({1'b1, little[10:1]} | {11{!border}})
+                & ({1'b0, by1} | {11{!lower}});
+  assign sticky = low || little[0] || (lower && lost);
+  assign up     = !special && ((nearest && digits[0] && (digits[1] || sticky))
+                               || (away && (digits[0] || sticky)));
+
+  assign fraction = {digits[10] || (special && (low || |digits[9:0])), digits[9:1]};
+  assign field    = {e[7], (e[3:1] & {3{!lower}}) | {3{huge}}, special || (e[0] && direct)};
+
+  always @* begin
+    carry = up;
+    for (int i = 0; i < 10; i++) begin
+      magnitude[i] = fraction[i] ^ carry;
+      carry        = fraction[i] && carry;
     end
-  endfunction
-
-  function automatic logic rounds_up(input logic to_even, outwards, odd, first, rest);
-    rounds_up = (to_even && first && (odd || rest)) || (outwards && (first || rest));
-  endfunction
-
-  assign exponent  = single_held[30:23];
-  assign nearest   = mode_held == 2'd0;
-  assign away      = mode_held == (single_held[31] ? 2'd2 : 2'd3);
-  assign special   = &exponent;
-  assign huge      = exponent[7] && (|exponent[6:4] || &exponent[3:0]);
-  assign subnormal = !exponent[7] && (!(&exponent[6:4]) || exponent[3:0] == 4'd0);
-  assign low       = |single_held[11:0];
-
-  // Only the last binade below 2^-14 can round up to it.
-  assign rescued = exponent == 8'd112 && &single_held[22:13]
-                 && rounds_up(nearest, away, 1'b1, single_held[12], low);
-
-  // A subnormal is shifted once, and then by this much more.
-  assign distance = !subnormal || exponent[6:4] == 3'd7 ? 4'd0
-                  : exponent[6:4] == 3'd6 ? -exponent[3:0] | {4{exponent[3:0] == 4'd0}} : 4'd15;
-  assign start    = subnormal ? {|exponent, single_held[22:13]} : single_held[22:12];
-  assign shifted  = shift({start, low || (subnormal && single_held[12])}, distance);
-  assign up       = !huge && rounds_up(nearest, away, shifted[2], shifted[1], shifted[0]);
-  assign largest  = huge && !special && !nearest && !away;
-  assign field    = huge ? {4'hf, !largest} : subnormal ? 5'd0 : {exponent[7], exponent[3:0]};
-  assign fraction = huge && !special ? {10{largest}}
-                  : shifted[11:2] | {special && |single_held[22:0], 9'd0};
-
-  assign half_d      = {single_held[31], {field, fraction} + 15'(up)};
-  assign overflow_d  = !special && (huge || &half_d[14:10]);
-  assign inexact_d   = !special && (huge || |shifted[1:0]);
-  assign underflow_d = subnormal && !rescued && |shifted[1:0];
-
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
-
-  always_latch if (!clk) enable_l = in_valid;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    half      <= half_d;
-    overflow  <= overflow_d;
-    underflow <= underflow_d;
-    inexact   <= inexact_d;
+    // A subnormal that rounds up to 2^-14 is tiny unless it would also with one more bit.
+    rescued = carry && digits[0] && (little[0] || (away && low));
+    for (int i = 0; i < 5; i++) begin
+      magnitude[10+i] = field[i] ^ carry;
+      carry           = field[i] && carry;
+    end
   end
+
+  assign rounded_off = !special && (digits[0] || sticky);
+
+  // The flags and the top of the exponent seldom change, so they are clocked only when they do.
+  logic [12:0] bottom_q;
+  logic [4:0]  steady, steady_q;
+  logic        sign_q;
+
+  assign steady = {magnitude[14:13], limited || (!special && &magnitude[14:10]),
+                   (lower || border) && rounded_off && !rescued, rounded_off};
+
+  assign {half, overflow, underflow, inexact} = {sign_q, steady_q[4:3], bottom_q, steady_q[2:0]};
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic number_clk, steady_clk, valid_clk;
+
+  assign number_clk = clk || !(rst || in_valid);
+  assign steady_clk = number_clk || !(rst || steady != steady_q);
+  assign valid_clk  = clk || !(rst || in_valid != out_valid);
+
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
+
+  always_ff @(posedge number_clk) {sign_q, bottom_q} <= {single[31], magnitude[12:0]};
+  always_ff @(posedge steady_clk) steady_q <= steady;
 endmodule

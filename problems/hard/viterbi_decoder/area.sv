@@ -1,5 +1,5 @@
-// One trellis step a cycle, with three-bit metrics that saturate. A clock gate stands in for the
-// enables, and the source holds the word.
+// One trellis step a cycle, with the decisions in latches and traced back on the way out. In every
+// step one butterfly adds 1 to all its branches, so two states tie and only three metrics are kept.
 module viterbi_decoder (
   input  logic        clk,
   input  logic        rst,
@@ -11,51 +11,81 @@ module viterbi_decoder (
   output logic [5:0]  message,
   output logic [2:0]  distance
 );
-  logic        clear, enable_l, gclk;
-  logic [1:0]  pair;
-  logic [3:0]  step_q;
-  logic [11:0] metrics, metrics_q;
-  logic [23:0] paths, paths_q;
+  // A state is the last two message bits, with the newer in bit 1. The twins are the two states
+  // that tie. `near_q` and `far_q` are the signed metrics of the other two, less that of the twins.
+  logic [7:0] at;
+  logic [3:0] choices;
+  logic [2:0] step_q, twins_q, near_q, far_q, flat, sharp, gain, near, far, added;
+  logic [1:0] pair;
+  logic       side, side_q, close, close_q, swap, flat_odd, near_odd, far_odd, clear;
 
-  // A state is the last two message bits, with the newer in bit 1.
-  function automatic logic [1:0] cost(input logic [1:0] pair, state, input logic oldest);
-    logic [1:0] wrong;
-    wrong = pair ^ {state[1] ^ oldest, ^state ^ oldest};
-    cost  = {&wrong, ^wrong};
+  function automatic logic [2:0] add(input logic [2:0] p, q, input logic carry_in);
+    logic carry;
+    carry = carry_in;
+    for (int i = 0; i < 3; i++) begin
+      add[i] = p[i] ^ q[i] ^ carry;
+      carry  = (p[i] && q[i]) || (carry && p[i] != q[i]);
+    end
   endfunction
 
-  // A metric stops at 7: no word is that far from the code.
-  function automatic logic [2:0] extend(input logic [2:0] metric, input logic [1:0] more);
-    logic [3:0] total;
-    total  = 4'(metric) + 4'(more);
-    extend = total[2:0] | {3{total[3]}};
-  endfunction
-
-  assign out_valid = step_q[3];
+  assign at        = 8'd1 << step_q;
+  assign out_valid = at[7];
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  assign clear     = out_valid || !in_valid;
 
-  assign pair = received[{step_q[2:0], 1'b0}+:2];
+  assign pair = received[{step_q, 1'b0}+:2];
+
+  // The sharp butterfly, whose branches cost 0 or 2, is on this side. `close` is the newer bit of
+  // the state that its twin reaches for nothing. Each butterfly starts from a twin and one other.
+  assign side  = ^pair;
+  assign close = pair[1] == side_q;
+  assign swap  = close_q == side;
+  assign flat  = swap ? far_q : near_q;
+  assign sharp = swap ? near_q : far_q;
+
+  // Against the old twins: 1 + min(flat, 0), min(sharp + 2, 0) and min(sharp, 2).
+  assign gain = {flat[2] && !(&flat[1:0]), flat[2] && ^flat[1:0], !(flat[2] && flat[0])};
+  assign near = {{2{sharp[2] && !sharp[1]}}, sharp[2] && !sharp[1] && sharp[0]};
+  assign far  = {sharp[2:1], sharp[0] && (sharp[2] || !sharp[1])};
+
+  // Whether the path from the odd state wins, which it does only if strictly better.
+  assign flat_odd = side_q ? flat[2] : !flat[2] && |flat[1:0];
+  assign near_odd = side_q ? sharp[2] && !sharp[1] : !sharp[2] || &sharp[1:0];
+  assign far_odd  = side_q ? sharp[2] || !sharp[1] : !sharp[2] && &sharp[1:0];
 
   for (genvar s = 0; s < 4; s++) begin : g_state
-    logic [2:0] from_even, from_odd;
-    logic       odd;
-    assign from_even = extend(metrics_q[6*(s%2)+:3], cost(pair, 2'(s), 1'b0));
-    assign from_odd  = extend(metrics_q[6*(s%2)+3+:3], cost(pair, 2'(s), 1'b1));
-    assign odd       = from_odd < from_even;
-    assign metrics[3*s+:3] = odd ? from_odd : from_even;
-    assign paths[6*s+:6]   = {odd, odd ? paths_q[12*(s%2)+7+:5] : paths_q[12*(s%2)+1+:5]};
+    assign choices[s] = side != s[0] ? flat_odd : close == s[1] ? near_odd : far_odd;
   end
 
-  assign message  = paths_q[5:0];
-  assign distance = metrics_q[2:0];
+  // The last step follows state 0, and the others the twins.
+  assign added    = !at[7] || side ? gain : close ? far : near;
+  assign distance = add(twins_q, added, 1'b0);
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
 
-  always_ff @(posedge gclk) begin
-    step_q    <= clear ? 4'd0 : step_q + 4'd1;
-    metrics_q <= clear ? 12'o7770 : metrics;
-    paths_q   <= paths;
+  // A start that costs the other states 3 keeps them from winning.
+  always_ff @(posedge step_clk) begin
+    step_q  <= in_valid ? step_q ^ {&step_q[1:0], step_q[0], 1'b1} : 3'd0;
+    twins_q <= clear ? 3'd3 : distance;
+    near_q  <= clear ? -3'd3 : add(near, ~gain, 1'b1);
+    far_q   <= clear ? 3'd0 : add(far, ~gain, 1'b1);
+    side_q  <= !clear && side;
+    close_q <= !clear && close;
+  end
+
+  logic [7:0] traced;
+
+  assign traced[7:5] = {2'b00, choices[0]};
+  assign message     = traced[5:0];
+
+  for (genvar t = 2; t < 7; t++) begin : g_step
+    logic [3:0] choices_l;
+    logic       open;
+
+    assign open = !clk && at[t];
+    always_latch if (open) choices_l = choices;
+    assign traced[t-2] = choices_l[traced[t-1+:2]];
   end
 endmodule

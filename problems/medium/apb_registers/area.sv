@@ -1,5 +1,5 @@
-// SCRATCH is latches, and each byte of the others has a clock gate in place of enables. Reset is a
-// write of zeros, and the same few gates serve the store, the set and the clear of PINS.
+// SCRATCH is latches, and each byte of the others has a gated clock in place of enables. The two
+// gates that store, set, clear and reset a bit of PINS also give MODE and SCRATCH their data.
 module apb_registers (
   input  logic        clk,
   input  logic        rst,
@@ -14,40 +14,42 @@ module apb_registers (
   output logic [15:0] mode,
   output logic [15:0] pins
 );
-  logic [15:0] scratch, reset_mode;
-  logic        locked_q, write, one, keep;
+  localparam logic [15:0] ResetMode = 16'h00c3;
 
-  assign reset_mode = 16'h00c3;
-  assign write      = psel && penable && pwrite;
-  assign pslverr    = paddr[2] ? paddr[1] || !pwrite : pwrite && paddr[1:0] == 2'd0 && locked_q;
-  assign prdata     = (mode & {16{paddr[1:0] == 2'd0}}) | (pins & {16{paddr[1:0] == 2'd1}})
-                    | (scratch & {16{paddr[1:0] == 2'd2}}) | 16'(locked_q && &paddr[1:0]);
+  logic [15:0] scratch_n, raised, next;
+  logic        locked_q, write, keep, clear;
 
-  assign one  = !(paddr[2] && paddr[0]);
-  assign keep = !rst && paddr[2];
+  assign write   = psel && penable && pwrite;
+  assign pslverr = paddr[2] ? paddr[1] || !pwrite : pwrite && paddr[1:0] == 2'd0 && locked_q;
 
+  assign prdata[15:1] = (mode[15:1] & {15{paddr[1:0] == 2'd0}}) | (pins[15:1] & {15{paddr == 3'd1}})
+                      | (~scratch_n[15:1] & {15{paddr == 3'd2}});
+  assign prdata[0]    = paddr[1] ? (paddr[0] ? locked_q : !scratch_n[0]) : paddr[0] ? pins[0]
+                      : mode[0];
+
+  assign keep   = paddr[2] && !rst;
+  assign clear  = rst || (paddr[2] && paddr[0]);
+  assign raised = pwdata | (pins & {16{keep}});
+  assign next   = raised & ~(pwdata & {16{clear}});
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   for (genvar i = 0; i < 2; i++) begin : g_lane
-    logic [7:0] mode_q, pins_q, scratch_l, data;
+    logic [7:0] mode_q, pins_q, scratch_n_l;
     logic       strobe, open;
 
-    assign data   = rst ? 8'd0 : pwdata[8*i+:8];
     assign strobe = write && pstrb[i];
     assign open   = !clk && (strobe && paddr == 3'd2);
-    always_latch if (open) scratch_l = data;
 
-    logic mode_l, mode_clk;
-    always_latch if (!clk) mode_l = rst || (strobe && paddr == 3'd0 && !locked_q);
-    assign mode_clk = clk & mode_l;
+    logic mode_clk, pins_clk;
 
-    always_ff @(posedge mode_clk) mode_q <= data | (reset_mode[8*i+:8] & {8{rst}});
+    assign mode_clk = clk || !(rst || (strobe && paddr == 3'd0 && !locked_q));
+    assign pins_clk = clk || !(rst || (strobe && !paddr[1] && (paddr[2] || paddr[0])));
 
-    logic pins_l, pins_clk;
-    always_latch if (!clk) pins_l = rst || (strobe && !paddr[1] && (paddr[2] || paddr[0]));
-    assign pins_clk = clk & pins_l;
+    always_latch if (open) scratch_n_l = ~raised[8*i+:8];
+    always_ff @(posedge mode_clk) mode_q <= next[8*i+:8] | (ResetMode[8*i+:8] & {8{rst}});
+    always_ff @(posedge pins_clk) pins_q <= next[8*i+:8];
 
-    always_ff @(posedge pins_clk) pins_q <= (data & {8{one}}) | (~data & pins_q & {8{keep}});
-
-    assign {mode[8*i+:8], pins[8*i+:8], scratch[8*i+:8]} = {mode_q, pins_q, scratch_l};
+    assign {mode[8*i+:8], pins[8*i+:8], scratch_n[8*i+:8]} = {mode_q, pins_q, scratch_n_l};
   end
 
   always_ff @(posedge clk) begin

@@ -14,53 +14,57 @@ module apb_registers (
   output logic [15:0] mode,
   output logic [15:0] pins
 );
-  logic [15:0] scratch, reset_mode;
-  logic        locked_q, locks_q, key_q, setup;
+  localparam logic [15:0] ResetMode = 16'h00c3;
 
-  assign reset_mode = 16'h00c3;
-  assign setup      = psel && !penable && pwrite && !rst;
-  assign pslverr    = paddr[2] ? paddr[1] || !pwrite : pwrite && paddr[1:0] == 2'd0 && locked_q;
-  assign prdata     = (mode & {16{paddr[1:0] == 2'd0}}) | (pins & {16{paddr[1:0] == 2'd1}})
-                    | (scratch & {16{paddr[1:0] == 2'd2}}) | 16'(locked_q && &paddr[1:0]);
+  logic [15:0] scratch;
+  logic [1:0]  key_q;
+  logic        locked_q, unlocked_q, setup;
+
+  assign setup   = psel && !penable && pwrite;
+  assign pslverr = (paddr[2] && (paddr[1] || !pwrite)) || (pwrite && paddr == 3'd0 && locked_q);
+
+  assign prdata[15:1] = (mode[15:1] & {15{paddr[1:0] == 2'd0}})
+                      | (pins[15:1] & {15{paddr[1:0] == 2'd1}})
+                      | (scratch[15:1] & {15{paddr[1:0] == 2'd2}});
+  assign prdata[0]    = |({locked_q, scratch[0], pins[0], mode[0]} & (4'd1 << paddr[1:0]));
 
   for (genvar i = 0; i < 2; i++) begin : g_lane
-    logic [7:0] mode_q, pins_q, scratch_q, data, raised_q, kept_q;
-    logic       to_mode_q, to_pins_q, to_scratch_q;
+    logic [7:0] mode_q, pins_n_q, scratch_q, data;
+    logic       to_mode_n_q, to_pins_n_q, to_scratch_q;
 
     assign data = pwdata[8*i+:8];
 
     always_ff @(posedge clk) begin
-      to_mode_q    <= setup && pstrb[i] && paddr == 3'd0 && !locked_q;
-      to_pins_q    <= setup && pstrb[i] && !paddr[1] && (paddr[2] || paddr[0]);
+      to_mode_n_q  <= !(setup && !rst && pstrb[i] && paddr == 3'd0 && unlocked_q);
+      to_pins_n_q  <= !(setup && !rst && pstrb[i] && !paddr[1] && (paddr[2] || paddr[0]));
       to_scratch_q <= setup && pstrb[i] && paddr == 3'd2;
-      raised_q     <= paddr[2] && paddr[0] ? 8'd0 : data;
-      kept_q       <= paddr[2] ? ~data : 8'd0;
     end
 
-    logic scratch_l, scratch_clk;
-    always_latch if (!clk) scratch_l = to_scratch_q;
-    assign scratch_clk = clk & scratch_l;
+    logic scratch_en_l, scratch_clk;
+    always_latch if (!clk) scratch_en_l = to_scratch_q;
+    assign scratch_clk = clk & scratch_en_l;
+
+    logic mode_en_l, mode_clk;
+    always_latch if (!clk) mode_en_l = rst || !to_mode_n_q;
+    assign mode_clk = clk & mode_en_l;
+
+    logic pins_en_l, pins_clk;
+    always_latch if (!clk) pins_en_l = rst || !to_pins_n_q;
+    assign pins_clk = clk & pins_en_l;
 
     always_ff @(posedge scratch_clk) scratch_q <= data;
+    always_ff @(posedge mode_clk) mode_q <= rst ? ResetMode[8*i+:8] : data;
+    always_ff @(posedge pins_clk) begin
+      pins_n_q <= ~((data & {8{!rst && !(paddr[2] && paddr[0])}})
+                    | (~pins_n_q & ~data & {8{!rst && paddr[2]}}));
+    end
 
-    logic mode_l, mode_clk;
-    always_latch if (!clk) mode_l = rst || to_mode_q;
-    assign mode_clk = clk & mode_l;
-
-    always_ff @(posedge mode_clk) mode_q <= rst ? reset_mode[8*i+:8] : data;
-
-    logic pins_l, pins_clk;
-    always_latch if (!clk) pins_l = rst || to_pins_q;
-    assign pins_clk = clk & pins_l;
-
-    always_ff @(posedge pins_clk) pins_q <= rst ? 8'd0 : raised_q | (pins_q & kept_q);
-
-    assign {mode[8*i+:8], pins[8*i+:8], scratch[8*i+:8]} = {mode_q, pins_q, scratch_q};
+    assign {mode[8*i+:8], pins[8*i+:8], scratch[8*i+:8]} = {mode_q, ~pins_n_q, scratch_q};
   end
 
   always_ff @(posedge clk) begin
-    locks_q  <= setup && pstrb[0] && paddr == 3'd3;
-    key_q    <= pwdata[7:0] == 8'ha5;
-    locked_q <= !rst && (locked_q || (locks_q && key_q));
+    key_q      <= {pwdata[7:0] == 8'ha5, setup && !rst && pstrb[0] && paddr == 3'd3};
+    locked_q   <= !rst && (locked_q || &key_q);
+    unlocked_q <= rst || (unlocked_q && !(&key_q));
   end
 endmodule

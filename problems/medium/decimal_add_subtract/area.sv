@@ -1,5 +1,5 @@
-// One digit adder makes two passes over the inputs that the source holds. The first finds the sign,
-// so there is no comparator, and the second swaps digits if need be. It takes 14 cycles.
+// One digit adder works through the inputs that the source holds, and latches keep its digits. If a
+// difference borrows at the end, a second pass subtracts the other way round. Up to 12 cycles.
 module decimal_add_subtract (
   input  logic        clk,
   input  logic        rst,
@@ -14,51 +14,60 @@ module decimal_add_subtract (
   output logic        carry,
   output logic        negative
 );
-  function automatic logic [4:0] add(input logic [4:0] p, input logic [4:0] q, input logic c);
-    logic carry;
-    carry = c;
-    for (int i = 0; i < 5; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
+  logic [5:0] at;
+  logic [3:0] x, y, p, q, raw, digit;
+  logic [2:0] place_q;
+  logic       carry_q, chain, retry;
+
+  // A Johnson counter.
+  assign at = {place_q[2:1] == 2'b10, place_q[1:0] == 2'b10, place_q[2] && place_q[0],
+               place_q[2:1] == 2'b01, place_q[1:0] == 2'b01, !place_q[2] && !place_q[0]};
+
+  always @* begin
+    {x, y} = 8'd0;
+    for (int i = 0; i < 6; i++) {x, y} = {x, y} | ({a[4*i+:4], b[4*i+:4]} & {8{at[i]}});
+  end
+
+  // A difference inverts the smaller number's digit, and the carries in and out.
+  always @* begin
+    p     = x ^ {4{negative}};
+    q     = y ^ {4{subtract && !negative}};
+    chain = carry_q ^ subtract;
+    for (int i = 0; i < 4; i++) begin
+      raw[i] = p[i] ^ q[i] ^ chain;
+      chain  = (p[i] && q[i]) || (chain && p[i] != q[i]);
     end
-  endfunction
+    chain = chain ^ subtract;
+  end
 
-  // {carry or borrow, digit} of x + y + c, or of x - y - c.
-  function automatic logic [4:0] step(input logic [3:0] x, input logic [3:0] y, input logic c,
-                                      input logic minus);
-    logic [4:0] raw;
-    logic       wraps;
-    raw   = add({1'b0, x}, {1'b0, y} ^ {5{minus}}, c ^ minus);
-    wraps = raw[4] || (raw[3] && raw[2:1] != 2'd0);
-    step  = {wraps, 4'(add(raw, {1'b0, wraps && minus, wraps && !minus, wraps, 1'b0}, 1'b0))};
-  endfunction
+  // A digit that wraps is corrected by 6, up or down.
+  assign carry    = chain || (raw[3] && |raw[2:1]);
+  assign digit[0] = raw[0];
+  assign digit[1] = raw[1] ^ carry;
+  assign digit[2] = raw[2] ^ (carry && raw[1] == subtract);
+  assign digit[3] = carry ? raw[1] && (subtract ? &raw[3:2] : !raw[3]) : raw[3];
 
-  logic [31:0] a_padded, b_padded;
-  logic [3:0]  place_q, a_digit, b_digit;
-  logic [4:0]  next;
-  logic        carry_q, gap, clear;
-
-  // Places 6 and 7 of a pass have no digit.
-  assign gap       = place_q[2] && place_q[1];
-  assign out_valid = gap && place_q[3];
+  assign retry     = at[5] && subtract && chain;
+  assign out_valid = at[5] && !retry;
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
-  assign carry     = carry_q && !subtract;
 
-  assign a_padded = {a[23:16], a};
-  assign b_padded = {b[23:16], b};
-  assign a_digit  = a_padded[{place_q[2:0], 2'b00}+:4];
-  assign b_digit  = b_padded[{place_q[2:0], 2'b00}+:4];
-  assign next = step(negative ? b_digit : a_digit, negative ? a_digit : b_digit, carry_q, subtract);
+  for (genvar i = 0; i < 5; i++) begin : g_digit
+    logic [3:0] digit_l;
+    logic       open;
 
-  logic enable_l, gclk;
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+    assign open = !clk && at[i];
+    always_latch if (open) digit_l = digit;
+    assign result[4*i+:4] = digit_l;
+  end
+  assign result[23:20] = digit;
 
-  always_ff @(posedge gclk) begin
-    place_q  <= clear ? 4'd0 : place_q + 4'd1;
-    carry_q  <= !clear && !gap && next[4];
-    negative <= !clear && (negative || (gap && carry_q && subtract));
-    result   <= {next[3:0], result[23:4]};
+  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
+
+  always_ff @(posedge step_clk) begin
+    place_q  <= in_valid ? {place_q[1:0], !place_q[2]} : 3'd0;
+    carry_q  <= in_valid && !at[5] && carry;
+    negative <= in_valid && (retry || (negative && !at[5]));
   end
 endmodule

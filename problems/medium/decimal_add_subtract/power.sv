@@ -1,5 +1,5 @@
-// No registers: a ripple comparator orders the operands and six digit adders follow. The inputs are
-// held at zero between offers. The price is a very long path.
+// No registers. The sum bits are the same for a + b, a - b and b - a, so only the carries need the
+// sign, and nothing is swapped. The inputs are held at zero between offers. The path is long.
 module decimal_add_subtract (
   input  logic        clk,
   input  logic        rst,
@@ -14,53 +14,41 @@ module decimal_add_subtract (
   output logic        carry,
   output logic        negative
 );
-  logic [23:0] a_iso;
-  logic [23:0] b_iso;
-  logic        subtract_iso;
-  assign a_iso        = in_valid ? a : 24'd0;
-  assign b_iso        = in_valid ? b : 24'd0;
-  assign subtract_iso = in_valid && subtract;
+  logic [23:0] x, y;
+  logic [3:0]  raw;
+  logic        minus, chain, tied;
 
-  function automatic logic [4:0] add(input logic [4:0] p, input logic [4:0] q, input logic c);
-    logic carry;
-    carry = c;
-    for (int i = 0; i < 5; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
-    end
-  endfunction
+  // The lower digits are compared only if the top ones are equal.
+  assign minus    = subtract && in_valid;
+  assign x        = a & {24{in_valid}};
+  assign y        = b & {24{in_valid}};
+  assign tied     = minus && x[23:20] == y[23:20];
+  assign negative = minus && {x[23:20], x[19:0] & {20{tied}}} < {y[23:20], y[19:0] & {20{tied}}};
 
-  // {carry or borrow, digit} of x + y + c, or of x - y - c.
-  function automatic logic [4:0] step(input logic [3:0] x, input logic [3:0] y, input logic c,
-                                      input logic minus);
-    logic [4:0] raw;
-    logic       wraps;
-    raw   = add({1'b0, x}, {1'b0, y} ^ {5{minus}}, c ^ minus);
-    wraps = raw[4] || (raw[3] && raw[2:1] != 2'd0);
-    step  = {wraps, 4'(add(raw, {1'b0, wraps && minus, wraps && !minus, wraps, 1'b0}, 1'b0))};
-  endfunction
+  logic [23:0] differ, makes;
 
-  logic [23:0] larger, smaller;
-  logic        less, chain;
+  assign differ = x ^ y;
 
-  always @* begin
-    less = 1'b0;
-    for (int i = 0; i < 24; i++) begin
-      less = (!a_iso[i] && b_iso[i]) || ((!a_iso[i] || b_iso[i]) && less);
-    end
-  end
-
-  assign negative = subtract_iso && less;
-  assign larger   = negative ? b_iso : a_iso;
-  assign smaller  = negative ? a_iso : b_iso;
-  assign carry    = chain;
+  // A place makes a carry or borrow, or else may pass one on.
+  assign makes  = (x & y & {24{!minus}})
+                | (differ & ((y & {24{minus && !negative}}) | (x & {24{negative}})));
 
   always @* begin
     chain = 1'b0;
-    for (int i = 0; i < 6; i++) begin
-      {chain, result[4*i+:4]} = step(larger[4*i+:4], smaller[4*i+:4], chain, subtract_iso);
+    for (int d = 0; d < 6; d++) begin
+      for (int i = 0; i < 4; i++) begin
+        raw[i] = differ[4*d+i] ^ chain;
+        chain  = makes[4*d+i] || (chain && differ[4*d+i] != minus);
+      end
+
+      // A digit that wraps is corrected by 6, up or down.
+      chain          = chain || (raw[3] && |raw[2:1]);
+      result[4*d+:4] = {chain ? raw[1] && (minus ? &raw[3:2] : !raw[3]) : raw[3],
+                        raw[2] ^ (chain && raw[1] == minus), raw[1] ^ chain, raw[0]};
     end
   end
+
+  assign carry = chain;
 
   assign out_valid = in_valid;
   assign in_ready  = out_ready;

@@ -1,5 +1,5 @@
-// No registers. The shifter finds the whole part as it goes, and each step of the fraction is a
-// chain of ANDs and ORs that spells its constant. The path is long.
+// No registers. The shifter finds the whole part as it goes. The fraction is the mantissa's top
+// four bits plus 0, 1 or 2, which one comparison with a table settles. The path is long.
 module log2_fixed (
   input  logic        clk,
   input  logic        rst,
@@ -10,40 +10,63 @@ module log2_fixed (
   input  logic        out_ready,
   output logic [7:0]  logarithm
 );
-  localparam logic [179:0] STEPS = {
-    12'd3923, 12'd3757, 12'd3597, 12'd3445, 12'd3299, 12'd3159, 12'd3025, 12'd2897,
-    12'd2774, 12'd2656, 12'd2544, 12'd2436, 12'd2333, 12'd2234, 12'd2139
-  };
-
   logic [11:0] by4, by2, normal;
-  logic [15:1] reached;
-  logic [3:0]  zeros, fraction;
+  logic [6:0]  limit;
+  logic [3:0]  sixteenth;
+  logic        high, middle, low, pair, past, plus_one, carry;
 
+  // Each stage has a select for each way, and alternates between sums and products: that maps to
+  // the smallest gates. Where a shift can only bring ones over zeros, an OR is enough.
+  assign high   = |number[11:8];
+  assign middle = !high && |number[7:4];
+  assign low    = !high && !middle;
+  assign by4    = {number[11:8], number[7:0] & {8{high}}} | {number[7:0] & {8{middle}}, 4'd0}
+                | {number[3:0] & {4{low}}, 8'd0};
+
+  assign pair       = |by4[11:10];
+  assign by2[11:10] = by4[11:10] | (by4[9:8] & {2{!pair}});
+  assign by2[9:2]   = (by4[9:2] & {8{pair && !rst}}) | (by4[7:0] & {8{!pair}});
+  assign by2[1:0]   = by4[1:0] & {2{pair}};
+
+  assign normal[10:1] = (by2[10:1] | {10{!by2[11]}}) & (by2[9:0] | {10{by2[11] || rst}});
+  assign normal[0]    = by2[0] && by2[11];
+  assign sixteenth    = normal[10:7];
+
+  // Where in each sixteenth the fraction steps up. The fourth has a second step, at 4.
   always @* begin
-    zeros[3] = number[11:4] == 8'd0;
-    zeros[2] = number[11:8] == 4'd0 && !zeros[3];
-    by4      = zeros[3] ? number << 8 : zeros[2] ? number << 4 : number;
-    zeros[1] = by4[11:10] == 2'd0;
-    by2      = zeros[1] ? by4 << 2 : by4;
-    zeros[0] = !by2[11];
-    normal   = zeros[0] ? by2 << 1 : by2;
+    case (sixteenth)
+      4'd0:    limit = 7'd91;
+      4'd1:    limit = 7'd58;
+      4'd2:    limit = 7'd29;
+      4'd3:    limit = 7'd112;
+      4'd4:    limit = 7'd96;
+      4'd5:    limit = 7'd86;
+      4'd6:    limit = 7'd81;
+      4'd7:    limit = 7'd81;
+      4'd8:    limit = 7'd87;
+      4'd9:    limit = 7'd99;
+      4'd10:   limit = 7'd117;
+      4'd11:   limit = 7'd0;
+      4'd12:   limit = 7'd13;
+      4'd13:   limit = 7'd45;
+      4'd14:   limit = 7'd83;
+      default: limit = 7'd81;
+    endcase
   end
 
   always @* begin
-    for (int j = 1; j < 16; j++) begin
-      reached[j] = 1'b1;
-      for (int i = 0; i < 11; i++) begin
-        reached[j] = STEPS[12*(j-1)+i] ? normal[i] && reached[j] : normal[i] || reached[j];
-      end
+    past = 1'b1;
+    for (int i = 0; i < 7; i++) begin
+      past = (normal[i] && !limit[i]) || (past && (normal[i] || !limit[i]));
     end
   end
 
-  // A bit of the fraction is 1 from each odd multiple of its weight until the next even one.
-  assign fraction[3] = reached[8];
-  assign fraction[2] = reached[12] || (reached[4] && !reached[8]);
-  assign fraction[1] = |(reached & ~(reached >> 2) & 15'h2222);
-  assign fraction[0] = |(reached & ~(reached >> 1) & 15'h5555);
-  assign logarithm   = {zeros[3:2] == 2'd0, zeros[2], ~zeros[1:0], fraction};
+  assign plus_one = sixteenth == 4'd3 ? |normal[6:2] : sixteenth > 4'd3 && sixteenth < 4'd11;
+  assign carry    = past ? sixteenth[0] || plus_one : sixteenth[0] && plus_one;
+
+  assign logarithm[7:4] = {high, middle, pair, by2[11]};
+  assign logarithm[3:0] = sixteenth ^ {carry && &sixteenth[2:1], carry && sixteenth[1], carry,
+                                       past ^ plus_one} | {4{&sixteenth}};
 
   assign out_valid = in_valid;
   assign in_ready  = out_ready;

@@ -23,7 +23,9 @@ module rv_decoder (
                   || (op[2] && (op[4] ? op[6] : !op[6] && (op[5] || !op[3])));
   assign faults[1] = (has_funct7 && (instruction[31] || |instruction[29:25]))
                   || (has_funct7 && instruction[30] && (f3[1] || f3[2] != f3[0]));
-  assign faults[2] = op[6] && op[4] && |{instruction[30], instruction[24:21], instruction[19:7]};
+  assign faults[2] = op[6] && op[4]
+                  && (!rd_zero || |f3
+                      || |{instruction[30], instruction[24:21], instruction[19:15]});
   assign faults[3] = !op[4] && ((op[2] && op[6] != op[3] && |f3)
                   || (!op[6] && ((f3[1] && (f3[0] || f3[2])) || (f3[2] && op[5])))
                   || (op[6] && !op[3] && f3[1] && !f3[2]));

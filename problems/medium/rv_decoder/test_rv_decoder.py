@@ -99,5 +99,4 @@ test_rv_decoder = Problem(
     """,
     bench=Combinational(decode, assume=True, stimulus=nearly_legal, workload=program, vectors=4000),
     topics=["riscv"],
-    shared={"power": "delay"},
 )

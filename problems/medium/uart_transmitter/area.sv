@@ -10,32 +10,34 @@ module uart_transmitter (
   output logic       ready,
   output logic       tx
 );
-  // 5 is the parity bit, 6 the stop bit or idle, 7 the start bit, and 8 to 15 the data.
+  // 0 is the parity bit, 1 the stop bit or idle, 2 the start bit, and 8 to 15 the data.
   logic [3:0] place_q;
-  logic [2:0] timer_q;
+  logic [2:0] timer_q, timer;
   logic [7:0] data_l;
   logic       tick, advance, open, with_parity_l, parity_q;
 
-  assign tick    = !timer_q[2] && !timer_q[0];
-  assign ready   = tick && !place_q[3] && !place_q[0];
+  assign timer   = timer_q ^ 3'b010;  // so that each step is one inverting gate
+  assign tick    = !timer[2] && !timer[0];
+  assign ready   = tick && !place_q[3] && place_q[0];
   assign advance = tick && (valid || !ready);
-  assign tx      = place_q[3] ? data_l[place_q[2:0]] : place_q[1] ? !place_q[0] : parity_q;
+  assign tx      = place_q[3] ? data_l[place_q[2:0]] : place_q[0] || (!place_q[1] && parity_q);
 
   assign open = !clk && ready;
   always_latch if (open) {with_parity_l, data_l} = {parity_enable, data};
 
   always_ff @(posedge clk) begin
-    timer_q <= rst ? 3'd0 : {timer_q[1:0], advance || (timer_q[0] && !timer_q[2])};
+    timer_q <= 3'b010 ^ (rst ? 3'd0 : {timer[1:0], !timer[2] && (valid || !ready)});
   end
 
-  logic bit_l, bit_clk;
-  always_latch if (!clk) bit_l = rst || advance;
-  assign bit_clk = clk & bit_l;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic bit_clk;
+  assign bit_clk = clk || !(rst || advance);
 
   always_ff @(posedge bit_clk) begin
-    if (rst) place_q <= 4'd6;
-    else if (&place_q) place_q <= {2'b01, !with_parity_l, with_parity_l};
-    else place_q <= place_q ^ {&place_q[2:0], &place_q[1:0], place_q[0], 1'b1};
-    parity_q <= ready ? parity_odd : parity_q ^ tx;
+    place_q[3] <= !rst && (place_q[3] ? !(&place_q[2:0]) : place_q[1]);
+    place_q[2] <= !rst && place_q[2] != (&place_q[1:0]);
+    place_q[1] <= !rst && (place_q[1] ? place_q[3] && !place_q[0] : place_q[0]);
+    place_q[0] <= rst || (place_q[0] ? &place_q[2:1] && !with_parity_l : place_q[3] || !place_q[1]);
+    parity_q   <= ready ? parity_odd : parity_q ^ tx;
   end
 endmodule

@@ -1,5 +1,6 @@
-// Tokens replace both counters, `ready` and the bit clock's enable are flops, and parity is
-// gathered a bit at a time. The frame is loaded in every idle cycle. It takes many more flops.
+// Tokens replace both counters, and the byte sits behind a clock gate. A pipeline picks each next
+// bit and the parity while the present one is sent. No flop is far from the next, but there are
+// many.
 module uart_transmitter (
   input  logic       clk,
   input  logic       rst,
@@ -11,39 +12,58 @@ module uart_transmitter (
   output logic       tx
 );
   logic [9:0] place_q;
-  logic [7:0] shift_q;
+  logic [8:0] picked_n_q;
+  logic [7:0] data_n_q;
   logic [4:0] timer_q;
-  logic       tick_q, load_q, line_q, stop_q, parity_q, with_parity_q, waiting;
+  logic [3:0] pairs_q;
+  logic [2:0] groups_q;
+  logic [1:0] quads_q, stops_n_q;
+  logic       load_q, idle_q, waiting_q, ticking_n_q, tick_q, with_parity_q, odd_q, even_q, zero_q;
+  logic       parity_zero_q, one_q, stop_q, done_q, low_q, stopping_q;
 
-  assign waiting = ready && !valid;
-  assign tx      = line_q || ready;
+  assign ready = idle_q;
+  assign tx    = !low_q;
+
+  logic load_en_l, load_clk;
+  always_latch if (!clk) load_en_l = load_q;
+  assign load_clk = clk & load_en_l;
+
+  logic bit_en_l, bit_clk;
+  always_latch if (!clk) bit_en_l = rst || !ticking_n_q;
+  assign bit_clk = clk & bit_en_l;
+
+  always_ff @(posedge load_clk) begin
+    {with_parity_q, odd_q, data_n_q} <= {parity_enable, parity_odd, ~data};
+  end
+
+  // Bit 0 of `place_q` marks the start bit. The timer's token is a 0 in the odd places.
+  always_ff @(posedge bit_clk) begin
+    place_q <= rst ? 10'd0 : {place_q[8:0], waiting_q && valid};
+    low_q   <= !rst && (waiting_q ? valid : !one_q);
+  end
 
   always_ff @(posedge clk) begin
-    timer_q <= rst ? 5'd0 : {timer_q[3:0], tick_q && !waiting};
-    tick_q  <= rst || waiting || timer_q[4];
-    ready   <= rst || waiting || (timer_q[4] && stop_q);
-    // Leads `ready` by a few cycles, but agrees with it at every tick. It takes the fan-out.
-    load_q <= rst || (ready ? !valid : stop_q);
+    timer_q     <= rst ? 5'b01010 : {~timer_q[3:0], (waiting_q && valid) || tick_q};
+    tick_q      <= !rst && timer_q[4] && !done_q;
+    done_q      <= !rst && !timer_q[3] && stop_q;
+    ticking_n_q <= !(rst || timer_q[4] || (load_q && !valid));
+    idle_q      <= rst || done_q || (idle_q && !valid);
+    load_q      <= rst || done_q || (load_q && !valid);
+    waiting_q   <= rst || done_q || (waiting_q && !valid);
+
+    pairs_q       <= data_n_q[7:4] ^ data_n_q[3:0];
+    quads_q       <= pairs_q[3:2] ^ pairs_q[1:0];
+    even_q        <= ^quads_q;
+    zero_q        <= even_q == odd_q;
+    parity_zero_q <= zero_q && with_parity_q;
+
+    picked_n_q <= ~(place_q[8:0] & {parity_zero_q, data_n_q});
+    groups_q   <= ~{&picked_n_q[8:6], &picked_n_q[5:3], &picked_n_q[2:0]};
+    one_q      <= groups_q == 3'd0;
+
+    stops_n_q <= ~{place_q[9] && !with_parity_q, stopping_q && with_parity_q};
+    stop_q    <= !(&stops_n_q);
   end
 
-  logic bit_l, bit_clk;
-  always_latch if (!clk) bit_l = tick_q;
-  assign bit_clk = clk & bit_l;
-
-  always_ff @(posedge bit_clk) begin
-    if (load_q) begin
-      place_q       <= 10'd1;
-      shift_q       <= data;
-      parity_q      <= parity_odd;
-      with_parity_q <= parity_enable;
-      line_q        <= 1'b0;
-      stop_q        <= 1'b0;
-    end else begin
-      place_q  <= place_q << 1;
-      shift_q  <= shift_q >> 1;
-      parity_q <= parity_q ^ shift_q[0];
-      line_q   <= shift_q[0] || place_q[9] || (place_q[8] && (parity_q || !with_parity_q));
-      stop_q   <= place_q[9] || (place_q[8] && !with_parity_q);
-    end
-  end
+  always_ff @(posedge bit_clk) stopping_q <= !rst && place_q[9] && with_parity_q;
 endmodule

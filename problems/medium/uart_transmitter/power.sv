@@ -1,5 +1,5 @@
-// The byte waits in latches that open once for a frame, and a counter picks its bits. No flop is
-// clocked while idle, and only the bit timer within a bit. That takes two clock gates.
+// The byte waits in latches that open once for a frame, and a counter picks its bits. One flop sees
+// every clock edge, two see every other one of a frame, and the rest one for each bit.
 module uart_transmitter (
   input  logic       clk,
   input  logic       rst,
@@ -12,32 +12,30 @@ module uart_transmitter (
 );
   // 5 is the parity bit, 6 the stop bit or idle, 7 the start bit, and 8 to 15 the data.
   logic [3:0] place_q;
-  logic [2:0] timer_q;
+  logic [1:0] third_q;
   logic [7:0] data_l;
-  logic       tick, stop, open, with_parity_l, parity_q;
+  logic       half_q, tick, stop, open, with_parity_l, odd_l;
 
-  assign tick  = !timer_q[2] && !timer_q[0];
+  assign tick  = !half_q && third_q == 2'd0;
   assign stop  = !place_q[3] && !place_q[0];
   assign ready = tick && stop;
-  assign tx    = place_q[3] ? data_l[place_q[2:0]] : place_q[1] ? !place_q[0] : parity_q;
+  assign tx    = place_q[3] ? data_l[place_q[2:0]] : place_q[1] ? !place_q[0] : ^{data_l, odd_l};
 
-  assign open = !clk && (ready && valid);
-  always_latch if (open) {with_parity_l, data_l} = {parity_enable, data};
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic third_clk, bit_clk;
 
-  logic timer_l, timer_clk;
-  always_latch if (!clk) timer_l = rst || valid || !ready;
-  assign timer_clk = clk & timer_l;
+  assign third_clk = clk || !(rst || half_q);
+  assign bit_clk   = clk || !(rst || (tick && (valid || !stop)));
 
-  always_ff @(posedge timer_clk) timer_q <= rst ? 3'd0 : {timer_q[1:0], !timer_q[2]};
+  assign open = !bit_clk && stop;
+  always_latch if (open) {with_parity_l, odd_l, data_l} = {parity_enable, parity_odd, data};
 
-  logic bit_l, bit_clk;
-  always_latch if (!clk) bit_l = rst || (tick && (valid || !stop));
-  assign bit_clk = clk & bit_l;
+  always_ff @(posedge clk) half_q <= !rst && !half_q && (valid || !stop || third_q != 2'd0);
+  always_ff @(posedge third_clk) third_q <= rst ? 2'd0 : {third_q[0], third_q == 2'd0};
 
   always_ff @(posedge bit_clk) begin
     if (rst) place_q <= 4'd6;
     else if (&place_q) place_q <= {2'b01, !with_parity_l, with_parity_l};
-    else place_q <= place_q + 4'd1;
-    parity_q <= stop ? parity_odd : parity_q ^ tx;
+    else place_q <= place_q ^ {&place_q[2:0], &place_q[1:0], place_q[0], 1'b1};
   end
 endmodule
