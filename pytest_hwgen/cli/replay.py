@@ -34,7 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
     kind = stored.plan.suite.partition(":")[0]
     suite = arguments.suite or (stored.plan.suite if kind in suites.PACKAGED else "")
     if not suite:
-        raise InputError(f"This run was on {stored.plan.suite}. Add --suite={kind}:DIR.")
+        place = "FILE" if kind == "cvdp" else "DIR"
+        raise InputError(f"This run was on {stored.plan.suite}. Add --suite={kind}:{place}.")
     if kind == "builtin" and not arguments.problem and item.task_id not in builtin.files():
         raise InputError(f"{item.task_id} is a problem of your own. Add --problem=ITS_FOLDER.")
     problem = find(arguments.problem or item.task_id, suite)

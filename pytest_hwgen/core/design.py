@@ -47,6 +47,11 @@ class Interface:
     """Parameters that the top module must have, and that an instance must be able to override."""
     others: tuple["Interface", ...] = ()
     """The same at each further parameter set of the problem."""
+    files: tuple[str, ...] = ()
+    """The answer is these files of a project, and `given` the rest, which it can't replace.
+
+    The top module may be in either, and may have any ports.
+    """
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,8 @@ def simulate(
 
     A design that needs a missing Verilator gets `error`. A fault of a tool raises `HarnessError`.
     """
+    if problem.chooses_forms:
+        return problem.simulate(designs, record=record, waves=waves)
     unrolled = verilog.unrolled([design for design in designs if not design.needs_netlist])
     untried = {design: _forms(problem, design, unrolled.get(design)) for design in designs}
     results: dict[Design, SimulationResult] = {}

@@ -140,6 +140,8 @@ class _Steps:
 
     def control(self) -> None:
         """Every step on the baseline, past the caches, so that a broken tool raises."""
+        if not self.problem.designs["baseline"]:
+            return
         baseline = own_design(self.problem, "baseline")
         [outcome] = simulate(self.seeded, [baseline], record=bool(self.library))
         self.examine(baseline, outcome.verdict)

@@ -86,6 +86,8 @@ def _read_row(line: str, where: str) -> Row:
         ) from None
     if not isinstance(row, dict):
         raise InputError(f"{where}: not a JSON object. Put one whole JSON object on each line.")
+    if "id" in row:  # as in CVDP's own files of answers
+        row.setdefault("task_id", row["id"])
     for key in ("task_id", "completion"):
         if key not in row:
             raise InputError(f'{where}: no "{key}" key. {_NEEDS}')

@@ -25,6 +25,8 @@ class BaseProblem(ABC):
     """Problems that one generator made are alike, so intervals count them as one."""
     imported = False
     """It belongs to a public suite, so it is left out of the scores if it is broken."""
+    chooses_forms = False
+    """`simulate` must get each design's own source, and itself falls back on the netlist."""
     overrides: Parameters = ()
     """The parameter set that this object stands for."""
     provider = ""

@@ -91,6 +91,8 @@ def _with_creativity(
         if sample.task is Task.ELABORATE:
             given = problem.interface(sample.task).given
             return replace(sample, uses_given=similarity.uses_given(design, given))
+        if not problem.designs["baseline"]:
+            raise NoGraph("the problem has no reference to compare it with")
         try:
             baseline = scorer.graph(judge.own_design(problem, "baseline"))
         except NoGraph as error:

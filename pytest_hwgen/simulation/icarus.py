@@ -33,6 +33,7 @@ def compile(
     *,
     dump: str | None = None,
     beside: Sequence[str] = (),
+    options: Sequence[str] = (),
 ) -> None:
     """Write the sources, by file name, and compile them in that order.
 
@@ -46,7 +47,7 @@ def compile(
         roots += ["-s", "hwgen_dump"]
     for name, text in sources.items():
         (folder / name).write_text(text, encoding="utf-8")
-    command = [_find("iverilog"), "-g2012", *roots, "-o", _PROGRAM, *sources]
+    command = [_find("iverilog"), "-g2012", *roots, *options, "-o", _PROGRAM, *sources]
     finished = process.run(command, folder, limits=_COMPILE_LIMITS)
     # The exit status is the number of errors, so it is 0 again for 256 of them.
     if finished.code != 0 or not (folder / _PROGRAM).exists():

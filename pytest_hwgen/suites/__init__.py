@@ -21,7 +21,15 @@ _SUITES = Registry[Suite](
     "pytest_hwgen.suites",
     {
         name: f"{__name__}.{name}:problems"
-        for name in (*PACKAGED, "verilogeval", "rtllm", "creativeval", "chipbench", "rtlopt")
+        for name in (
+            *PACKAGED,
+            "verilogeval",
+            "rtllm",
+            "creativeval",
+            "chipbench",
+            "rtlopt",
+            "cvdp",
+        )
     },
 )
 

@@ -108,7 +108,11 @@ def _design(
         raise _rejection(faults[0], slang.line_at(faults[0].location))
     slang.check_size(tree, source)
 
-    units = reached(_members(tree), _members(given_tree), top)
+    own, shared = _members(tree), _members(given_tree)
+    if interface and interface.files:
+        fixed = {DesignUnit(node).name for node in shared} - {""}
+        own, shared = [*shared, *(node for node in own if DesignUnit(node).name not in fixed)], []
+    units = reached(own, shared, top)
     rules.enforce(units, interface.original if interface else "")
     if parameters:
         units[-1].set_defaults(dict(parameters))
@@ -125,7 +129,7 @@ def _design(
     instance = compilation.getRoot().topInstances[0]
     line = slang.line_of(units[-1].name_token)
     _check_parameters(instance, line, interface.settable if interface else ())
-    ports = _ports(instance, line, interface)
+    ports = _ports(instance, line, None if interface and interface.files else interface)
     if any(word.text in HALTS for word in words):
         for call in reachable_calls(compilation.getRoot()):
             rules.refuse_system_call(word_at(call.sourceRange.start))

@@ -10,6 +10,7 @@ from pyslang import Diags
 
 from pytest_hwgen.core.design import Interface
 from pytest_hwgen.core.verdict import Status
+from pytest_hwgen.verilog.files import as_code_blocks
 from pytest_hwgen.verilog.reasoning import without_reasoning
 from pytest_hwgen.verilog.sections import FENCE, Section, Snippet, sections_of, starts_line
 from pytest_hwgen.verilog.slang import Lexeme, Rejected, errors, parse, plain
@@ -32,13 +33,18 @@ _CORRECTION = re.compile(
 def extract(reply: str, interface: Interface) -> str:
     """The answer's code. Raises `Rejected` if the reply has none."""
     visible, has_drafts = without_reasoning(reply)
-    text = plain(visible)
+    text = plain(as_code_blocks(visible, interface.files) if interface.files else visible)
     sections = list(sections_of(text))
-    top = _top(text, sections, interface, has_drafts)
     supplied = {
         unit.name: unit for section in sections_of(plain(interface.given)) for unit in section.units
     }
-    chosen = _with_helpers(top, sections, interface.top, supplied)
+    given_top = supplied.get(interface.top) if interface.files else None
+    top = given_top or _top(text, sections, interface, has_drafts)
+    chosen = [
+        u for u in _with_helpers(top, sections, interface.top, supplied) if u is not given_top
+    ]
+    if not chosen:
+        raise Rejected(Status.NO_CODE, f"The reply holds no module that {interface.top} uses.")
 
     pieces = {unit.tokens[0].start: _source(text, unit.tokens) for unit in chosen}
     if not top.name:
