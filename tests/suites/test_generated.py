@@ -1,5 +1,8 @@
 import gc
+import hashlib
+import json
 import pickle
+import re
 import subprocess
 import sys
 import weakref
@@ -7,6 +10,7 @@ import weakref
 import pytest
 
 from pytest_hwgen import InputError, grade, judge, load
+from pytest_hwgen.cli import main
 from pytest_hwgen.suites import generated
 from pytest_hwgen.suites.generated import FAMILIES
 
@@ -21,6 +25,20 @@ def test_a_problem_is_the_same_whatever_the_count():
     few, many = load("generated:7:5"), load("generated:7:100000")
     assert (len(few), len(many), len(load("generated:7"))) == (5, 100_000, 100)
     assert [texts(few[name]) for name in few] == [texts(many[name]) for name in few]
+
+
+def test_a_seed_gives_the_problems_that_it_gave_on_other_machines():
+    content = json.dumps([texts(problem) for problem in load(ONE_OF_EACH).values()])
+    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "6cbad20d8cc4c220"
+
+
+def test_a_specification_names_every_port_and_no_other():
+    for problem in load("generated:4:210").values():
+        header = problem.designs["baseline"].partition(");")[0]
+        ports = set(re.findall(r"(\w+),?$", header, re.M))
+        wiring = {name for _, name in problem.bench.wiring.names}
+        assert set(re.findall(r"`(\w+)[^`]*`", problem.spec)) == ports - wiring, problem.id
+        assert not re.search("<<|>>", problem.spec), problem.id
 
 
 def test_seeds_share_no_id_and_no_specification():
@@ -98,3 +116,32 @@ def test_the_baseline_and_the_golden_model_agree(name):
     problem = load(ONE_OF_EACH)[name]
     [result] = problem.simulate([judge.own_design(problem, "baseline")])
     assert result.verdict.passed, result.verdict.message
+
+
+def test_listing_needs_no_synthesis(capsys):
+    assert main(["list", "--suite=generated:7:20", "--json"]) == 0
+    entries = json.loads(capsys.readouterr().out)
+    assert [entry["id"] for entry in entries] == list(load("generated:7:20"))
+    assert {gain for entry in entries for gain in entry["gain"].values()} == {None}
+
+
+@pytest.mark.slow
+def test_check_takes_an_id_of_the_suite_and_records_nothing(capsys):
+    command = ["check", "--suite=generated:7:1000", "block_code_7_22", "--mutants=4"]
+    assert main(command) == 0
+    assert "1 of 1 certified" in capsys.readouterr().out
+    assert main([*command, "--record"]) != 0
+    assert "Remove --record" in capsys.readouterr().err
+
+
+@pytest.mark.slow
+def test_a_run_counts_families_in_its_intervals_and_can_be_replayed(pytester, capsys):
+    suite = f"--hwgen-suite=generated:7:{3 * len(FAMILIES)}"
+    quick = ["--hwgen-tasks=generate", "--hwgen-scores=pass", "--hwgen-depth=bench"]
+    chosen = ["--hwgen-model=reference", "--hwgen-samples=1", "-k", "block_code"]
+    pytester.runpytest_subprocess(suite, *quick, *chosen).assert_outcomes(passed=3, deselected=39)
+    [report] = {path.resolve() for path in pytester.path.rglob("report.json")}
+    score = json.loads(report.read_text())["scores"]["generate"]["pass@1"]
+    assert (score["value"], score["low"]) == (1, 0)  # one family says nothing about the next
+    assert main(["replay", str(report.parent), "block_code_7_8", "generate", "0"]) == 0
+    assert "Now: pass" in capsys.readouterr().out
