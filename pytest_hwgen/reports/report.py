@@ -265,7 +265,8 @@ def _by_category(run: Run, view: View) -> Iterator[tuple[str, dict[str, Score]]]
         )
         own = Run(plan, tuple(r for r in run.results if r.item.category == category))
         found = {name: series.of_score(own, Task.GENERATE, name, view.threshold) for name in names}
-        yield category, {name: summarise(values) for name, values in found.items()}
+        # A generated suite's category is one family, within which a problem is the unit again.
+        yield category, {n: summarise(replace(each, families={})) for n, each in found.items()}
 
 
 def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:
