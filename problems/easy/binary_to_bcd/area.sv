@@ -1,5 +1,5 @@
-// Doubles the decimal number and adds one bit in each of 16 cycles. The bits are picked from the
-// input, which the source holds, and one clock gate stands in for all the enables.
+// Doubles the decimal number and adds a bit in each cycle, picked from the input that the source
+// holds. The last doubling goes straight to the output. A number takes 16 cycles.
 module binary_to_bcd (
   input  logic        clk,
   input  logic        rst,
@@ -10,34 +10,49 @@ module binary_to_bcd (
   input  logic        out_ready,
   output logic [19:0] bcd
 );
-  logic [4:0]  step_q;
-  logic [18:0] bcd_q;
-  logic        clear, enable_l, gclk;
-
   // Adds 3 to a digit from 5 to 9. The codes above 9 never occur.
   function automatic logic [3:0] adjust(input logic [3:0] d);
     adjust[3] = d[3] | (d[2] & (d[1] | d[0]));
+    adjust[0] = ~(d[0] & adjust[3]) & (d[0] | adjust[3]);
     adjust[2] = (d[3] & d[0]) | (d[2] & ~(d[1] | d[0]));
-    adjust[1] = (d[3] & ~d[0]) | (d[1] & (~d[2] | d[0]));
-    adjust[0] = d[0] ^ adjust[3];
+    adjust[1] = (d[1] | d[3]) & ~adjust[2] & (~d[2] | d[0]);
   endfunction
 
-  assign bcd       = {1'b0, bcd_q};
-  assign out_valid = step_q[4];
-  assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  // A shift register that visits all 16 states. It inverts as it shifts, so clearing is a NOR.
+  function automatic logic [3:0] next(input logic [3:0] state);
+    next = {~state[2:0], state[3] ~^ (state[2] || (state[1] && !state[0]))};
+  endfunction
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  logic [17:0] half_n_q, half;
+  logic [15:0] bits;
+  logic [3:0]  step_q, order;
+  logic        picked, clear;
 
-  always_ff @(posedge gclk) begin
-    if (clear) begin
-      step_q <= 5'd0;
-      bcd_q  <= 19'd0;
-    end else begin
-      step_q <= step_q + 5'd1;
-      bcd_q  <= {bcd_q[17:16], adjust(bcd_q[15:12]), adjust(bcd_q[11:8]), adjust(bcd_q[7:4]),
-                 adjust(bcd_q[3:0]), binary[~step_q[3:0]]};
+  // Puts each bit where the step that needs it will look.
+  always @* begin
+    order = 4'd0;
+    bits  = 16'd0;
+    for (int i = 15; i >= 0; i--) begin
+      bits  = bits | 16'(binary[i]) << order;
+      order = next(order);
     end
+  end
+
+  assign half   = ~half_n_q;
+  assign picked = bits[step_q];
+  assign bcd    = {1'b0, half[17:16], adjust(half[15:12]), adjust(half[11:8]),
+                   adjust(half[7:4]), adjust(half[3:0]), picked};
+
+  assign out_valid = step_q == 4'b0111;
+  assign in_ready  = out_valid && out_ready;
+  assign clear     = out_valid || !in_valid;
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (out_valid && in_valid && !in_ready);
+
+  always_ff @(posedge step_clk) begin
+    step_q   <= clear ? 4'd0 : next(step_q);
+    half_n_q <= ~(clear ? 18'd0 : bcd[17:0]);
   end
 endmodule

@@ -1,5 +1,5 @@
-// No registers: the shift-and-add-3 array answers in the cycle of the offer, and its input is held
-// at zero in between. The whole array lies on the path from input to output.
+// The shift-and-add-3 array answers in the cycle of the offer. Latches across its middle open only
+// in the second half of that cycle, so the first rows' glitches stop there. The path is long.
 module binary_to_bcd (
   input  logic        clk,
   input  logic        rst,
@@ -10,7 +10,7 @@ module binary_to_bcd (
   input  logic        out_ready,
   output logic [19:0] bcd
 );
-  logic [15:0] isolated;
+  localparam int Early = 10;  // bits that are converted before the latches
 
   // Adds 3 to a digit from 5 to 9. The codes above 9 never occur.
   function automatic logic [3:0] adjust(input logic [3:0] d);
@@ -20,17 +20,31 @@ module binary_to_bcd (
     adjust[0] = d[0] ^ adjust[3];
   endfunction
 
-  assign isolated  = in_valid ? binary : 16'd0;
+  // Shifts in bits `from` up to but not including `to`, counted from the top.
+  function automatic logic [19:0] convert(input logic [19:0] start, input logic [15:0] bits,
+                                          input int from, input int to);
+    convert = start;
+    for (int taken = 0; taken < 16; taken++) begin
+      if (taken >= from && taken < to) begin
+        for (int k = 0; k < 4; k++) begin
+          if (1 << taken > 5 * 10 ** k) convert[4*k+:4] = adjust(convert[4*k+:4]);
+        end
+        convert = {convert[18:0], bits[15-taken]};
+      end
+    end
+  endfunction
+
+  logic [19:0] upper;
+  logic [12:0] upper_l;
+  logic [15:0] bits_l;
+  logic        open;
+
+  assign upper = convert(20'd0, binary & {{(Early - 1){in_valid}}, {(17 - Early){1'b1}}}, 0, Early);
+  assign open  = !clk && in_valid;
+
+  always_latch if (open) {upper_l, bits_l} = {upper[12:0], binary};
+
+  assign bcd       = convert(20'(upper_l), bits_l, Early, 16);
   assign out_valid = in_valid;
   assign in_ready  = out_ready;
-
-  always @* begin
-    bcd = 20'd0;
-    for (int taken = 0; taken < 16; taken++) begin
-      for (int digit = 0; digit < 4; digit++) begin
-        if ((1 << taken) > 5 * 10 ** digit) bcd[4*digit+:4] = adjust(bcd[4*digit+:4]);
-      end
-      bcd = {bcd[18:0], isolated[15-taken]};
-    end
-  end
 endmodule

@@ -18,5 +18,4 @@ test_byte_strobes = Problem(
     """,
     bench=Combinational(lanes, assume=lambda size, **_: size <= 4),
     topics=["bus", "bits"],
-    shared={"area": "delay", "power": "delay"},
 )

@@ -21,7 +21,6 @@ test_hex_digit_parser = Problem(
     """,
     bench=Combinational(parse),
     topics=["encoding"],
-    shared={"area": "delay", "power": "delay"},
     free={
         "assign value = decimal ? char_code[3:0] : char_code[2:0] + 4'd9;": (
             "Bit 3 of a letter is 0, and the value of any other character is free."
