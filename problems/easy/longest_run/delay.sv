@@ -1,5 +1,5 @@
-// Looks for a run of every length at once, which gives the answer as a thermometer code, and
-// encodes that. Registers part the steps, at the price of about 80 flops.
+// Looks for a run of every length at every place, which gives the answer as a thermometer code,
+// and encodes that. Registers part the steps, at the price of over 100 flops.
 module longest_run (
   input  logic        clk,
   input  logic        rst,
@@ -8,37 +8,44 @@ module longest_run (
   output logic        out_valid,
   output logic [4:0]  length
 );
-  // Bit i of runN is set where N ones start at bit i.
-  logic [15:0] run1_q, run2_q, run3_q, run4_q;
-  logic [15:0] starts;
-  logic [16:1] low, high, low_q, high_q, at_least_q;
+  localparam int Group = 2;  // places that share a flop
 
-  always @* begin
-    for (int n = 1; n <= 16; n++) begin
-      starts = n == 1 ? run1_q : n == 2 ? run2_q : n == 3 ? run3_q : run4_q >> n - 4;
-      for (int i = 0; i < 16; i += 4) if (i + 4 < n) starts &= run4_q >> i;
-      low[n]  = |starts[5:0];
-      high[n] = |starts[15:6];
+  logic [16:1] at_least_q;
+
+  for (genvar n = 1; n <= 16; n++) begin : g_length
+    logic [15:0]         starts;
+    logic [16/Group-1:0] none_q;
+
+    for (genvar i = 0; i < 16; i++) begin : g_place
+      if (i + n <= 16) assign starts[i] = &word[i+:n];
+      else assign starts[i] = 1'b0;
+    end
+
+    always_ff @(posedge clk) begin
+      for (int i = 0; i < 16 / Group; i++) none_q[i] <= !(|starts[Group*i+:Group]);
+      at_least_q[n] <= !(&none_q);
     end
   end
 
-  always @* begin
-    length = {at_least_q[16], 4'd0};
-    for (int b = 0; b < 4; b++)
-      for (int n = 1 << b; n < 16; n += 2 << b)
-        length[b] = length[b] || at_least_q[n] && !at_least_q[n+(1<<b)];
+  // Bit b of the length is set in every other span of 2^b lengths.
+  for (genvar b = 0; b < 4; b++) begin : g_bit
+    logic [7:0] spans;
+    logic [3:0] outside_q;
+
+    always @* begin
+      spans = 8'd0;
+      for (int i = 0; i < 8 >> b; i++) spans[i] = at_least_q[2*i+1<<b] && !at_least_q[2*i+2<<b];
+    end
+
+    always_ff @(posedge clk) outside_q <= ~(spans[3:0] | spans[7:4]);
+    assign length[b] = !(&outside_q);
   end
+
+  logic full_q;
+  always_ff @(posedge clk) full_q <= at_least_q[16];
+  assign length[4] = full_q;
 
   logic [2:0] valid_q;
   always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
   assign out_valid = valid_q[2];
-  always_ff @(posedge clk) begin
-    run1_q     <= word;
-    run2_q     <= word & word >> 1;
-    run3_q     <= word & word >> 1 & word >> 2;
-    run4_q     <= word & word >> 1 & word >> 2 & word >> 3;
-    low_q      <= low;
-    high_q     <= high;
-    at_least_q <= low_q | high_q;
-  end
 endmodule

@@ -1,5 +1,6 @@
-// Looks for a run of every length at once. Long runs are rare, so most of those gates never move,
-// and between words the input is held at zero and the result's clock stops. It takes more gates.
+// Looks for a run of every length at once. Long runs are rare, so most of those gates and the two
+// top flops seldom move. Between words every other bit is held at zero, which breaks all runs. It
+// takes more gates.
 module longest_run (
   input  logic        clk,
   input  logic        rst,
@@ -8,26 +9,44 @@ module longest_run (
   output logic        out_valid,
   output logic [4:0]  length
 );
-  logic [15:0] starts;
+  logic [15:0] starts, ones, run2, run4;
   logic [16:1] at_least;
   logic [4:0]  best;
+  logic [2:0]  low_q;
+  logic [1:0]  high_q;
 
   always @* begin
-    starts = in_valid ? word : 16'd0;
-    for (int n = 1; n <= 16; n++) begin
+    ones = word & {8{in_valid, 1'b1}};
+    run2 = ones & ones >> 1;
+    run4 = run2 & run2 >> 2;
+    at_least[1] = |ones;
+    at_least[2] = |run2;
+
+    // Three ones are two pairs that overlap, and one of those starts at an odd place.
+    at_least[3] = |(run2 & 16'haaaa & (run2 << 1 | run2 >> 1));
+    starts      = run4;
+    for (int n = 4; n <= 16; n++) begin
       at_least[n] = |starts;
-      starts &= starts >> 1;
+      starts      = starts & starts >> 1;
     end
     best = {at_least[16], 4'd0};
-    for (int b = 0; b < 4; b++)
-      for (int n = 1 << b; n < 16; n += 2 << b)
-        best[b] = best[b] || at_least[n] && !at_least[n+(1<<b)];
+    for (int b = 0; b < 4; b++) begin
+      for (int n = 1 << b; n < 16; n += 2 << b) begin
+        best[b] = best[b] || (at_least[n] && !at_least[n+(1<<b)]);
+      end
+    end
   end
 
-  logic result_en, result_clk;
-  always_latch if (!clk) result_en = in_valid;
-  assign result_clk = clk & result_en;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic valid_clk, low_clk, high_clk;
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge result_clk) length <= best;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+  assign low_clk   = clk || !(rst || in_valid);
+  assign high_clk  = low_clk || !(rst || at_least[8] || |high_q);
+
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge low_clk) low_q <= best[2:0];
+  always_ff @(posedge high_clk) high_q <= best[4:3];
+
+  assign length = {high_q, low_q};
 endmodule

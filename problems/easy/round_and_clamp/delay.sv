@@ -1,20 +1,37 @@
-// An odd number rounds up on the half bit alone, and an even one changes only in bit 0, so no carry
-// waits for the sticky bits. Each carry is one wide AND, beside the range test. That costs gates.
+// An odd number rounds up on the half bit alone, and an even one changes only in bit 0, so no
+// carry waits for the sticky bits. Groups of four ones make the carries, and the range test comes
+// last.
 module round_and_clamp (
   input  logic signed [23:0] value,
   output logic signed [11:0] result,
   output logic               clamped
 );
-  logic [11:0] carry;
-  logic        above, below, top;
-  assign carry[0] = value[7] && (value[6:0] != 7'd0 || value[8]);
-  for (genvar i = 1; i < 12; i++) assign carry[i] = &value[7+i:7];
+  logic [2:0]  ones;
+  logic [10:0] sum;
+  logic        above, below, wraps;
 
-  // Just below the range, rounding up gives the limit too, so only the flag needs the carry.
+  assign ones  = {&value[18:15], &value[14:11], &value[10:7]};
+  assign wraps = &ones;
   assign above = !value[23] && value[22:19] != 4'd0;
   assign below = value[23] && !(&value[22:19]);
-  assign top = above || !value[23] && carry[11];
-  assign clamped = top || value[23] && !(&value[22:20] && (value[19] || carry[11]));
-  assign result[11] = value[23] && !(&value[22:19] && carry[11]);
-  assign result[10:0] = (value[18:8] ^ carry[10:0]) & {11{!below}} | {11{top}};
+
+  assign sum[0] = value[8] ? !value[7] : value[7] && value[6:0] != 7'd0;
+
+  for (genvar i = 1; i < 11; i++) begin : g_bit
+    localparam int Group = (i + 1) / 4;
+    logic carry;
+    assign carry  = &(ones | 3'b111 << Group) && &(value[7+4*Group+:4] | 4'hf << (i + 1) % 4);
+    assign sum[i] = value[8+i] ^ carry;
+  end
+
+  // A positive number that would wrap keeps its ones, which a group sees from those above it.
+  logic [10:0] forced;
+  assign forced[10:7] = {4{above || (!value[23] && ones[2])}};
+  assign forced[6:3]  = {4{above || (!value[23] && &ones[2:1])}};
+  assign forced[2:0]  = {3{above || (!value[23] && ones[2] && ones[1] && &value[10:9]
+                                     && value[8])}};
+
+  assign result[10:0] = forced | (sum & {11{!below}});
+  assign result[11]   = value[23] && !(&value[22:19] && wraps);
+  assign clamped      = above || (!value[23] && wraps) || (below && !(&value[22:20] && wraps));
 endmodule

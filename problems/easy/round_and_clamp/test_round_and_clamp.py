@@ -43,5 +43,4 @@ test_round_and_clamp = Problem(
         ],
     ),
     topics=["fixed_point"],
-    shared={"power": "area"},
 )

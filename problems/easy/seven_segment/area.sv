@@ -13,7 +13,7 @@ module seven_segment (
 
   assign segments[0] = outer || y || x && z;
   assign segments[1] = outer || y && z || !y && x != z;
-  assign segments[2] = x || z || outer && !y;
+  assign segments[2] = x || z || segments[5];
   assign segments[3] = outer || y && !(x && z) || x && !y && z;
   assign segments[4] = !z && (y || outer);
   assign segments[5] = outer && !y || x && !(y && z);
