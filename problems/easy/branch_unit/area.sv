@@ -1,5 +1,5 @@
-// One ripple comparator serves all six conditions, and one ripple adder both successors. The adder
-// has to wait for the comparison.
+// One comparator serves all six conditions, and one ripple adder both successors. The comparator
+// ripples two bits at a time in Ling's form, whose terms also test for equality. Both are slow.
 module branch_unit (
   input  logic              clk,
   input  logic              rst,
@@ -18,27 +18,31 @@ module branch_unit (
     carry = carry_in;
     for (int i = 0; i < 12; i++) begin
       ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      carry = p[i] ^ q[i] ? carry : p[i];
     end
   endfunction
 
-  logic [31:0] below, above;
+  logic [31:0] a, b, below, at_most;
   logic        less, holds;
-  assign below = ~rs1 & rs2;
-  assign above = rs1 & ~rs2;
+  // For a signed comparison, the two top bits change places.
+  assign a = {funct3[1] ? rs1[31] : rs2[31], rs1[30:0]};
+  assign b = {funct3[1] ? rs2[31] : rs1[31], rs2[30:0]};
+  assign below = ~a & b;
+  assign at_most = ~a | b;
 
   always @* begin
-    less = 1'b0;
-    for (int i = 0; i < 31; i++) less = below[i] || !above[i] && less;
-    less = funct3[1] ? below[31] || !above[31] && less : above[31] || !below[31] && less;
+    less = |below[1:0] && (below[1] || 1'b1);
+    for (int i = 2; i < 32; i += 2) less = |below[i+:2] || &at_most[i-1+:2] && less;
+    less &= at_most[31];
   end
-  // Where rs1 is nowhere above rs2 and is not less, the two are equal.
-  assign holds = funct3[0] ^
-      (funct3[2] ? less : !less && above[30:0] == 31'd0 && rs1[31] == rs2[31]);
+  // Where `a` is nowhere above `b` and is not less, the two are equal.
+  logic [14:0] pairs;
+  for (genvar i = 0; i < 15; i++) assign pairs[i] = &at_most[2*i+1+:2];
+  assign holds = funct3[0] ^ (funct3[2] ? less : !less && &{at_most[31], pairs, at_most[0]});
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
   always_ff @(posedge clk) begin
-    taken   <= holds;
-    next_pc <= ripple(pc, holds ? {{3{offset[7]}}, offset, 1'b0} : 12'd4, 1'b0);
+    out_valid <= in_valid && !rst;
+    taken     <= holds;
+    next_pc   <= ripple(pc, holds ? {{3{offset[7]}}, offset, 1'b0} : 12'd4, 1'b0);
   end
 endmodule
