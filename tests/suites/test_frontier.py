@@ -16,6 +16,7 @@ from pytest_hwgen.suites import builtin, frontier
 
 ROOT = Path(__file__).parents[2]
 IDS = sorted(path.parent.name for path in ROOT.glob("problems/frontier/*/baseline.sv"))
+RECORDED = sorted(path.parent.name for path in ROOT.glob("problems/frontier/*/figures.json"))
 
 
 def test_it_is_apart_from_the_built_in_suite():
@@ -75,6 +76,12 @@ def test_a_wrong_answer_is_told_which_rule_it_breaks():
     [graded] = grade("rv32im_core", [wrong], suite="frontier", efficiency=False)
     assert graded.status == "mismatch"
     assert "An offer must stay as it is until it is taken" in graded.message
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", RECORDED)
+def test_recorded_figures_are_those_of_the_present_version(name):
+    assert load("frontier")[name].recorded, f"Run `hwgen check --record {name}`."
 
 
 @pytest.mark.slow

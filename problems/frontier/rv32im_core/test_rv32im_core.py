@@ -6,7 +6,7 @@ test_rv32im_core = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
     bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=2, cpu_s=60),
     difficulty="frontier",
-    topics=["processor"],
+    topics=["riscv"],
     free={
         "end else if (busy || !done) begin": "A result is taken in the cycle in which it is done.",
     },
