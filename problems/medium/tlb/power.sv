@@ -1,5 +1,5 @@
-// The entries are latches. Their data and the comparators' inputs are held at zero unless they are
-// needed, and the few flops are clocked only by fills and flushes. The isolation costs area.
+// The entries are latches, and the few flops are clocked only by fills and flushes. Inputs are
+// held at zero unless they are needed. That costs area.
 module tlb (
   input  logic       clk,
   input  logic       rst,
@@ -21,9 +21,9 @@ module tlb (
   assign {key, space} = op != 2'd0 ? {page, asid} : 10'd0;
   assign payload      = op == 2'd2 ? {fill_frame, fill_global, fill_large} : 8'd0;
 
-  logic state_l, state_clk;
-  always_latch if (!clk) state_l = rst || op[1];
-  assign state_clk = clk & state_l;
+  // The enable changes only while the clock is high, so it needs no latch.
+  logic change;
+  assign change = !clk && (rst || op[1]);
 
   for (genvar i = 0; i < 4; i++) begin : g_entry
     logic [7:0] page_l;
@@ -32,17 +32,18 @@ module tlb (
     logic       global_l, large_l, valid_q, filled, open, same_space;
 
     assign filled = op == 2'd2 && next_q == 2'(i);
-    assign open   = !clk && filled;
+    assign open   = change && filled;
 
     always_latch if (open) {page_l, asid_l, frame_l, global_l, large_l} = {key, space, payload};
 
-    always_ff @(posedge state_clk) begin
+    always_ff @(negedge change) begin
       valid_q <= !rst && (filled || (valid_q && !(op[0] && same_space && !global_l)));
     end
 
     assign same_space = asid_l == space;
     assign match[i]   = valid_q && (global_l || same_space)
-                     && page_l[7:3] == key[7:3] && (large_l || page_l[2:0] == key[2:0]);
+                     && &(page_l[7:3] | ~key[7:3]) && !(|(page_l[7:3] & ~key[7:3])) &&
+                         (large_l || page_l[2:0] == key[2:0]);
     assign picked[7*i+:7] = {large_l, frame_l} & {7{match[i]}};
   end
 
@@ -50,7 +51,7 @@ module tlb (
   assign hit   = op == 2'd1 && match != 4'd0;
   assign frame = {found[5:3], found[6] ? key[2:0] : found[2:0]};
 
-  always_ff @(posedge state_clk) begin
+  always_ff @(negedge change) begin
     if (rst) next_q <= 2'd0;
     else if (!op[0]) next_q <= {next_q[0], !next_q[1]};
   end
