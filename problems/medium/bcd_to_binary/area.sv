@@ -1,5 +1,5 @@
-// Horner's rule, a digit a cycle, picked from the input that the source holds. Two ripple adders
-// serve all six digits, and a clock gate replaces the enables.
+// Horner's rule on the input that the source holds, six bits of the total a cycle, so one short
+// adder serves. The last step is not stored: it drives the result. A number takes 18 cycles.
 module bcd_to_binary (
   input  logic        clk,
   input  logic        rst,
@@ -11,39 +11,50 @@ module bcd_to_binary (
   output logic [19:0] value,
   output logic        invalid
 );
-  function automatic logic [19:0] add(input logic [19:0] p, input logic [19:0] q, input logic c);
-    logic carry;
-    carry = c;
-    for (int i = 0; i < 20; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
+  function automatic logic [7:0] ripple(input logic [7:0] p, q, input logic carry);
+    for (int i = 0; i < 8; i++) begin
+      ripple[i] = p[i] ^ q[i] ^ carry;
+      carry = p[i] ^ q[i] ? carry : p[i];
     end
   endfunction
 
-  logic [2:0]  step_q;
-  logic [31:0] padded;
-  logic [3:0]  digit;
-  logic        clear;
+  logic [17:0] total_q;
+  logic [9:0]  step;
+  logic [5:0]  chunk, bad;
+  logic [4:0]  low;
+  logic [3:0]  digit, carry, carry_q;
+  logic [2:0]  place_q;  // a Johnson counter
+  logic [1:0]  third_q;  // 00, 01, 10
 
-  assign out_valid = step_q[2] && step_q[1];
+  assign out_valid = third_q[1] && place_q[2] && !place_q[1];
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
-  assign padded    = {digits, digits[15:8]};  // the lowest two are never picked
-  assign digit     = padded[{~step_q, 2'b00}+:4];
 
-  logic enable_l, gclk;
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    if (clear) begin
-      step_q  <= 3'd0;
-      value   <= 20'd0;
-      invalid <= 1'b0;
-    end else begin
-      step_q  <= step_q + 3'd1;
-      value   <= add(add({value[16:0], digit[2:0]}, value << 1, 1'b0), 20'(digit & 4'd8), 1'b0);
-      invalid <= invalid || (digit[3] && digit[2:1] != 2'd0);
-    end
+  always @* begin
+    digit = digits[23:20] & {4{!place_q[2] && !place_q[0]}}
+          | digits[19:16] & {4{!place_q[1] && place_q[0]}}
+          | digits[15:12] & {4{!place_q[2] && place_q[1]}}
+          | digits[11:8] & {4{place_q[2] && place_q[0]}}
+          | digits[7:4] & {4{place_q[1] && !place_q[0]}}
+          | digits[3:0] & {4{place_q[2] && !place_q[1]}};
   end
+
+  // Ten times the chunk, and a carry of at most 9. Then the low bits can't pass 7.
+  assign chunk = place_q[2] || place_q[0] ? total_q[5:0] : 6'd0;
+  assign carry = third_q == 2'd0 ? digit : carry_q;
+  assign low   = 5'(ripple(8'(chunk[1:0]), 8'(carry[2:1]), 1'b0));
+  assign step  = {7'(ripple(8'(chunk), 8'(chunk[5:2]), low[2] || carry[3])), low[1:0], carry[0]};
+  assign value = {step[7:0], total_q[17:6]};
+
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic step_clk;
+  assign step_clk = clk || !(!out_valid || out_ready || !in_valid);
+  always_ff @(posedge step_clk) begin
+    total_q <= value[17:0];
+    carry_q <= step[9:6];
+    third_q <= in_valid ? {third_q[0], third_q == 2'd0} : 2'd0;
+    place_q <= !in_valid ? 3'd0 : third_q[1] ? {place_q[1:0], !place_q[2]} : place_q;
+  end
+
+  for (genvar i = 0; i < 6; i++) assign bad[i] = digits[4*i+3] && |digits[4*i+1+:2];
+  assign invalid = |bad;
 endmodule
