@@ -1,5 +1,5 @@
 // Registers the message instead of the code, so the history and the byte share one gated window.
-// A and B share their common taps. All the logic then lies on the way to the outputs.
+// A and B share the factor 1 + D^2. All the logic then lies on the way to the outputs.
 module convolutional_encoder (
   input  logic        clk,
   input  logic        rst,
@@ -10,27 +10,28 @@ module convolutional_encoder (
   output logic        code_valid,
   output logic [15:0] code
 );
-  logic [13:0] u_q;
   logic [15:0] full;
+  logic [13:2] w;
   logic [7:0]  common;
-  logic        puncture_q;
 
-  logic byte_l, byte_clk;
-  always_latch if (!clk) byte_l = valid;
-  assign byte_clk = clk & byte_l;
-
-  always_ff @(posedge byte_clk) begin
-    u_q        <= {data, first ? 6'd0 : u_q[13:8]};
-    puncture_q <= puncture;
-  end
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic byte_clk;
+  assign byte_clk = clk || !valid;
+  logic [7:0] byte_q;
+  always_ff @(posedge byte_clk) byte_q <= data;
+  logic [5:0] history_q, history_n_q;
+  always_ff @(posedge byte_clk) history_n_q <= ~(first ? 6'd0 : byte_q[7:2]);
+  assign history_q = ~history_n_q;
+  logic puncture_q;
+  always_ff @(posedge byte_clk) puncture_q <= puncture;
 
   always_ff @(posedge clk) code_valid <= !rst && valid;
 
-  assign common = u_q[13:6] ^ u_q[11:4] ^ u_q[10:3] ^ u_q[7:0];
-
-  for (genvar i = 0; i < 8; i++) begin : g_bit
-    assign full[2*i+:2] = {u_q[i+5], u_q[i+1]} ^ {2{common[i]}};
-  end
+  logic [13:0] u;
+  assign u      = {byte_q, history_q};
+  assign w      = u[13:2] ^ u[11:0];
+  assign common = w[13:6] ^ (u[10:3] ^ u[7:0]);
+  for (genvar i = 0; i < 8; i++) assign full[2*i+:2] = {u[i+5], u[i+1]} ^ {2{common[i]}};
 
   assign code = puncture_q ? {4'd0, full[14:12], full[10:8], full[6:4], full[2:0]} : full;
 endmodule

@@ -62,5 +62,4 @@ test_convolutional_encoder = Problem(
         workload=steady_message,
     ),
     topics=["ecc"],
-    shared={"power": "area"},
 )
