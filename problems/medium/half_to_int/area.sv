@@ -1,5 +1,5 @@
-// No registers. The exponent alone tells overflow, a narrow shifter gathers the sticky bit as it
-// goes, and one ripple incrementer both rounds and negates. The path is long.
+// No registers. A narrow shifter gathers the sticky bit as it goes, and its last step also clears
+// what is out of range. One chain of majority gates both rounds and negates. The path is long.
 module half_to_int (
   input  logic               clk,
   input  logic               rst,
@@ -13,54 +13,45 @@ module half_to_int (
   output logic               invalid,
   output logic               inexact
 );
-  function automatic logic [15:0] add(input logic [15:0] p, input logic [15:0] q, input logic c);
-    logic carry;
-    carry = c;
-    for (int i = 0; i < 16; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
-    end
-  endfunction
-
-  logic [15:0] aligned;  // with one fraction bit
+  logic [15:0] held, aligned, flip;  // `aligned` has one fraction bit
   logic [3:0]  keep;
-  logic        sign, huge, tiny, fraction, negative, guard, sticky, up;
+  logic [1:0]  how;
+  logic        sign, huge, tiny, fraction, negative, guard, sticky, up, toward, lost;
 
-  assign sign     = half[15];
-  assign huge     = &half[14:11];
-  assign tiny     = !half[14] && !(&half[13:11]);
-  assign fraction = |half[9:0];
-  assign negative = sign && !(huge && half[10] && fraction);
-  assign keep     = {half[13] ^ (&half[12:11]), ^half[12:11], half[11:10] ^ 2'b10};
+  assign {how, held} = {mode, half};
+  assign sign     = held[15];
+  assign huge     = &held[14:11];
+  assign tiny     = !held[14] && !(&held[13:11]);
+  assign fraction = |held[9:0];
+  assign negative = sign && !(huge && held[10] && fraction);
+  assign keep     = {held[13] ^ (&held[12:11]), ^held[12:11], held[11:10] ^ 2'b10};
 
   always @* begin
-    aligned = {1'b1, half[9:0], 5'd0};
-    sticky  = 1'b0;
-    for (int i = 0; i < 4; i++) begin
+    aligned = {1'b1, held[9:0], 5'd0};
+    lost    = 1'b0;
+    for (int i = 0; i < 3; i++) begin
       if (!keep[i]) begin
-        sticky  = sticky || (aligned & ~(16'hffff << (1 << i))) != 16'd0;
+        lost    = lost || (aligned & ~(16'hffff << (1 << i))) != 16'd0;
         aligned = aligned >> (1 << i);
       end
     end
-    if (tiny || huge) begin
-      sticky  = tiny && (fraction || |half[13:10]);
-      aligned = {{15{huge}}, 1'b0};
-    end
-    guard = aligned[0];
+    lost    = lost || !keep[3] && aligned[7:0] != 8'd0;
+    aligned = aligned & {16{keep[3] && !tiny && !huge}}
+        | aligned >> 8 & {16{!keep[3] && !tiny && !huge}};
   end
 
-  always @* begin
-    case (mode)
-      2'd0:    up = guard && (sticky || aligned[1]);
-      2'd1:    up = 1'b0;
-      2'd2:    up = sign && (guard || sticky);
-      default: up = !sign && (guard || sticky);
-    endcase
-  end
-
-  assign number  = add({1'b0, aligned[15:1]} ^ {16{negative}}, 16'd0, !huge && up != sign);
-  assign invalid = huge && (!sign || half[10] || fraction);
+  assign guard   = aligned[0];
+  assign sticky  = tiny ? fraction || |held[13:10] : lost && !huge;
   assign inexact = guard || sticky;
+  assign invalid = huge && (!sign || held[10] || fraction);
+  assign up      = how[1] ? inexact && how[0] != sign : !how[0] && guard && (sticky || aligned[1]);
+
+  // Rounding up flips the bits up to the lowest 0, and negating those above the lowest 1.
+  assign toward  = huge ? !negative : sign;
+  assign flip[0] = up || huge && !negative;
+  for (genvar i = 0; i < 15; i++)
+    assign flip[i+1] = flip[i] && aligned[i+1] || (flip[i] || aligned[i+1]) && toward;
+  assign number = {flip[15] ^ huge, aligned[15:1] ^ flip[14:0]};
 
   assign out_valid = in_valid;
   assign in_ready  = out_ready;

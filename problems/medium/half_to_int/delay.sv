@@ -1,5 +1,5 @@
-// A pipeline: decoding, two stages of shifting, the decision to round, and one increment that also
-// negates. A clock gate stalls it. The price is four ranks of flops.
+// A pipeline: a fine shift, a coarse shift, the decision to round, and two steps of one increment
+// that also negates. A clock gate stalls it. The price is four ranks of flops.
 module half_to_int (
   input  logic               clk,
   input  logic               rst,
@@ -13,77 +13,90 @@ module half_to_int (
   output logic               invalid,
   output logic               inexact
 );
-  logic [3:0] valid_q;
-  assign out_valid = valid_q[3];
-  assign in_ready  = !out_valid || out_ready;
+  // The whole pipeline stops while a result waits. `out_valid` has a copy that only does that.
+  logic [2:0] valid_q;
+  logic owed_q, pipe_en_l, pipe_clk;
+  always_latch if (!clk) pipe_en_l = !owed_q || (out_ready || rst);
+  assign pipe_clk = clk & pipe_en_l;
 
-  logic enable_l, gclk;
-  always_latch if (!clk) enable_l = rst || in_ready;
-  assign gclk = clk & enable_l;
+  always_ff @(posedge pipe_clk) {owed_q, valid_q} <= rst ? 4'd0 : {valid_q, in_valid};
 
-  always_ff @(posedge gclk) valid_q <= rst ? 4'd0 : {valid_q[2:0], in_valid};
+  logic empty_q;
+  always_ff @(posedge pipe_clk) empty_q <= rst || !valid_q[2];
+  assign out_valid = !empty_q;
+  assign in_ready  = empty_q || out_ready;
 
-  logic [15:0] wide, fine_q, aligned_q, flipped_q, ones_below;
-  logic [18:0] fine;
-  logic [27:0] coarse;
-  logic [9:0]  fraction_q;
-  logic [5:0]  mode_q;
-  logic [3:0]  fine_by_q, coarse_by_q, coarse_by_late_q;  // one-hot, or zero outside the range
-  logic [2:0]  negative_q, huge_q, invalid_q;
-  logic [1:0]  keep_high;
-  logic        huge, tiny, small_q, small_late_q, sticky_q, carry_q, up;
+  logic [15:0] wide, fine, coarse;
+  logic [3:0]  by;
+  logic        sign, huge, tiny, away;
+  assign sign = half[15];
+  assign huge = &half[14:11];
+  assign tiny = !half[14] && !(&half[13:11]);
+  assign away = mode[1] && mode[0] != sign;
+  assign wide = {1'b1, half[9:0], 5'd0};
+  assign fine = half[11] ? (half[10] ? wide >> 2 : wide >> 3) : (half[10] ? wide : wide >> 1);
+  for (genvar i = 0; i < 4; i++)
+    assign by[i] = half[14:11] == 4'(14 - 2 * i) || half[14:11] == 4'(13 - 2 * i);
 
-  assign huge      = &half[14:11];
-  assign tiny      = !half[14] && !(&half[13:11]);
-  assign keep_high = {half[13] ^ (&half[12:11]), half[12] ^ half[11]};
-  assign wide      = {1'b1, fraction_q, 5'd0};
-
-  always @* begin
-    fine   = 19'd0;
-    coarse = 28'd0;
-    for (int i = 0; i < 4; i++) begin
-      fine   = fine | (({wide, 3'd0} >> i) & {19{fine_by_q[i]}});
-      coarse = coarse | (({fine_q, 12'd0} >> 4 * i) & {28{coarse_by_late_q[i]}});
-    end
+  // Bit k of `drops_q` says that the coarse shift loses nibble k.
+  logic [3:0] by_q;
+  logic [2:0] drops_q;
+  logic [1:0] fraction_q;
+  logic       huge1_q, special_q, sign1_q, away1_q, nearest1_q, tiny_q, normal_q;
+  logic [15:0] fine_q;
+  always_ff @(posedge pipe_clk) fine_q <= fine;
+  always_ff @(posedge pipe_clk) begin
+    by_q       <= by;
+    drops_q    <= {half[14:11] < 4'd9, half[14:11] < 4'd11, half[14:11] < 4'd13};
+    fraction_q <= {|half[9:5], |half[4:0]};
+    {huge1_q, special_q, sign1_q} <= {huge, huge && half[10], sign};
+    {away1_q, nearest1_q}         <= {away, mode == 2'd0};
+    {tiny_q, normal_q}            <= {tiny, |half[13:10]};
   end
 
   always @* begin
-    case (mode_q[5:4])
-      2'd0:    up = aligned_q[0] && (sticky_q || aligned_q[1]);
-      2'd1:    up = 1'b0;
-      2'd2:    up = negative_q[2] && (aligned_q[0] || sticky_q);
-      default: up = !negative_q[2] && (aligned_q[0] || sticky_q);
-    endcase
+    coarse = '0;
+    for (int i = 0; i < 4; i++) coarse |= fine_q >> 4 * i & {16{by_q[i]}};
   end
 
-  always_ff @(posedge gclk) begin
-    mode_q     <= {mode_q[3:0], mode};
-    huge_q     <= {huge_q[1:0], huge};
-    negative_q <= {negative_q[1:0], half[15] && !(&half[14:10] && |half[9:0])};
-    invalid_q  <= {invalid_q[1:0], huge && (!half[15] || |half[10:0])};
-
-    fraction_q  <= half[9:0];
-    small_q     <= tiny && |half[13:0];
-    fine_by_q   <= 4'b0001 << {half[11], !half[10]};
-    coarse_by_q <= tiny || huge ? 4'd0 : 4'b1000 >> keep_high;
-
-    fine_q           <= fine[18:3];
-    small_late_q     <= small_q;
-    coarse_by_late_q <= coarse_by_q;
-
-    aligned_q <= coarse[27:12];
-    sticky_q  <= small_late_q || |coarse[11:0];
-
-    flipped_q <= {1'b0, aligned_q[15:1] | {15{huge_q[2]}}} ^ {16{negative_q[2]}};
-    carry_q   <= !huge_q[2] && up != negative_q[2];
-    invalid   <= invalid_q[2];
-    inexact   <= aligned_q[0] || sticky_q;
+  // The increment is `up` for a positive number, and its complement for a negative one.
+  logic [1:0] sticky_q;
+  logic       exact_q, inexact_up_q, tie_up_q, invert_q, keep_q, top2_q, invalid2_q, negative;
+  assign negative = sign1_q && !(special_q && |fraction_q);
+  logic [15:0] aligned_q, aligned_n_q;
+  always_ff @(posedge pipe_clk) aligned_n_q <= ~coarse;
+  assign aligned_q = ~aligned_n_q;
+  always_ff @(posedge pipe_clk) begin
+    sticky_q[0]  <= !tiny_q && (drops_q[0] && |fine_q[3:0] || drops_q[1] && |fine_q[7:4]);
+    sticky_q[1]  <= tiny_q ? normal_q || |fraction_q : drops_q[2] && |fine_q[11:8];
+    exact_q      <= sign1_q && !huge1_q;
+    inexact_up_q <= sign1_q != away1_q && !huge1_q;
+    tie_up_q     <= sign1_q != (away1_q || nearest1_q) && !huge1_q;
+    invert_q     <= negative != huge1_q;
+    keep_q       <= negative == huge1_q;
+    top2_q       <= negative;
+    invalid2_q   <= huge1_q && (!sign1_q || |fraction_q) || special_q;
   end
 
-  assign ones_below[0] = carry_q;
-  for (genvar i = 1; i < 16; i++) begin : g_increment
-    assign ones_below[i] = &{flipped_q[i-1:0], carry_q};
+  logic [15:0] flipped_q, ones, carries;
+  logic [3:0]  blocks_q;
+  logic [15:0] plain_q, run_q;
+  logic        carry_q, inexact3_q, invalid3_q;
+
+  for (genvar i = 0; i < 16; i++) assign ones[i] = &(flipped_q[i/4*4+:4] | 4'hf << i % 4);
+
+  always_ff @(posedge pipe_clk) begin
+    flipped_q  <= {top2_q, aligned_q[15:9] ^ {7{invert_q}}, aligned_q[8:1] ~^ {8{keep_q}}};
+    carry_q    <= |sticky_q ? (aligned_q[0] ? tie_up_q : inexact_up_q)
+                : !aligned_q[0] ? exact_q : aligned_q[1] ? tie_up_q : inexact_up_q;
+    inexact3_q <= aligned_q[0] || |sticky_q;
+    invalid3_q <= invalid2_q;
+
+    for (int i = 0; i < 4; i++) blocks_q[i] <= carry_q && &(flipped_q | 16'hffff << 4 * i);
+    {plain_q, run_q}   <= {flipped_q, ones};
+    {inexact, invalid} <= {inexact3_q, invalid3_q};
   end
 
-  assign number = flipped_q ^ ones_below;
+  for (genvar i = 0; i < 16; i++) assign carries[i] = run_q[i] && blocks_q[i/4];
+  assign number = plain_q ^ carries;
 endmodule
