@@ -7,25 +7,27 @@ module round_robin_arbiter (
   input  logic       accept,
   output logic [7:0] grant
 );
-  logic [2:0] last_q;
   logic [7:0] above, eligible;
-  logic       taken, enable_l, gclk;
+  logic [8:0] taken;
+  logic [2:0] winner;
+  logic       wraps;
 
-  assign above    = 8'b1111_1110 << last_q;
-  assign eligible = request & (above | {8{(request & above) == 8'd0}});
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic turn_clk;
+  assign turn_clk = clk || !(rst || accept && taken[8]);
+  logic [2:0] last_q;
+  always_ff @(posedge turn_clk) last_q <= winner | {3{rst}};
 
-  always @* begin
-    taken = 1'b0;
-    for (int i = 0; i < 8; i++) begin
-      grant[i] = eligible[i] && !taken;
-      taken    = taken || eligible[i];
-    end
-  end
+  assign above    = {!(&last_q), !(&last_q[2:1]), !(last_q[2] && |last_q[1:0]), !last_q[2],
+                     !last_q[2] && !(&last_q[1:0]), last_q[2:1] == 2'd0, last_q == 3'd0, 1'b0};
+  assign wraps    = (request & above) == 8'd0;
+  assign eligible = request & (above | {8{wraps}});
 
-  always_latch if (!clk) enable_l = rst || (accept && taken);
-  assign gclk = clk & enable_l;
+  assign taken[0] = 1'b0;
+  for (genvar i = 0; i < 8; i++) assign taken[i+1] = taken[i] || eligible[i];
+  assign grant = eligible & ~taken[7:0];
 
-  always_ff @(posedge gclk) begin
-    last_q <= {|(grant & 8'hf0), |(grant & 8'hcc), |(grant & 8'haa)} | {3{rst}};
-  end
+  assign winner[2] = !taken[4];
+  assign winner[1] = !taken[6] || taken[4] && !taken[2];
+  assign winner[0] = |(grant & 8'haa);
 endmodule
