@@ -26,9 +26,10 @@ for command in sys.argv[1:]:
 
 def main():
     liberty, *arguments = sys.argv[1:]  # the rest go to both, so no --blackbox or --liberty
+    inherited = sum(os.times()[2:4])  # from a shell that ran other commands, then became this one
     if cli.main(["synth", *arguments]):
         sys.exit(1)
-    ours = cpu_s()
+    ours = cpu_s() - inherited
     script = [
         f"read_slang {' '.join(arguments)} --threads 1 --ignore-assertions --single-unit",
         "synth -flatten",
