@@ -13,8 +13,6 @@ from pytest_hwgen.suites.generated.draft import Draft, Level, pin_in, pin_out
 from pytest_hwgen.suites.generated.rtl import GAP, Lines, dec
 
 _LETTERS = "ABCDEFGH"
-_LENGTH_WIDTH = 4
-_LONGEST = 2**_LENGTH_WIDTH - 1
 
 
 class _Node(NamedTuple):
@@ -24,20 +22,24 @@ class _Node(NamedTuple):
     symbols: tuple[int, ...] = ()
 
 
+_Rest = tuple[_Node, ...]
+"""What has yet to be matched. It always ends in a class."""
+
+
 @dataclass(frozen=True)
 class _Matcher:
     width: int
     patterns: list[_Node]
     overlaps: bool
-    measures: bool
-    """It also gives the length of the longest match."""
+    tolerant: bool
+    """It also finds the first pattern with one wrong symbol."""
 
 
 def draft(dice: Dice, level: Level) -> Draft:
     m = _draw(dice, level)
     pins = [pin_in("valid strobe"), pin_in("symbol token code", m.width)]
     pins += [pin_out("found match hit", len(m.patterns))]
-    pins += [pin_out("length span", _LENGTH_WIDTH)] * m.measures
+    pins += [pin_out("near almost")] * m.tolerant
 
     def traffic(rng: Random) -> Iterator[dict[str, int]]:
         for symbol in _example(rng.choice(m.patterns), rng):
@@ -48,7 +50,7 @@ def draft(dice: Dice, level: Level) -> Draft:
     bench = Clocked(
         partial(_Model, m),
         latency=(1, dice.between(1, 3)),
-        after_reset={"found": 0} | ({"length": 0} if m.measures else {}),
+        after_reset={"found": 0} | ({"near": 0} if m.tolerant else {}),
         stimulus=traffic,
         idle={"valid": 0},
     )
@@ -89,7 +91,7 @@ def _example(node: _Node, rng: Random) -> Iterator[int]:
     if node.kind == "class":
         yield rng.choice(node.symbols)
         return
-    times = {"?": [0, 1], "*": [0, 1, 2, rng.randrange(14)], "+": [1, 2, rng.randint(1, 14)]}
+    times = {"?": [0, 1], "*": [0, 1, 2, 4], "+": [1, 2, 4]}
     parts = [rng.choice(node.parts)] if node.kind == "choice" else list(node.parts)
     for part in parts * rng.choice(times.get(node.kind, [1])):
         yield from _example(part, rng)
@@ -126,40 +128,43 @@ def _spec(m: _Matcher) -> list[str]:
             if m.overlaps
             else "but only after the last earlier symbol for which `found` was not 0."
             + " So a match of either pattern discards the progress of both." * several,
-            f"`length` is the number of symbols in the longest such run for {names[0]}, but at "
-            f"most {_LONGEST}. It is 0 if there is none." * m.measures,
+            f"`near` says whether such a run matches the pattern of {names[0]} as it is, or would "
+            "if one of its symbols were replaced by another. No symbol may be added or left out. "
+            "`near` has no effect on later matches." * m.tolerant,
         ),
     ]
 
 
 class _Model:
-    """Keeps what each partial match still needs, with its length so far."""
+    """Keeps what each partial match still needs, with the number of its wrong symbols."""
 
     def __init__(self, matcher: _Matcher) -> None:
         self.m = matcher
-        self.partial: list[list[tuple[tuple[_Node, ...], int]]] = [[] for _ in matcher.patterns]
+        self.partial: list[set[tuple[_Rest, int]]] = [set() for _ in matcher.patterns]
 
     def step(self, valid: int, symbol: int) -> dict[str, int]:
-        lengths = [0] * len(self.m.patterns)
+        found = near = 0
         for number, pattern in enumerate(self.m.patterns if valid else []):
-            longest: dict[tuple[_Node, ...], int] = {}
-            for rest, length in [*self.partial[number], ((pattern,), 0)]:
-                for after in _consumed(rest, symbol):
-                    longest[after] = max(longest.get(after, 0), length + 1)
-            lengths[number] = longest.pop((), 0)
-            self.partial[number] = list(longest.items())
-        if any(lengths) and not self.m.overlaps:
-            self.partial = [[] for _ in lengths]
-        found = {"found": sum(bool(length) << n for n, length in enumerate(lengths))}
-        return found | ({"length": min(lengths[0], _LONGEST)} if self.m.measures else {})
+            reached = {
+                (after, wrong + (symbol not in allowed))
+                for rest, wrong in [*self.partial[number], ((pattern,), 0)]
+                for allowed, after in _continuations(rest)
+            }
+            found |= (((), 0) in reached) << number
+            near |= number == 0 and bool({((), 0), ((), 1)} & reached)
+            most = self.m.tolerant and number == 0
+            self.partial[number] = {(rest, n) for rest, n in reached if rest and n <= most}
+        if found and not self.m.overlaps:
+            self.partial = [set() for _ in self.partial]
+        return {"found": found} | ({"near": near} if self.m.tolerant else {})
 
 
-def _consumed(rest: tuple[_Node, ...], symbol: int) -> Iterator[tuple[_Node, ...]]:
-    """What can be left of `rest` after the symbol. It ends in a class, so it is never empty."""
+def _continuations(rest: _Rest) -> Iterator[tuple[tuple[int, ...], _Rest]]:
+    """Each class that can come next, with what is left after it."""
     node, after = rest[0], rest[1:]
     match node.kind:
         case "class":
-            yield from [after] * (symbol in node.symbols)
+            yield node.symbols, after
             return
         case "sequence":
             ways = [node.parts + after]
@@ -172,7 +177,7 @@ def _consumed(rest: tuple[_Node, ...], symbol: int) -> Iterator[tuple[_Node, ...
         case _:
             ways = [(*node.parts, _Node("*", node.parts), *after)]
     for way in ways:
-        yield from _consumed(way, symbol)
+        yield from _continuations(way)
 
 
 def _positions(pattern: _Node) -> list[tuple[tuple[int, ...], list[int]]]:
@@ -205,46 +210,43 @@ def _positions(pattern: _Node) -> list[tuple[tuple[int, ...], list[int]]]:
 
 
 def _rtl(m: _Matcher) -> Lines:
-    lines: list[Lines] = []
-    states, ends, vector = [], [], f"logic [{_LENGTH_WIDTH - 1}:0]"
-    if m.measures:
-        heading = f"{vector} longer(input {vector} one, input {vector} other)"
-        lines.append(rtl.function(heading, "longer = one > other ? one : other;"))
-        growing = "grown = run == '0 || run == '1 ? run : run + 1'b1;"
-        lines.append(rtl.function(f"{vector} grown(input {vector} run)", growing))
-    for name, pattern in zip("pq", m.patterns, strict=False):
-        counts, positions = m.measures and name == "p", _positions(pattern)
-        size, kept = (
-            _LENGTH_WIDTH if counts else 1,
-            [f"{name}{n}" for n in range(len(positions) - 1)],
-        )
-        meaning = "the symbols in the longest run that has" if counts else "whether a run has"
-        lines += [GAP, f"// {_written(pattern)}", f"// For each class, {meaning} just matched it."]
-        lines.append(rtl.logic(size, *(f"{state}_q" for state in kept)))
-        for number, (symbols, before) in enumerate(positions):
-            test = " || ".join(f"symbol == {dec(m.width, symbol)}" for symbol in symbols)
-            sources = [f"{name}{n}_q" for n in before]
-            if counts:
-                longest = sources[0] if sources else ""
-                for source in sources[1:]:
-                    longest = f"longer({longest}, {source})"
-                value = f"grown({longest})" if sources else dec(size, 1)
-                lines.append(f"wire [{size - 1}:0] {name}{number} = {test} ? {value} : '0;")
-            else:
-                terms = [t for t in (test, " || ".join(sources)) if t]
-                value = " && ".join(f"({t})" if "||" in t and sources else t for t in terms)
-                lines.append(f"wire {name}{number} = {value};")
+    def any_of(terms: list[str]) -> str:
+        return f"({' || '.join(terms)})" if len(terms) > 1 else terms[0]
+
+    def automaton(name: str, pattern: _Node, exact: str) -> list[tuple[str, str]]:
+        """A wire for each class. With `exact`, that automaton's matches may go on wrongly."""
+        wires = []
+        for number, (symbols, before) in enumerate(_positions(pattern)):
+            value = any_of([f"symbol == {dec(m.width, symbol)}" for symbol in symbols])
+            if before:
+                value += f" && {any_of([f'{name}{n}_q' for n in before])}"
+            if exact:
+                value = " || ".join([f"({value})", *(f"{exact}{n}_q" for n in before)])
+            wires.append((f"{name}{number}", "1'b1" if exact and not before else value))
+        return wires
+
+    automata = [(name, p, "") for name, p in zip("pq", m.patterns, strict=False)]
+    automata += [("loose", m.patterns[0], "p")] * m.tolerant
+    lines: list[Lines] = ["// One wire for each class of a pattern: a run has just matched it."]
+    states, ends = [], []
+    for name, pattern, exact in automata:
+        wires = automaton(name, pattern, exact)
+        *kept, end = (wire for wire, _ in wires)
+        lines += [GAP, f"// {_written(pattern)}{', with up to one mistake' * bool(exact)}"]
+        lines.append(rtl.logic(1, *(f"{wire}_q" for wire in kept)))
+        lines += [f"wire {wire} = {value};" for wire, value in wires]
         states += kept
-        ends.append(f"{name}{len(kept)}" + " != '0" * counts)
-    results = {"found": "ends"} | ({"length": ends[0].split()[0]} if m.measures else {})
-    restart = "ends != '0 ? '0 : " * (not m.overlaps)
+        ends.append(end)
+    results = {"near": ends.pop()} if m.tolerant else {}
+    results["found"] = rtl.joined(ends[::-1])
+    restart = " && !restart" * (not m.overlaps)
     return [
         lines,
         GAP,
-        f"wire {f'[{len(ends) - 1}:0] ' * (len(ends) > 1)}ends = {rtl.joined(ends[::-1])};",
+        f"wire restart = {' || '.join(ends)};" * bool(restart),
         rtl.registers(
             dict.fromkeys([*results, *(f"{state}_q" for state in states)], "'0"),
             [f"{name} <= valid ? {value} : '0;" for name, value in results.items()],
-            rtl.when("valid", [f"{state}_q <= {restart}{state};" for state in states]),
+            rtl.when("valid", [f"{state}_q <= {state}{restart};" for state in states]),
         ),
     ]
