@@ -1,5 +1,6 @@
-// One round a cycle, with its key picked from the input that the source holds. The working register
-// is the output, and a clock gate replaces its enables. A block takes six cycles.
+// One round a cycle, with its key picked from the input that the source holds. The first round
+// reads the block and the last drives the result, so two flops count them. A block takes four
+// cycles.
 module simon_rounds (
   input  logic        clk,
   input  logic        rst,
@@ -16,26 +17,28 @@ module simon_rounds (
     f = ({w[14:0], w[15]} & {w[7:0], w[15:8]}) ^ {w[13:0], w[15:14]};
   endfunction
 
-  // 3 waits for a block and loads it, 4 to 7 are the rounds, and 0 offers the result.
-  logic [2:0]  step_q;
-  logic [1:0]  index;
-  logic [15:0] x_q, y_q;
+  logic [15:0] x, y, k, next_x;
+  logic [1:0]  step_q, index;  // in Gray code, which runs backwards if its top bit is flipped
+  logic        first;
 
-  assign out_valid = !step_q[2] && !step_q[0];
+  assign out_valid = step_q == 2'b10;
   assign in_ready  = out_valid && out_ready;
-  assign index     = step_q[1:0] ^ {2{decrypt}};
-  assign result    = {y_q, x_q};
+  assign first     = step_q == 2'b00;
+  assign index     = {step_q[1] ^ decrypt, step_q[0]};
 
-  always_ff @(posedge clk) begin
-    if (!in_valid || in_ready) step_q <= 3'd3;
-    else if (!out_valid) step_q <= step_q + 3'd1;
-  end
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic round_clk;
+  assign round_clk = clk || !(!out_valid || out_ready || !in_valid);
+  always_ff @(posedge round_clk) step_q <= in_valid ? {step_q[0], !step_q[1]} : 2'b00;
+  logic [15:0] x_q;
+  always_ff @(posedge round_clk) x_q <= next_x;
+  logic [15:0] y_q, y_n_q;
+  always_ff @(posedge round_clk) y_n_q <= ~x;
+  assign y_q = ~y_n_q;
 
-  logic enable_l, gclk;
-  always_latch if (!clk) enable_l = !out_valid;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    {x_q, y_q} <= step_q[2] ? {y_q ^ key[{index, 4'd0}+:16] ^ f(x_q), x_q} : block;
-  end
+  assign k = key[15:0] & {16{index == 2'b00}} | key[31:16] & {16{index == 2'b01}}
+           | key[47:32] & {16{index == 2'b11}} | key[63:48] & {16{index == 2'b10}};
+  assign {x, y} = first ? block : {x_q, y_q};
+  assign next_x = y ^ k ^ f(x);
+  assign result = {x_q, next_x};
 endmodule
