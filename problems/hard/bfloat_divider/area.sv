@@ -11,53 +11,58 @@ module bfloat_divider (
   input  logic        out_ready,
   output logic [15:0] quotient
 );
-  logic       clear, enable_l, gclk, busy_q, odd_q, a_zero, b_zero, a_special, b_special, nan;
-  logic       infinite, finite;
-  logic [7:0] exponent;
-  logic [8:0] digits_q, remainder_q;
-  logic [9:0] difference, raised;
-
+  localparam int N = 9;
   // A ripple adder.
-  function automatic logic [9:0] add(input logic [9:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 10; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
     end
   endfunction
 
+  logic [8:0] digits_q, remainder_q, difference, raised;
+  logic [7:0] exponent;
+  logic [6:0] rounded;
+  logic       clear, busy_q, odd_q, fits, a_zero, b_zero, a_special, b_special, nan, infinite,
+      finite;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [8:0] remainder_n_q;
+  assign remainder_q = ~remainder_n_q;
   assign out_valid = busy_q && digits_q[8];
-  assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  assign in_ready = out_valid && out_ready;
+  assign clear = rst || in_ready;
 
-  assign difference = add(10'(remainder_q), ~10'({1'b1, b[6:0]}), 1'b1);
+  assign difference = add(9'(~remainder_q[7:0]) & 9'hff, {2'b01, b[6:0]}, 1'b0);
+  assign fits = remainder_q[8] || !difference[8];
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic step_clk;
+  assign step_clk = clk || !(clear || in_valid && !out_valid);
 
-  always_ff @(posedge gclk) begin
-    busy_q      <= !clear;
-    odd_q       <= busy_q && !odd_q;
-    digits_q    <= busy_q ? {digits_q[7:0], !difference[9]} : 9'd0;
-    remainder_q <= !busy_q ? {2'b01, a[6:0]} : {difference[9] ? remainder_q[7:0]
-                 : difference[7:0], 1'b0};
+  always_ff @(posedge step_clk) begin
+    busy_q        <= !clear;
+    odd_q         <= busy_q && !odd_q;
+    digits_q      <= busy_q ? {digits_q[7:0], fits} : 9'd0;
+    remainder_n_q <= ~({2'b01, a[6:0]} & {9{!busy_q}} |
+        {~difference[7:0] & {8{busy_q && fits}} | remainder_q[7:0] & {8{busy_q && !fits}}, 1'b0});
   end
 
-  assign a_zero    = a[14:7] == 8'd0;
-  assign b_zero    = b[14:7] == 8'd0;
+  assign a_zero = a[14:7] == 8'd0;
+  assign b_zero = b[14:7] == 8'd0;
   assign a_special = &a[14:7];
   assign b_special = &b[14:7];
-  assign nan       = (a_special && (|a[6:0] || b_special)) || (b_special && |b[6:0])
-                   || (a_zero && b_zero);
+  assign nan = a_special && (|a[6:0] || b_special) || b_special && |b[6:0] || a_zero && b_zero;
 
   // The exponent plus 129. No quotient is a tie, or rounds up to a power of two.
-  assign raised   = add(10'(a[14:7]), {2'b00, ~b[14:7]}, odd_q);
-  assign exponent = 8'(add(raised, 10'd127, 1'b0));
-  assign infinite = nan || a_special || b_zero || (raised[8] && raised[7]);
-  assign finite   = !infinite && !a_zero && !b_special && raised[8:0] > 9'd129;
+  assign raised = add(9'(a[14:7]), {1'b0, ~b[14:7]}, odd_q);
+  assign exponent = 8'(add(raised, 9'd127, 1'b0));
+  assign rounded = 7'(add(9'(digits_q[7:1]), 9'd0, digits_q[0]));
+  assign infinite = nan || a_special || b_zero || &raised[8:7];
+  assign finite = !infinite && !a_zero && !b_special && (raised[8] || raised[7] && |raised[6:1]);
 
-  assign quotient[15]   = !nan && a[15] != b[15];
-  assign quotient[14:7] = finite ? exponent : {8{infinite}};
-  assign quotient[6:0]  = finite ? digits_q[7:1] + 7'(digits_q[0]) : {nan, 6'd0};
+  assign quotient[15] = !nan && a[15] != b[15];
+  assign quotient[14:7] = exponent & {8{finite}} | {8{infinite}};
+  assign quotient[6:0] = rounded & {7{finite}} | {nan, 6'd0};
 endmodule

@@ -1,6 +1,5 @@
-// A non-restoring array, with one ripple adder in each row. There are no registers: the answer
-// comes in the cycle of the offer, and the inputs are held at zero in between. The price is a long
-// path.
+// One quotient bit a cycle from a ripple subtractor, until the leading 1 reaches the top: that
+// normalises and counts the steps at once. The source holds the operands.
 module bfloat_divider (
   input  logic        clk,
   input  logic        rst,
@@ -12,55 +11,55 @@ module bfloat_divider (
   input  logic        out_ready,
   output logic [15:0] quotient
 );
-  logic        fits, a_zero, b_zero, a_special, b_special, nan, infinite, finite;
-  logic [7:0]  fraction, exponent;
-  logic [8:0]  remainder;
-  logic [9:0]  digits, raised;
-  logic [15:0] a_held, b_held;
-
-  assign a_held = in_valid ? a : 16'd0;
-  assign b_held = in_valid ? b : 16'd0;
-
+  localparam int N = 9;
   // A ripple adder.
-  function automatic logic [9:0] add(input logic [9:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 10; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
     end
   endfunction
 
-  always @* begin
-    remainder = {2'b01, a_held[6:0]};
-    fits      = 1'b1;
-    for (int i = 9; i >= 0; i--) begin
-      remainder = 9'(add(10'(remainder), 10'({1'b1, b_held[6:0]}) ^ {10{fits}}, fits));
-      fits      = !remainder[8];
-      digits[i] = fits;
-      remainder = remainder << 1;
-    end
+  logic [8:0] digits_q, remainder_q, difference, raised;
+  logic [7:0] exponent;
+  logic [6:0] rounded;
+  logic       clear, busy_q, odd_q, fits, a_zero, b_zero, a_special, b_special, nan, infinite,
+      finite;
+  assign out_valid = busy_q && digits_q[8];
+  assign in_ready = out_valid && out_ready;
+  assign clear = rst || in_ready;
+
+  assign difference = add(9'(~remainder_q[7:0]) & 9'hff, {2'b01, b[6:0]}, 1'b0);
+  assign fits = remainder_q[8] || !difference[8];
+
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic step_clk;
+  assign step_clk = clk || !(clear || in_valid && !out_valid);
+
+  always_ff @(posedge step_clk) begin
+    busy_q      <= !clear;
+    odd_q       <= busy_q && !odd_q;
+    digits_q    <= busy_q ? {digits_q[7:0], fits} : 9'd0;
+    remainder_q <= {2'b01, a[6:0]} & {9{!busy_q}} |
+        {~difference[7:0] & {8{busy_q && fits}} | remainder_q[7:0] & {8{busy_q && !fits}}, 1'b0};
   end
 
-  assign fraction = digits[9] ? digits[8:1] : digits[7:0];
-
-  assign a_zero    = a_held[14:7] == 8'd0;
-  assign b_zero    = b_held[14:7] == 8'd0;
-  assign a_special = &a_held[14:7];
-  assign b_special = &b_held[14:7];
-  assign nan       = (a_special && (|a_held[6:0] || b_special)) || (b_special && |b_held[6:0])
-                   || (a_zero && b_zero);
+  assign a_zero = a[14:7] == 8'd0;
+  assign b_zero = b[14:7] == 8'd0;
+  assign a_special = &a[14:7];
+  assign b_special = &b[14:7];
+  assign nan = a_special && (|a[6:0] || b_special) || b_special && |b[6:0] || a_zero && b_zero;
 
   // The exponent plus 129. No quotient is a tie, or rounds up to a power of two.
-  assign raised   = add(10'(a_held[14:7]), {2'b00, ~b_held[14:7]}, digits[9]);
-  assign exponent = 8'(add(raised, 10'd127, 1'b0));
-  assign infinite = nan || a_special || b_zero || (raised[8] && raised[7]);
-  assign finite   = !infinite && !a_zero && !b_special && raised[8:0] > 9'd129;
+  assign raised = add(9'(a[14:7]), {1'b0, ~b[14:7]}, odd_q);
+  assign exponent = 8'(add(raised, 9'd127, 1'b0));
+  assign rounded = 7'(add(9'(digits_q[7:1]), 9'd0, digits_q[0]));
+  assign infinite = nan || a_special || b_zero || &raised[8:7];
+  assign finite = !infinite && !a_zero && !b_special && (raised[8] || raised[7] && |raised[6:1]);
 
-  assign quotient[15]   = !nan && a_held[15] != b_held[15];
-  assign quotient[14:7] = finite ? exponent : {8{infinite}};
-  assign quotient[6:0]  = finite ? fraction[7:1] + 7'(fraction[0]) : {nan, 6'd0};
-
-  assign out_valid = in_valid;
-  assign in_ready  = out_ready;
+  assign quotient[15] = !nan && a[15] != b[15];
+  assign quotient[14:7] = exponent & {8{finite}} | {8{infinite}};
+  assign quotient[6:0] = rounded & {7{finite}} | {nan, 6'd0};
 endmodule
