@@ -2,8 +2,8 @@
 
     python benchmarks/turns.py
 
-The waiting is what the server needs: replies x delay / concurrency. The judging is the time that the
-busiest worker spent on feedback and verdicts in the same run, from an empty cache.
+The waiting is what the server needs: replies x delay / concurrency. The judging is the time that
+the busiest worker spent on feedback and verdicts in the same run, from an empty cache.
 """
 
 import argparse

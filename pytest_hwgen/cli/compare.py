@@ -12,7 +12,16 @@ import msgspec
 
 from pytest_hwgen.cli import views
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.reports import FILES, markdown, page, parse_ks, standings, terminal
+from pytest_hwgen.reports import (
+    FILES,
+    latex,
+    markdown,
+    page,
+    parse_ks,
+    spreadsheet,
+    standings,
+    terminal,
+)
 from pytest_hwgen.reports.blocks import one_line
 from pytest_hwgen.reports.comparison import Comparison, compare
 from pytest_hwgen.store import folder, rows
@@ -27,7 +36,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="+",
         help="runs' folders; each is compared with the first",
     )
-    views.add_options(parser, ["text", "markdown", "json"], "1")
+    views.add_options(parser, "1")
     parser.add_argument(
         "--score",
         metavar="TASK.SCORE",
@@ -52,14 +61,19 @@ def run(arguments: argparse.Namespace) -> int:
     if only or arguments.k is None:
         named = [k for score in only if (k := score.partition("@")[2])]
         view = replace(view, ks=parse_ks(",".join(named) or "1"))
-    comparison = compare(dict(zip(_names(paths, runs), runs, strict=True)), view, only)
+    named_runs = dict(zip(_names(paths, runs), runs, strict=True))
+    comparison = compare(named_runs, view, only)
     if arguments.html:
         with rows.writing(arguments.html):
             _check_replaceable(arguments.html, paths)
-            arguments.html.write_text(page.of_comparison(comparison), encoding="utf-8")
+            arguments.html.write_text(page.of_comparison(comparison, named_runs), encoding="utf-8")
     match arguments.format:
         case "markdown":
             print(markdown.show("Comparison", standings.blocks(comparison, limit=20)), end="")
+        case "latex":
+            print(latex.show(standings.blocks(comparison, limit=20)), end="")
+        case "csv":
+            print(spreadsheet.of_comparison(comparison), end="")
         case "json":
             print(json.dumps(msgspec.to_builtins(comparison), indent=1))
         case _:

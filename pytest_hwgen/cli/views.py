@@ -11,7 +11,7 @@ from rich.console import Console
 
 from pytest_hwgen import reports
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.reports import floors, markdown, spreadsheet, terminal
+from pytest_hwgen.reports import floors, latex, markdown, spreadsheet, summary, terminal
 from pytest_hwgen.reports.blocks import plain
 from pytest_hwgen.store import rows
 from pytest_hwgen.store.records import Run
@@ -23,7 +23,8 @@ class _StoredView:
     threshold: str
 
 
-def add_options(parser: argparse.ArgumentParser, formats: Sequence[str], default_k: str) -> None:
+def add_options(parser: argparse.ArgumentParser, default_k: str) -> None:
+    formats = ["text", "markdown", "latex", "csv", "json"]
     parser.add_argument("--k", metavar="K,K", help=f"the values of k (default: {default_k})")
     parser.add_argument(
         "--threshold",
@@ -37,7 +38,7 @@ def add_options(parser: argparse.ArgumentParser, formats: Sequence[str], default
 
 
 def add_report_options(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, ["text", "markdown", "csv", "json"], "the run's")
+    add_options(parser, "the run's")
     parser.add_argument(
         "--fail-under",
         metavar="TASK.SCORE=X",
@@ -80,6 +81,8 @@ def show(report: reports.Report, out: Path, style: str, least: Sequence[floors.F
     match style:
         case "markdown":
             print(markdown.render(report), end="")
+        case "latex":
+            print(latex.show(summary.blocks(report, limit=20)), end="")
         case "csv":
             print(spreadsheet.render(report), end="")
         case "json":

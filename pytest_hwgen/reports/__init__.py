@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pytest_hwgen.reports import markdown, page, spreadsheet
-from pytest_hwgen.reports.report import Report, Score, as_json, build
+from pytest_hwgen.reports.report import Report, as_json, build
+from pytest_hwgen.reports.series import Score
 from pytest_hwgen.reports.view import Threshold, View, parse_ks, parse_threshold
+from pytest_hwgen.store.folder import PLAN_FILE
 from pytest_hwgen.store.records import Run
 from pytest_hwgen.store.rows import encode_document
 from pytest_hwgen.system.files import write_atomically
@@ -31,7 +33,7 @@ def write(folder: Path, run: Run, report: Report) -> None:
         encode_document(as_json(report)),
         markdown.render(report).encode(),
         spreadsheet.render(report).encode(),
-        map(str.encode, page.of_run(run, report)),
+        map(str.encode, page.of_run(run, report, (folder / PLAN_FILE).exists())),
     )
     for name, content in zip(FILES, contents, strict=True):
         write_atomically(folder / name, content)

@@ -1,8 +1,6 @@
 """Whether runs differ by more than noise. Each run is compared with the first."""
 
-import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -11,17 +9,14 @@ from pytest_hwgen.core.answers import total_usage
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status
-from pytest_hwgen.reports import series, usage
-from pytest_hwgen.reports.report import Score, copies, notice, summarise
-from pytest_hwgen.reports.series import CREATIVITY, count
+from pytest_hwgen.reports import breakdown, series, usage
+from pytest_hwgen.reports.breakdown import Breakdown
+from pytest_hwgen.reports.report import copies, notice
+from pytest_hwgen.reports.series import CREATIVITY, Score, Series, count, summarise
 from pytest_hwgen.reports.view import View
 from pytest_hwgen.scores import intervals
-from pytest_hwgen.scores.intervals import Parts
 from pytest_hwgen.store.plans import contrast, some
 from pytest_hwgen.store.records import FORMAT, ItemResult, Run, Sample
-
-POOLED = "all"
-"""The group of scores in which each problem has its mean over the tasks."""
 
 # The settings that say which model it is. They are meant to differ.
 _NAMING = re.compile(r"kind|name|model|provider|files|command|content|base_url|\w+_hash")
@@ -33,6 +28,8 @@ class Standing:
     model: str
     complete: bool
     scores: Mapping[str, Score]
+    """Each is over the problems for which all the runs have it."""
+    breakdown: Breakdown
     samples: int
     """In the shared items, which `tokens` and `cost` also cover."""
     tokens: Mapping[str, int]
@@ -77,7 +74,7 @@ class Comparison:
     threshold: str
     notices: Sequence[str]
     problems: int
-    """How many all the runs share. The leaderboard is over these."""
+    """How many all the runs share."""
     leaderboard: Sequence[Standing]
     pairs: Sequence[Pair]
 
@@ -103,10 +100,8 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
             name,
             run.plan.model,
             run.complete,
-            {
-                score: summarise(series.Series(tuple(parts), families=run.plan.families))
-                for score, parts in table.items()
-            },
+            {score: summarise(values) for score, values in table.items()},
+            breakdown.of(shared[0].plan, table),
             len(samples),
             usage.tokens(samples),
             usage.cost(samples),
@@ -171,7 +166,7 @@ def _compare_pair(runs: Mapping[str, Run], view: View, only: Sequence[str], risk
     against, name = runs
     before, after = shared = _shared(list(runs.values()))
     old, new = _score_tables(shared, view, only)
-    paired = {score: both for score in old if (both := _paired(old[score], new[score]))}
+    paired = {score: (old[score].parts, new[score].parts) for score in old if old[score].parts}
     gaps = [
         [{problem: b[problem] - a[problem] for problem in a} for a, b in zip(*both, strict=True)]
         for both in paired.values()
@@ -190,7 +185,7 @@ def _compare_pair(runs: Mapping[str, Run], view: View, only: Sequence[str], risk
         )
         for (score, (earlier, later)), gap in zip(paired.items(), estimates, strict=True)
     ]
-    caveats = list(_caveats(runs[against], runs[name], before, after))
+    caveats = list(_caveats(runs[name], runs[against], shared))
     won, lost = _solved_only_by(after, before), _solved_only_by(before, after)
     return Pair(name, against, caveats, differences, won, lost)
 
@@ -209,10 +204,14 @@ def _shared(runs: Sequence[Run]) -> list[Run]:
     ]
 
 
-def _score_tables(shared: Sequence[Run], view: View, only: Sequence[str]) -> list[dict[str, Parts]]:
+def _score_tables(
+    shared: Sequence[Run], view: View, only: Sequence[str]
+) -> list[dict[str, Series]]:
     """For each run, the scores that all of them have."""
-    tables = [dict(_scores(run, view, _same_sizes(shared))) for run in shared]
+    tables = [series.by_name(run, view) for run in shared]
     names = [name for name in tables[0] if all(name in table for table in tables)]
+    if not _same_sizes(shared):
+        names = [name for name in names if not name.startswith(CREATIVITY)]
     if unknown := [name for name in only if name not in names]:
         raise InputError(
             f"These runs don't all have the score {unknown[0]!r}. Choose from {', '.join(names)}."
@@ -221,40 +220,21 @@ def _score_tables(shared: Sequence[Run], view: View, only: Sequence[str]) -> lis
         raise InputError("These runs have no score in common. Give a k that all of them reach.")
     if not any(s.caught_by_search for run in shared for r in run.results for s in r.samples):
         names = [name for name in names if ".bench-pass@" not in name]  # they repeat pass@k
-    return [{name: table[name] for name in only or names} for table in tables]
+    return [
+        {name: _common(table[name], [other[name] for other in tables]) for name in only or names}
+        for table in tables
+    ]
 
 
-def _scores(run: Run, view: View, creative: bool) -> Iterator[tuple[str, Parts]]:
-    found = {
-        (group, name): parts
-        for group, names in series.score_names(run.plan, view).items()
-        if creative or group != CREATIVITY
-        for name in names
-        if (parts := series.of_score(run, group, name, view.threshold).parts)
-    }
-    # A small loss under every task shows in their mean long before it does in any one.
-    for name in dict.fromkeys(name for group, name in found if group != CREATIVITY):
-        tasks = [parts[0] for (_, other), parts in found.items() if other == name]
-        if len(tasks) > 1:
-            by_problem = defaultdict(list)
-            for problem, value in (entry for task in tasks for entry in task.items()):
-                by_problem[problem].append(value)
-            means = {problem: math.fsum(own) / len(own) for problem, own in by_problem.items()}
-            yield f"{POOLED}.{name}", [means]
-    for (group, name), parts in found.items():
-        yield f"{group}.{name}", parts
-
-
-def _paired(old: Parts, new: Parts) -> tuple[Parts, Parts] | None:
-    """Both sides on just the problems for which both have a value."""
-    common = [a.keys() & b.keys() for a, b in zip(old, new, strict=True)]
-    if not all(common):
-        return None
-    earlier, later = (
-        [{name: part[name] for name in names} for part, names in zip(side, common, strict=True)]
-        for side in (old, new)
+def _common(own: Series, everyones: Sequence[Series]) -> Series:
+    """The score on just the problems for which every run has a value."""
+    parts = tuple(
+        {name: v for name, v in part.items() if all(name in s.parts[n] for s in everyones)}
+        for n, part in enumerate(own.parts)
     )
-    return earlier, later
+    if not all(parts):
+        return Series(reason="no problem has it in every run")
+    return Series(parts, families=own.families)
 
 
 def _same_sizes(shared: Sequence[Run]) -> bool:
@@ -301,40 +281,42 @@ def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
             yield "{} is only shard {} of {}.".format(name, *run.plan.shard)
 
 
-def _caveats(old: Run, new: Run, before: Run, after: Run) -> Iterator[str]:
-    """What besides the model differs. `before` and `after` are the shared parts of the runs."""
-    plans = old.plan, new.plan
-    if old.plan.suite != new.plan.suite:
-        yield f"The suites differ: {old.plan.suite} against {new.plan.suite}."
-    if old.plan.stimulus_seed != new.plan.stimulus_seed:
+def _caveats(one: Run, other: Run, shared: Sequence[Run]) -> Iterator[str]:
+    """What besides the model differs, worded as `one` against `other`."""
+    plans = one.plan, other.plan
+    if one.plan.suite != other.plan.suite:
+        yield f"The suites differ: {one.plan.suite} against {other.plan.suite}."
+    if one.plan.stimulus_seed != other.plan.stimulus_seed:
         yield "The stimulus seeds differ: {} against {}.".format(*(p.stimulus_seed for p in plans))
     # A tool that only one of the runs needed did no part of what is compared.
     tools = [
-        {name: p.tools[name] for name in old.plan.tools if name in new.plan.tools} for p in plans
+        {name: p.tools[name] for name in one.plan.tools if name in other.plan.tools} for p in plans
     ]
     if found := list(contrast(*tools)):
         yield f"The tools differ: {'; '.join(found)}."
     settings = [
         {k: v for k, v in {"turns": 1, **r.settings}.items() if not _NAMING.fullmatch(k)}
-        for r in (old, new)
+        for r in (one, other)
     ]
     if found := list(contrast(*settings)):
         yield f"The settings differ: {'; '.join(found)}."
-    versions = {item.task_id: item.version for item in old.plan.items}
-    changed = {i.task_id for i in new.plan.items if versions.get(i.task_id, i.version) != i.version}
+    versions = {item.task_id: item.version for item in one.plan.items}
+    changed = {
+        i.task_id for i in other.plan.items if versions.get(i.task_id, i.version) != i.version
+    }
     if changed:
         yield f"Changed between the runs, and so left out: {some(sorted(changed))}."
-    items = zip(before.plan.items, after.plan.items, strict=True)
+    items = zip(*(run.plan.items for run in shared), strict=True)
     if reworded := [a.name for a, b in items if a.prompt != b.prompt]:
         yield f"The prompts differ for {some(reworded)}."
-    if not _same_sizes([before, after]):
+    if not _same_sizes(shared):
         yield (
             "The numbers of samples differ. Creativity, which moves with them, is not compared, "
             "and the run with more is likelier to solve a problem at least once."
         )
-    sizes = [len(series.scored(run)) for run in (old, new)]
-    if max(sizes) > len(before.results):
+    sizes = [len(series.scored(run)) for run in (one, other)]
+    if max(sizes) > len(shared[0].results):
         yield (
             f"The runs scored {sizes[0]:,} and {count(sizes[1], 'item')}. Only the "
-            f"{len(before.results):,} that they share are compared."
+            f"{len(shared[0].results):,} that they share are compared."
         )

@@ -3,7 +3,7 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from importlib import metadata
 from typing import Any
 
@@ -12,10 +12,11 @@ import msgspec
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Depth, Evidence, Status
-from pytest_hwgen.reports import series, usage
+from pytest_hwgen.reports import breakdown, series, usage
+from pytest_hwgen.reports.breakdown import Breakdown
+from pytest_hwgen.reports.series import Score, summarise
 from pytest_hwgen.reports.usage import Cost
 from pytest_hwgen.reports.view import View, parse_threshold
-from pytest_hwgen.scores import intervals
 from pytest_hwgen.store.records import FORMAT, ItemResult, Plan, Run, Sample
 
 _NO_MODELS = {
@@ -23,19 +24,6 @@ _NO_MODELS = {
     "broken edits of them.",
     "reference": "reference is no language model: it answers with each task's own reference.",
 }
-
-
-@dataclass(frozen=True)
-class Score:
-    value: float | None = None
-    low: float | None = None
-    high: float | None = None
-    problems: int = 0
-    """The number of problems in the mean."""
-    left_out: Mapping[str, int] = field(default_factory=dict)
-    """The number of problems left out of the mean, by cause."""
-    reason: str = ""
-    """Why there is no value."""
 
 
 @dataclass(frozen=True)
@@ -128,8 +116,7 @@ class Report:
     feedback: str | None
     """The level of feedback, if there is more than one turn."""
     scores: Mapping[str, Mapping[str, Score]]
-    by_category: Mapping[str, Mapping[str, Score]]
-    """The pass@k of `generate` in each of the suite's categories."""
+    breakdown: Breakdown
     by_turn: Sequence[Stage]
     """One for each turn, if there is more than one."""
     turn_notes: Mapping[str, int]
@@ -160,6 +147,8 @@ def build(run: Run, view: View) -> Report:
     efficient = [task for task in tasks if task.metric and ScoreKind.EFF in plan.scores]
     samples = usage.samples_of(run)
     stages = _stages(run, view)
+    lowest = series.by_name(run, replace(view, ks=view.ks[:1]))
+    caught = any(sample.caught_by_search for sample in samples)
     return Report(
         format=FORMAT,
         hwgen=metadata.version("pytest-hwgen"),
@@ -189,7 +178,9 @@ def build(run: Run, view: View) -> Report:
         turns=plan.turns,
         feedback=plan.settings.get("feedback"),
         scores=stages[-1].scores,
-        by_category=dict(_by_category(run, view)),
+        breakdown=breakdown.of(
+            plan, {n: s for n, s in lowest.items() if caught or ".bench-" not in n}
+        ),
         by_turn=stages if plan.turns > 1 else [],
         turn_notes=dict(sorted(Counter(s.turn_note for s in samples if s.turn_note).items())),
         baseline={
@@ -211,7 +202,7 @@ def as_json(report: Report) -> dict[str, Any]:
     scores = [
         group for stage in (document, *document["by_turn"]) for group in stage["scores"].values()
     ]
-    scores += document["by_category"].values()
+    scores += [group for labels in document["breakdown"].values() for group in labels.values()]
     for group in [*scores, document["baseline"], document["reference_gain"]]:
         for score in group.values():
             for key in ("left_out", "reason"):
@@ -222,14 +213,6 @@ def as_json(report: Report) -> dict[str, Any]:
 
 def notice(plan: Plan) -> str:
     return _NO_MODELS.get(plan.model.partition(":")[0].strip(), "")
-
-
-def summarise(values: series.Series) -> Score:
-    if not values.parts:
-        return Score(left_out=values.left_out, reason=values.reason)
-    found = intervals.estimate(values.parts, values.families)
-    problems = len(set().union(*values.parts))
-    return Score(found.value, found.low, found.high, problems, values.left_out)
 
 
 def copies(samples: Sequence[Sample]) -> Iterator[Remark]:
@@ -254,19 +237,6 @@ def _stages(run: Run, view: View) -> list[Stage]:
         samples = usage.samples_of(then)
         stages.append(Stage(turns, scores, usage.tokens(samples), usage.cost(samples)))
     return stages + [replace(stages[-1], turns=n) for n in range(used + 1, run.plan.turns + 1)]
-
-
-def _by_category(run: Run, view: View) -> Iterator[tuple[str, dict[str, Score]]]:
-    items = [item for item in run.plan.own_items if item.category and item.task is Task.GENERATE]
-    names = [f"{kind}@{k}" for kind in series.kinds_of(efficiency=False) for k in view.ks]
-    for category in sorted({item.category for item in items}):
-        plan = replace(
-            run.plan, items=tuple(i for i in items if i.category == category), shard=None
-        )
-        own = Run(plan, tuple(r for r in run.results if r.item.category == category))
-        found = {name: series.of_score(own, Task.GENERATE, name, view.threshold) for name in names}
-        # A generated suite's category is one family, within which a problem is the unit again.
-        yield category, {n: summarise(replace(each, families={})) for n, each in found.items()}
 
 
 def _task_summary(run: Run, task: Task, efficient: bool) -> TaskSummary:

@@ -1,6 +1,7 @@
 """What each problem of a run scores, before any mean is taken."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,10 +11,12 @@ from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import ScoreKind, Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.reports.view import Threshold, View
-from pytest_hwgen.scores import Scale
+from pytest_hwgen.scores import Scale, intervals
 from pytest_hwgen.scores.intervals import ByProblem
 from pytest_hwgen.store.records import ItemResult, Plan, Run, Sample
 
+POOLED = "all"
+"""The group of scores in which each problem has its mean over the tasks."""
 CREATIVITY = "creativity"
 CREATIVE_TASKS = {
     "fluency": Task.GENERATE,
@@ -41,6 +44,27 @@ class Series:
     reason: str = ""
     """Why there are no parts."""
     families: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+    problems: int = 0
+    """The number of problems in the mean."""
+    left_out: Mapping[str, int] = field(default_factory=dict)
+    """The number of problems left out of the mean, by cause."""
+    reason: str = ""
+    """Why there is no value."""
+
+
+def summarise(values: Series) -> Score:
+    if not values.parts:
+        return Score(left_out=values.left_out, reason=values.reason)
+    found = intervals.estimate(values.parts, values.families)
+    problems = len(set().union(*values.parts))
+    return Score(found.value, found.low, found.high, problems, values.left_out)
 
 
 def count(number: int, noun: str) -> str:
@@ -141,6 +165,27 @@ def of_score(run: Run, group: str, name: str, threshold: Threshold) -> Series:
     if lacking := [part for part, series in parts.items() if series.reason]:
         return Series(reason=f"there is no score for {' or '.join(lacking)}")
     return Series(tuple(series.parts[0] for series in parts.values()), families=run.plan.families)
+
+
+def by_name(run: Run, view: View) -> dict[str, Series]:
+    """Each score that the run has, named as in `generate.pass@1`. The pooled ones come first."""
+    found = {
+        (group, name): values
+        for group, names in score_names(run.plan, view).items()
+        for name in names
+        if (values := of_score(run, group, name, view.threshold)).parts
+    }
+    pooled = {}
+    # A small loss under every task shows in their mean long before it does in any one.
+    for name in dict.fromkeys(name for group, name in found if group != CREATIVITY):
+        tasks = [values.parts[0] for (_, other), values in found.items() if other == name]
+        if len(tasks) > 1:
+            by_problem = defaultdict(list)
+            for problem, value in (entry for task in tasks for entry in task.items()):
+                by_problem[problem].append(value)
+            means = {problem: math.fsum(own) / len(own) for problem, own in by_problem.items()}
+            pooled[POOLED, name] = Series((means,), families=run.plan.families)
+    return {f"{group}.{name}": values for (group, name), values in (pooled | found).items()}
 
 
 def of_baseline(run: Run, task: Task, threshold: Threshold) -> Series:

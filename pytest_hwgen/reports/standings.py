@@ -1,11 +1,11 @@
 """Turns a comparison of runs into the tables and notes that every output format shows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell
-from pytest_hwgen.reports.comparison import POOLED, Comparison, Difference, Pair
-from pytest_hwgen.reports.series import CREATIVITY, count
-from pytest_hwgen.reports.summary import first, outwards, score_cell
+from pytest_hwgen.reports.comparison import Change, Comparison, Difference, Pair
+from pytest_hwgen.reports.series import count
+from pytest_hwgen.reports.summary import first, headline, outwards, score_cell, score_row
 from pytest_hwgen.store.plans import some
 
 _VERDICTS = {
@@ -19,6 +19,7 @@ def blocks(comparison: Comparison, limit: int) -> Iterator[Element]:
     yield from notices(comparison)
     yield leaderboard(comparison)
     yield from spending(comparison)
+    yield from breakdowns(comparison)
     for pair in comparison.pairs:
         yield differences(pair)
         yield from findings(pair)
@@ -30,15 +31,27 @@ def notices(comparison: Comparison) -> list[Note]:
 
 
 def leaderboard(comparison: Comparison) -> Table:
-    names = list(comparison.leaderboard[0].scores)
-    if any(name.startswith(f"{POOLED}.") for name in names):  # they summarise the others
-        names = [n for n in names if n.startswith(f"{POOLED}.") or n == f"{CREATIVITY}.overall"]
+    names, shared = headline(list(comparison.leaderboard[0].scores)), comparison.problems
     rows = [
-        [TableCell(standing.run), *(score_cell(standing.scores[name]) for name in names)]
+        [TableCell(standing.run), *(score_cell(standing.scores[n], stated=shared) for n in names)]
         for standing in comparison.leaderboard
     ]
-    caption = f"by {names[0]}, on {count(comparison.problems, 'shared problem')}"
+    caption = f"by {names[0]}, on {count(shared, 'shared problem')}"
     return Table("Leaderboard", ["run", *names], rows, caption)
+
+
+def breakdowns(comparison: Comparison) -> Iterator[Table]:
+    """The score that ranks the runs, by difficulty, topic and category."""
+    runs = comparison.leaderboard
+    name, header = headline(list(runs[0].scores))[0], [standing.run for standing in runs]
+    for kind, labels in runs[0].breakdown.items():
+        rows = [
+            score_row(label, {run.run: run.breakdown[kind][label][name] for run in runs}, header)
+            for label, scores in labels.items()
+            if name in scores
+        ]
+        if rows:
+            yield Table(f"By {kind}", [kind, "problems", *header], rows, name)
 
 
 def spending(comparison: Comparison) -> Iterator[Table]:
@@ -88,10 +101,15 @@ def findings(pair: Pair) -> Iterator[Note]:
 
 
 def changes(pair: Pair, limit: int) -> Iterator[Note]:
+    for text, items in won_and_lost(pair):
+        lines = [f"{c.task_id}[{c.task}]: {c.correct} of {c.samples} correct" for c in items]
+        yield Note(text, first(lines, limit, "with --json"))
+
+
+def won_and_lost(pair: Pair) -> Iterator[tuple[str, Sequence[Change]]]:
     for word, solver, items in (("Won", pair.run, pair.won), ("Lost", pair.against, pair.lost)):
-        if lines := [f"{c.task_id}[{c.task}]: {c.correct} of {c.samples} correct" for c in items]:
-            text = f"{word}: {count(len(items), 'item')} that only {solver} solved."
-            yield Note(text, first(lines, limit, "with --json"))
+        if items:
+            yield f"{word}: {count(len(items), 'item')} that only {solver} solved.", items
 
 
 def _row(difference: Difference) -> list[TableCell]:

@@ -9,13 +9,12 @@ from typing import Any
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Depth, Evidence, Status
 from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
-from pytest_hwgen.reports.report import Report, Score
-from pytest_hwgen.reports.series import CREATIVITY, count, describe
+from pytest_hwgen.reports.report import Report
+from pytest_hwgen.reports.series import CREATIVITY, POOLED, Score, count, describe
 from pytest_hwgen.reports.usage import versions_text
 from pytest_hwgen.store.plans import brief, some
 
 BENCH_ALONE = "By the testbench alone"
-BY_CATEGORY = "By category"
 BY_TURN = "By turn"
 _DETAIL_CHARACTERS = 240
 _MOST_TURNS_SHOWN = 6
@@ -60,13 +59,14 @@ def outwards(low: float, high: float) -> tuple[float, float]:
     return math.floor(low * 100) / 100, math.ceil(high * 100) / 100
 
 
-def score_cell(score: Score, tone: str = "") -> TableCell:
+def score_cell(score: Score, tone: str = "", stated: int = 0) -> TableCell:
+    """If the table states a number of problems, a score over another number says so."""
     if score.value is None or score.low is None or score.high is None:
         return TableCell("n/a", tone="quiet")
     low, high = outwards(score.low, score.high)
     return TableCell(
         f"{score.value:.3f}",
-        f"{low:.2f}\N{EN DASH}{high:.2f}",
+        f"{low:.2f}\N{EN DASH}{high:.2f}" + f" over {score.problems:,}" * (score.problems < stated),
         tone,
         (score.low, score.value, score.high),
     )
@@ -104,8 +104,8 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
     if not report.complete:
         yield Note(
             f"Incomplete: {len(report.unjudged):,} of {count(report.items, 'item')} could not be "
-            "judged in full. The scores cover only what was judged. Run the same command again to "
-            "finish.",
+            "judged in full. The scores cover only what was judged. Run the same pytest command "
+            "again to finish. For a merged run, give it that folder as --hwgen-out, and no shard.",
             _by_reason(((f"{r.task_id}[{r.task}]", r.reason) for r in report.unjudged), limit),
             "bad",
         )
@@ -114,18 +114,15 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
 def tables(report: Report) -> Iterator[Table]:
     tasks = {task: report.scores[task] for task in report.tasks}
     if columns := _columns(tasks.values(), "pass", report.k):
-        rows = [_row(task, scores, columns) for task, scores in tasks.items()]
+        rows = [score_row(task, scores, columns) for task, scores in tasks.items()]
         yield Table(
             "Correctness", ["task", "problems", *columns], rows, "each score with its 95% interval"
         )
         if caught := [name for name, task in report.tasks.items() if task.departs_from_bench]:
             columns = _columns(tasks.values(), "bench-pass", report.k)
-            rows = [_row(task, tasks[task], columns) for task in caught]
+            rows = [score_row(task, tasks[task], columns) for task in caught]
             caption = "for the tasks in which the search or an erratum changed a verdict"
             yield Table(BENCH_ALONE, ["task", "problems", *columns], rows, caption)
-    if columns := _columns(report.by_category.values(), "pass", report.k):
-        rows = [_row(name, scores, columns) for name, scores in report.by_category.items()]
-        yield Table(BY_CATEGORY, ["category", "problems", *columns], rows)
     if columns := _columns(tasks.values(), "eff", report.k):
         rows = list(_metric_rows(report, columns, "untouched baseline", report.baseline))
         caption = f"1 at the best reference R, 0 at T = {report.threshold}"
@@ -135,10 +132,28 @@ def tables(report: Report) -> Iterator[Table]:
         yield Table("Gain", ["task", "problems", *columns], rows, "the saving over the baseline")
     creative = report.scores.get(CREATIVITY, {})
     if any(score.value is not None for score in creative.values()):
-        rows = [_row(name, creative, [name]) for name in creative]
+        rows = [score_row(name, creative, [name]) for name in creative]
         yield Table("Creativity", ["score", "problems", "value"], rows)
     if scores_by_turn(report):
         yield _by_turn(report)
+    for kind, labels in report.breakdown.items():
+        names = list(dict.fromkeys(name for scores in labels.values() for name in scores))
+        columns = headline(names)
+        rows = [score_row(label, scores, columns) for label, scores in labels.items()]
+        pooled = any(name.startswith(f"{POOLED}.") for name in columns)
+        caption = f"{POOLED} is each problem's mean over its tasks" * pooled
+        yield Table(f"By {kind}", [kind, "problems", *columns], rows, caption)
+
+
+def headline(names: Sequence[str]) -> list[str]:
+    """The scores to show where there is no room for all: a pooled one stands for its tasks."""
+    return [
+        name
+        for name in names
+        if name.startswith(f"{POOLED}.")
+        or (f"{POOLED}.{name.partition('.')[2]}" not in names and not name.startswith(CREATIVITY))
+        or name == f"{CREATIVITY}.overall"
+    ] or list(names)
 
 
 def remarks(report: Report, limit: int) -> Iterator[Note]:
@@ -180,15 +195,14 @@ def _columns(groups: Iterable[Mapping[str, Score]], kind: str, ks: Sequence[int]
     return [name for k in ks if (name := f"{kind}@{k}") in given]
 
 
-def _row(
+def score_row(
     label: str, scores: Mapping[str, Score], columns: Sequence[str], tone: str = ""
 ) -> list[TableCell]:
-    cells = [score_cell(scores[name], tone) for name in columns]
-    return [
-        TableCell(label, tone=tone),
-        TableCell(str(scores[columns[0]].problems), tone="quiet"),
-        *cells,
-    ]
+    """The label, the number of problems, and the scores."""
+    shown = [scores.get(name, Score()) for name in columns]
+    most = max(score.problems for score in shown)
+    cells = [score_cell(score, tone, most) for score in shown]
+    return [TableCell(label, tone=tone), TableCell(str(most), tone="quiet"), *cells]
 
 
 def _metric_rows(
@@ -198,9 +212,9 @@ def _metric_rows(
     for metric in Metric:
         tasks = [task for task in anchors if Task(task).metric is metric]
         for task in tasks:
-            yield _row(task, report.scores[task], columns)
+            yield score_row(task, report.scores[task], columns)
             if task == tasks[-1] or anchors[task] != anchors[tasks[-1]]:
-                yield _row(label, dict.fromkeys(columns, anchors[task]), columns, "quiet")
+                yield score_row(label, dict.fromkeys(columns, anchors[task]), columns, "quiet")
 
 
 def scores_by_turn(report: Report) -> list[tuple[str, str]]:

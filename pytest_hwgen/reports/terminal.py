@@ -17,9 +17,16 @@ _GAP = 2
 
 
 def render(report: Report, width: int, colour: bool) -> str:
+    return show(summary.blocks(report, limit=5), width, colour)
+
+
+def brief(report: Report, width: int, colour: bool) -> str:
+    """For the end of a pytest run."""
+    left_out = (summary.BENCH_ALONE, "By topic")
     blocks = summary.blocks(report, limit=5)
-    brief = (b for b in blocks if not (isinstance(b, Table) and b.title == summary.BENCH_ALONE))
-    return show(brief, width, colour)
+    return show(
+        (b for b in blocks if isinstance(b, Note) or b.title not in left_out), width, colour
+    )
 
 
 def show(blocks: Iterable[Element], width: int, colour: bool) -> str:

@@ -1,7 +1,7 @@
 """The side of a run that asks the model, keeps the run's folder, and reports."""
 
 import os
-from collections.abc import Generator
+from collections.abc import Generator, Mapping
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import replace
@@ -59,6 +59,7 @@ class Controller:
         self._requests: Requests | None = None
         self._plan: Plan | None = None
         self._items: dict[tuple[str, Task], Item] = {}
+        self._designs: dict[str, Mapping[str, str]] = {}
         self._results: list[ItemResult] = []
         self._run: Run | None = None
         self._report: reports.Report | None = None
@@ -138,6 +139,7 @@ class Controller:
         if not plan.items:
             return
         self._items = {(item.task_id, item.task): item for item in plan.own_items}
+        self._designs = {question.task_id: question.designs for question in collection.questions}
         wanted = [(q, self._items[q.task_id, q.task].samples) for q in collection.questions]
         if options.dry_run(self._config):
             self._say(banner.lines(plan, [], None))
@@ -186,8 +188,11 @@ class Controller:
             return
         outcome: link.ItemOutcome = link.decode(payload, link.ItemOutcome)
         item, judged = self._items[outcome.task_id, outcome.task], outcome.evaluation
+        designs = self._designs[item.task_id] if judged.references else {}
         self._results.append(
-            ItemResult(item, judged.samples, judged.references, outcome.broken, outcome.error)
+            ItemResult(
+                item, judged.samples, judged.references, outcome.broken, outcome.error, designs
+            )
         )
         if self._requests:
             self._requests.sampler.forget(outcome.task_id, outcome.task)
@@ -224,7 +229,7 @@ class Controller:
         writer = self._config.get_terminal_writer()
         terminalreporter.write_sep("=", "hwgen scores")
         # Line by line, since pytest escapes all of a text that the terminal can't encode.
-        for line in terminal.render(self._report, writer.fullwidth, writer.hasmarkup).split("\n"):
+        for line in terminal.brief(self._report, writer.fullwidth, writer.hasmarkup).split("\n"):
             writer.line(line)
         writer.line()
         for line in self._failures():

@@ -108,6 +108,14 @@ class Settings:
         return self.model.partition(":")[0].strip() in ("reference", "demo")
 
     @property
+    def absolute_suite(self) -> str:
+        """The suite, named so that it is found from any folder."""
+        kind, _, place = self.suite.partition(":")
+        path = Path(place).expanduser()
+        is_path = place and path.exists() and not suites.provider(self.suite)
+        return f"{kind}:{path.absolute()}" if is_path else self.suite
+
+    @property
     def suite_label(self) -> str:
         """An imported suite is known by its folder's name, which is the same on every machine."""
         kind, _, place = self.suite.partition(":")

@@ -22,6 +22,7 @@ from pytest_hwgen.run.samples import joined, with_copies_flagged
 from pytest_hwgen.session import link, options
 from pytest_hwgen.session.items import TaskItem, task_items
 from pytest_hwgen.session.settings import Settings
+from pytest_hwgen.store import places
 from pytest_hwgen.store.records import Item, Sample
 
 _PAYLOAD = pytest.StashKey[str]()
@@ -169,6 +170,10 @@ class Worker:
         conversations: list[list[Turn]] = []
         replies: list[Turn] = []
         try:
+            if isinstance(item.parent, SuiteProblem):
+                places.remember(problem.id, problem.version, settings.absolute_suite, problem.id)
+            else:
+                places.remember(problem.id, problem.version, "builtin", str(item.path))
             broken = judge.fault(problem)
             if broken and not settings.keep_broken:
                 return link.ItemOutcome(problem.id, task, Evaluation(()), broken)

@@ -3,7 +3,7 @@
 import fcntl
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
@@ -38,6 +38,8 @@ class _ItemRow:
     references: dict[str, Measurement] = field(default_factory=dict)
     broken: str = ""
     error: str = ""
+    designs: dict[str, str] = field(default_factory=dict)
+    """Only in the first row of a problem that has them."""
 
 
 class RunFolder:
@@ -87,7 +89,7 @@ class RunFolder:
         samples = (rows.sample_row(sample) for result in run.results for sample in result.samples)
         with rows.writing(self.path):
             write_atomically(self.path / SAMPLES_FILE, rows.encode_lines(samples))
-            write_atomically(self.path / ITEMS_FILE, rows.encode_lines(map(_item_row, run.results)))
+            write_atomically(self.path / ITEMS_FILE, rows.encode_lines(_item_rows(run)))
         self._held = run
         return run
 
@@ -172,6 +174,7 @@ def _load_results(path: Path, plan: Plan, *, salvage: bool = False) -> Run:
         return Run(plan, (), answers.refused_settings(path))
     items = rows.read_lines(path / ITEMS_FILE, _ItemRow, salvage=salvage)
     judged = {(row.task_id, row.task): row for row in items}
+    designs = {row.task_id: row.designs for row in judged.values() if row.designs}
     samples: dict[tuple[str, Task], dict[int, Sample]] = defaultdict(dict)
     for sample in rows.read_lines(path / SAMPLES_FILE, Sample, salvage=salvage):
         samples[sample.task_id, sample.task][sample.index] = sample
@@ -182,17 +185,20 @@ def _load_results(path: Path, plan: Plan, *, salvage: bool = False) -> Run:
             error = row.error
             if len(own) < row.samples:
                 error = f"{SAMPLES_FILE} has only {len(own)} of its {row.samples} samples."
-            results.append(ItemResult(item, own, row.references, row.broken, error))
+            sources = designs.get(item.task_id, {}) if row.references else {}
+            results.append(ItemResult(item, own, row.references, row.broken, error, sources))
     return Run(plan, tuple(results), answers.refused_settings(path))
 
 
-def _item_row(result: ItemResult) -> object:
-    item, references = result.item, dict(result.references)
-    return msgspec.to_builtins(
-        _ItemRow(
-            item.task_id, item.task, len(result.samples), references, result.broken, result.error
-        )
-    )
+def _item_rows(run: Run) -> Iterator[object]:
+    stored = set()
+    for result in run.results:
+        item, references, size = result.item, dict(result.references), len(result.samples)
+        row = _ItemRow(item.task_id, item.task, size, references, result.broken, result.error)
+        if result.designs and item.task_id not in stored:
+            stored.add(item.task_id)
+            row = replace(row, designs=dict(result.designs))
+        yield msgspec.to_builtins(row)
 
 
 def _progress(result: ItemResult) -> tuple[bool, int]:

@@ -121,6 +121,8 @@ class ItemResult:
     """Why the problem is broken. It then has samples only with --hwgen-keep-broken."""
     error: str = ""
     """Why the harness could not judge the item."""
+    designs: Mapping[str, str] = field(default_factory=dict)
+    """The Verilog of the `references`. A folder from release 0.1.0 has none."""
 
     @property
     def complete(self) -> bool:

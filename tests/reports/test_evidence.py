@@ -41,7 +41,7 @@ def test_every_format_counts_the_evidence():
     texts = [
         terminal.render(report, 200, False),
         markdown.render(report),
-        "".join(page.of_run(DEEP, report)),
+        "".join(page.of_run(DEEP, report, True)),
     ]
     assert [said in text for text in texts] == [True] * 3
     assert ["bench-pass@1</th>" in texts[2], "| bench-pass@1 |" in texts[1]] == [True, True]

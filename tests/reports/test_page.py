@@ -1,13 +1,22 @@
 """The HTML reports, in a real browser."""
 
+import json
+import os
 import shlex
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
-from made_up_runs import CAUGHT, areas, result, run_of, seeded_run, with_earlier
+from imported_suites import counter, verilogeval
+from made_up_runs import CAUGHT, areas, result, run_of, saved, seeded_run, with_earlier
+from small_problems import ADDER, edit, write_adder
 
-from pytest_hwgen import reports
+from pytest_hwgen import load, reports
+from pytest_hwgen.cli import main
+from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Evidence, Status
 from pytest_hwgen.reports import View, page
@@ -41,19 +50,19 @@ def visit(browser, tmp_path):
     tab.on("console", lambda message: complaints.append(message.text))
     tab.on("pageerror", complaints.append)
 
-    def open_page(html):
+    def open_page(html, fragment=""):
         file.write_text(html, encoding="utf-8")
-        tab.goto(file.as_uri())
+        tab.goto(file.as_uri() + fragment)
         tab.evaluate("drawn")
         return tab
 
     yield open_page
     context.close()
-    assert (requests, complaints) == ([file.as_uri()], [])
+    assert (set(requests), complaints) == ({file.as_uri()}, [])
 
 
 def of_run(run):
-    return "".join(page.of_run(run, reports.build(run, View((1, 2)))))
+    return "".join(page.of_run(run, reports.build(run, View((1, 2))), True))
 
 
 def open_problem(tab, link):
@@ -154,15 +163,22 @@ def test_a_run_that_judged_nothing_draws_no_zeros(visit):
     assert tab.locator("dialog .note").inner_text() == "The run stopped before judging it."
 
 
-def test_a_comparison(visit):
+def test_a_comparison_opens_to_both_runs_answers(visit):
+    wrong = {"status": Status.MISMATCH, "completion": HOSTILE}
     runs = {
-        name: run_of(*(result(f"p{number}", row) for number in range(8)))
-        for name, row in [("old", "Pm"), (HOSTILE, "mm")]
+        name: run_of(*(result(f"{HOSTILE}{number}", rows) for number in range(8)))
+        for name, rows in [("old", [wrong, {"completion": "right"}]), (HOSTILE, [wrong, wrong])]
     }
-    tab = visit(page.of_comparison(compare(runs, View((1,)))))
+    tab = visit(page.of_comparison(compare(runs, View((1,))), runs))
     assert tab.locator(".note.bad").inner_text().startswith(f"{HOSTILE} is worse")
     assert traces(tab, ".forest")[None]["x"] == [-0.5]
     assert tab.get_by_text("Lost: 8 items").is_visible()
+    open_problem(tab, tab.locator("li a").first)
+    new, old = tab.locator(".side").all()
+    assert old.locator("h3").text_content() == "old: 1 of 2 correct"
+    shown = [side.locator(".sample[open] pre") for side in (new, old)]
+    assert [pre.text_content() for pre in shown] == [HOSTILE, "right"]
+    assert new.bounding_box()["y"] == old.bounding_box()["y"]
 
 
 def test_a_conversation_is_shown_turn_by_turn(visit):
@@ -186,3 +202,95 @@ def test_a_conversation_is_shown_turn_by_turn(visit):
     assert tab.locator(".sample pre").all_text_contents() == [
         *("first", f"Feedback\n{HOSTILE}", "second", "Feedback\nIt passes.", "third", HOSTILE)
     ]
+
+
+def test_an_answer_is_set_beside_the_references_with_every_source(visit):
+    references = {"baseline": Measurement(200, 2, 30), "area": Measurement(100, 3, 20, interval=4)}
+    samples = [
+        {"area": 150, "delay": 1, "power": 40},
+        {"area": 50, "delay": 11, "power": 9, "clock": 10},
+        {"status": Status.COMPILE_ERROR, "completion": "a\nb\nc", "message": "line 2: no b"},
+    ]
+    designs = {"baseline": "plain", "area": f"small\n{HOSTILE}"}
+    item = result("a", samples, Task.DESIGN_AREA, references=references, designs=designs)
+    tab = visit(of_run(run_of(item)), "#problem=a")
+    rows = [row.locator("td").all_text_contents() for row in tab.locator("#designs tr").all()[1:]]
+    assert rows == [
+        ["baseline", "200", "2", "2", "30", "0.000", "0.000"],
+        ["area reference", "100", "3", "12", "20", "1.000", "0.500"],
+        ["#0", "150", "1", "1", "40", "0.500", "0.250"],
+        ["#1misses the clock", "50", "11", "11", "9", "0.000", "0.000"],
+    ]
+    assert tab.locator("#designs .good").all_text_contents() == ["100", "20", "1", "1"]
+    tab.get_by_role("button", name="area reference").click()
+    assert tab.locator(".design .numbered span").nth(1).text_content() == HOSTILE
+    tab.locator(".sample summary").last.click()
+    assert tab.locator("mark").text_content() == "b\n"
+
+
+def test_filters_and_the_open_answer_are_in_the_url(visit):
+    tab = visit(of_run(seeded_run(4, 2)))
+    tab.locator("#search").fill("problem_1")
+    tab.locator("#measure").select_option("eff")
+    tab.locator("header nav a").last.click()
+    cells = tab.locator("#heat td a").all_text_contents()
+    open_problem(tab, tab.locator("#heat td a").first)
+    tab.locator(".sample summary").last.click()
+    tab.wait_for_url("**open=1*")
+    tab.reload()
+    assert tab.locator(".sample[open] b").text_content() == "#1"
+    tab.get_by_role("button", name="Close").click()
+    tab.wait_for_url(lambda url: "problem=" not in url)
+    tab.locator("#search").fill("problem_2")
+    tab.go_back()
+    tab.go_back()
+    tab.locator("dialog").wait_for(state="hidden")
+    assert tab.locator("#search").input_value() == "problem_1"
+    assert (len(cells), tab.locator("#heat td a").all_text_contents()) == (6, cells)
+
+
+def test_on_a_dark_phone_all_fits_and_close_stays_in_view(visit):
+    tab = visit(of_run(seeded_run(4, 20)))
+    tab.set_viewport_size({"width": 375, "height": 667})
+    with tab.expect_navigation():
+        tab.emulate_media(color_scheme="dark")
+    overflowing = """[...document.querySelectorAll("html, #heat, .scroll, .content")]
+        .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent)"""
+    open_problem(tab, tab.locator("#heat td a").nth(1))
+    tab.locator(".sample summary").last.click()
+    assert tab.evaluate(overflowing) == []
+    assert 0 <= tab.get_by_role("button", name="Close").bounding_box()["y"] < 60
+    assert tab.evaluate("getComputedStyle(dialog).backgroundColor") == "rgb(26, 33, 43)"
+
+
+@pytest.mark.parametrize("kind", ["builtin", "own", "imported"])
+def test_the_replay_command_runs_as_shown(pytester, few_plugins, browser, kind):
+    if kind == "builtin":
+        problem = load()["trailing_zeros"]
+        name, options = problem.id, []
+        wrong = f"{problem.interface(problem.task()).header} endmodule"
+    elif kind == "own":
+        name, wrong, options = "adder", edit(ADDER, "a + b", "a - b"), ["mine"]
+        write_adder(pytester.path / "mine" / "adder")
+    else:
+        name, wrong = "Prob001_count", counter("TopModule", 2)
+        options = ["--hwgen-suite=verilogeval:my set"]
+        verilogeval(pytester.path / "my set")
+    pytester.makefile(".jsonl", answers=json.dumps({"task_id": name, "completion": wrong}))
+    options += ["--hwgen-model=file:answers.jsonl", "--hwgen-scores=pass", "--hwgen-out=it's run"]
+    assert pytester.runpytest_subprocess(*options).ret == 0
+
+    with browser.new_page() as tab:
+        tab.goto((pytester.path / "it's run/report.html").as_uri() + f"#problem={name}")
+        command = tab.locator("dialog code").text_content()
+    environment = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    printed = subprocess.check_output(command, shell=True, cwd="/", env=environment, text=True)
+    assert "Now: mismatch" in printed
+
+
+def test_a_page_outside_the_run_marks_the_folder_as_a_blank(visit, tmp_path):
+    run = saved(run_of(result("a", "m")), tmp_path / "run")
+    main(["report", str(run), f"--out={tmp_path / 'site'}"])
+    tab = visit((tmp_path / "site/report.html").read_text(), "#problem=a")
+    assert tab.locator("dialog code").text_content() == "hwgen replay RUN a generate 0"
+    assert tab.locator("dialog code var").text_content() == "RUN"

@@ -30,8 +30,11 @@ def test_every_report_gives_the_share_of_the_suite_and_its_categories(project, c
     assert "of 2 problems" not in whole.stdout.str()
     whole.stdout.fnmatch_lines(["By category*", "easy * 1 *1.000*", "hard * 1 *0.500*"])
     report = json.loads(written("whole", "json"))
-    assert (report["part"], report["by_category"]["hard"]["pass@1"]["value"]) == ("", 0.5)
-    assert "<h2>By category</h2>" in written("whole", "html")
+    assert (
+        report["part"],
+        report["breakdown"]["category"]["hard"]["generate.pass@1"]["value"],
+    ) == ("", 0.5)
+    assert "<h2>By category " in written("whole", "html")
 
     part.stdout.fnmatch_lines(["hwgen suite:*1 of 2 problems*", "*hwgen scores*", "*1 of 2*"])
     assert json.loads(written("part", "json"))["part"] == "1 of 2 problems"

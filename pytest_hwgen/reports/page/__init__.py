@@ -3,7 +3,7 @@
 import base64
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import metadata
 from pathlib import Path
 
@@ -21,41 +21,50 @@ from pytest_hwgen.store.records import Run
 _FILES = Path(__file__).parent
 
 
-def of_run(run: Run, report: Report) -> Iterator[str]:
+def of_run(run: Run, report: Report, in_run_folder: bool) -> Iterator[str]:
     """In pieces, since the page holds every reply of the run."""
     return _render(
         "run.html",
-        ["charts.js", "run.js", "problem.js"],
+        ["charts.js", "answers.js", "run.js", "problem.js"],
         title=report.title,
         report=report,
         settings={**report.settings, **dict.fromkeys(report.refused, "the server's default")},
         extent=summary.extent(report),
         asking=summary.asking(report.settings),
-        by_category=summary.BY_CATEGORY,
         by_turn=summary.BY_TURN,
         bench_alone=summary.BENCH_ALONE,
         warnings=list(summary.warnings(report, limit=20)),
         tables={table.title: table for table in summary.tables(report)},
         remarks=list(summary.remarks(report, limit=500)),
-        overview=data.overview(run, report),
+        overview=data.overview(run, report) | {"inRunFolder": in_run_folder},
         details=data.details(run, report),
     )
 
 
-def of_comparison(comparison: Comparison) -> str:
+def of_comparison(comparison: Comparison, runs: Mapping[str, Run]) -> str:
     pairs = comparison.pairs
     pieces = _render(
         "comparison.html",
-        ["charts.js", "comparison.js"],
+        ["charts.js", "answers.js", "comparison.js"],
         title=f"{', '.join(pair.run for pair in pairs)} against {pairs[0].against}",
         notices=standings.notices(comparison),
         leaderboard=standings.leaderboard(comparison),
         spending=list(standings.spending(comparison)),
+        breakdowns=list(standings.breakdowns(comparison)),
+        most_changes=data.MOST_CHANGES,
+        answers=data.changed_answers(comparison, runs),
         pairs=[
-            (standings.differences(pair), standings.findings(pair), standings.changes(pair, 500))
+            (
+                standings.differences(pair),
+                standings.findings(pair),
+                list(standings.won_and_lost(pair)),
+            )
             for pair in pairs
         ],
-        overview=msgspec.to_builtins([pair.differences for pair in pairs]),
+        overview={
+            "pairs": msgspec.to_builtins([p.differences for p in pairs]),
+            "units": data.UNITS,
+        },
     )
     return "".join(pieces)
 

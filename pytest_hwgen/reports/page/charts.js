@@ -2,7 +2,11 @@
 
 const byId = (id) => document.getElementById(id);
 const overview = JSON.parse(byId("overview").textContent);
-const [INK, QUIET, LINE, ACCENT] = ["#1b2430", "#66717f", "#e9ecf0", "#1f62b8"];
+const theme = (name) => getComputedStyle(document.body).getPropertyValue(`--${name}`).trim();
+const [INK, QUIET, LINE, ACCENT] = ["ink", "quiet", "line", "accent"].map(theme);
+const NARROW = matchMedia("(max-width: 600px)").matches;
+// The charts hold their colours, and the URL holds all else.
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => matchMedia("print").matches || location.reload());
 
 /** Strings among the children become text nodes, so nothing here is ever parsed as HTML. */
 function element(tag, properties, ...children) {
@@ -35,7 +39,10 @@ function draw(target, traces, layout) {
       font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: QUIET },
       margin: { l: 8, r: 8, t: 8, b: 8 },
       hovermode: "closest",
+      paper_bgcolor: "#0000",
+      plot_bgcolor: "#0000",
       ...layout,
+      ...(NARROW && { legend: { orientation: "h", yref: "container", y: 0, font: { size: 11 } } }),
       xaxis: { ...axis, ...layout.xaxis },
       yaxis: { ...axis, ...layout.yaxis },
     },

@@ -1,4 +1,4 @@
-const VERDICTS = { better: "#17784a", worse: "#bb2f2f", noise: QUIET };
+const VERDICTS = { better: theme("good"), worse: theme("bad"), noise: QUIET };
 
 /** Draws each difference with its interval, level with its row of the table. */
 function forest(target, differences) {
@@ -23,5 +23,27 @@ function forest(target, differences) {
 }
 
 document.querySelectorAll(".forest").forEach((target, pair) => {
-  if (overview[pair].length) forest(target, overview[pair]);
+  if (overview.pairs[pair].length && target.checkVisibility()) forest(target, overview.pairs[pair]);
 });
+
+function showAnswers() {
+  const { pair, problem, task } = state();
+  const data = byId(`${pair} ${problem} ${task}`);
+  if (!data) return dialog.close();
+  const { sides, texts } = JSON.parse(data.textContent);
+  const side = ({ run, prompt, samples }, number) => element(
+    "div",
+    { className: "side" },
+    element("h3", {}, `${run}: ${samples.filter(({ status }) => status === "pass").length} of ${samples.length} correct`),
+    folded("Prompt", prompt),
+    samples.map((sample) => sampleView(sample, texts, { prefix: "ab"[number] })),
+  );
+  if (!state().open) {
+    const telling = ({ samples }) => samples.find(({ status }) => status === "pass") ?? samples[0];
+    remember({ open: sides.map((own, number) => `${"ab"[number]}${telling(own).index}`).join() });
+  }
+  openDialog(problem, task, element("div", { className: "sides" }, sides.map(side)));
+}
+
+window.addEventListener("hashchange", showAnswers);
+showAnswers();

@@ -2,28 +2,31 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
 import msgspec
 
+from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.reports import series, summary
 from pytest_hwgen.reports.blocks import one_line, plain
+from pytest_hwgen.reports.comparison import Comparison
 from pytest_hwgen.reports.report import Report, as_json
-from pytest_hwgen.reports.view import Threshold
+from pytest_hwgen.reports.view import Threshold, parse_threshold
 from pytest_hwgen.scores.intervals import mean
 from pytest_hwgen.store.records import Item, ItemResult, Run, Sample
 from pytest_hwgen.store.rows import sample_row
-from pytest_hwgen.suites import PACKAGED
+
+UNITS = {metric.value: metric.unit for metric in Metric}
+MOST_CHANGES = 500
 
 _CURVE_KS = (*range(1, 11), 15, 20, 30, 50, 100, 200, 500, 1000)
 
 
 def overview(run: Run, report: Report) -> dict[str, Any]:
     document, threshold = as_json(report), report.view.threshold
-    kind = one_line(report.suite.partition(":")[0])
     plotted = {
         "pass": list(report.tasks),
         "bench-pass": [name for name, task in report.tasks.items() if task.departs_from_bench],
@@ -35,8 +38,7 @@ def overview(run: Run, report: Report) -> dict[str, Any]:
         "baseline": document["baseline"],
         "k": report.k,
         "tasks": list(report.tasks),
-        "replayOptions": [] if kind in PACKAGED else [shlex.quote(f"--suite={kind}:DIR")],
-        "units": {metric.value: metric.unit for metric in Metric},
+        "units": UNITS,
         "curves": {
             score: {task: _curve(run, task, score, threshold) for task in tasks}
             for score, tasks in plotted.items()
@@ -61,6 +63,24 @@ def details(run: Run, report: Report) -> Iterator[dict[str, Any]]:
         texts: dict[str, int] = {}  # over half of a real model's answers are repeats
         items = {result.item.task.value: _item(result, threshold, texts) for result in results}
         yield {"items": items, "texts": [plain(text) for text in texts]}
+
+
+def changed_answers(
+    comparison: Comparison, runs: Mapping[str, Run]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Both runs' answers to each item that was won or lost, with their id in the page."""
+    threshold = parse_threshold(comparison.threshold)
+    results = {(name, r.item.name): r for name, run in runs.items() for r in run.results}
+    for number, pair in enumerate(comparison.pairs):
+        for change in (*pair.won[:MOST_CHANGES], *pair.lost[:MOST_CHANGES]):
+            texts: dict[str, int] = {}
+            sides = [
+                _item(results[name, f"{change.task_id}[{change.task}]"], threshold, texts)
+                | {"run": plain(name)}
+                for name in (pair.run, pair.against)
+            ]
+            shown = {"sides": sides, "texts": [plain(text) for text in texts]}
+            yield f"{number} {change.task_id} {change.task}", shown
 
 
 def _by_problem(run: Run) -> dict[str, list[ItemResult]]:
@@ -116,22 +136,25 @@ def _item(result: ItemResult, threshold: Threshold, texts: dict[str, int]) -> di
     found = (series.scale(result, threshold), series.gain_scale(result))
     scale, gain = (None if isinstance(ends, str) else ends for ends in found)
 
+    def scored(figures: Measurement) -> dict[str, float | None]:
+        e = {"e": scale.e(figures)} if scale else {}
+        return e | ({"scored": gain.value(figures), "g": gain.gain(figures)} if gain else {})
+
     def shown(sample: Sample) -> dict[str, Any]:
         row = sample_row(replace(sample, earlier=()) if sample.earlier else sample)
         del row["task_id"], row["task"]
         row["completion"] = texts.setdefault(sample.completion, len(texts))
-        if scale:
-            row["e"] = scale.e(sample.measurement)
-        if gain:
-            row |= {"scored": gain.value(sample.measurement), "g": gain.gain(sample.measurement)}
+        row |= scored(sample.measurement)
         if sample.earlier:
             row["earlier"] = list(map(shown, sample.earlier))
         return {key: plain(v) if isinstance(v, str) else v for key, v in row.items()}
 
-    references = msgspec.to_builtins(dict(result.references))
-    if gain:
-        for name, figures in result.references.items():
-            references[name]["scored"] = gain.value(figures)
+    references = {
+        name: msgspec.to_builtins(figures) | scored(figures)
+        for name, figures in result.references.items()
+    }
+    for name in filter(result.designs.__contains__, references):
+        references[name]["completion"] = texts.setdefault(result.designs[name], len(texts))
     return {
         "prompt": plain(result.item.prompt),
         "system": plain(result.item.system),

@@ -1,6 +1,3 @@
-const dialog = byId("problem");
-const EVIDENCE = { proved: "proved", searched: "searched", bench: "bench only" };
-const figure = (value) => String(Number(value.toPrecision(5)));
 const titled = (metric, name = metric) => ({ text: `${name} (${overview.units[metric]})`, standoff: 8 });
 
 function verticalLine(x, text) {
@@ -76,113 +73,93 @@ function similarityPlot(item) {
   };
 }
 
-function runFolder() {
-  if (location.protocol !== "file:") return "RUN";
+/** Marks the run's folder as a blank to fill in, unless this page lies in it. */
+function replayView(item, sample) {
+  const known = overview.inRunFolder && location.protocol === "file:";
   const path = decodeURIComponent(location.pathname.replace(/\/[^/]*$/, ""));
-  return /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
-}
-
-function sampleFacts(sample) {
-  const measured = METRICS.filter((metric) => metric in sample);
-  const passed = sample.status === "pass";
-  return [
-    passed ? EVIDENCE[sample.evidence] : sample.passed_bench && "caught only by the search",
-    sample.passed_bench && sample.cycles_checked && `${sample.cycles_checked.toLocaleString("en")} cycles checked`,
-    passed && "e" in sample && `e = ${sample.e.toFixed(3)}`,
-    passed && "g" in sample && `gain ${sample.g.toFixed(3)}`,
-    ...measured.map((metric) => `${figure(sample[metric])} ${overview.units[metric]}`),
-    "latency" in sample && `latency ${sample.latency}`,
-    sample.interval > 1 && `interval ${sample.interval}`,
-    "similarity" in sample && `similarity ${sample.similarity.toFixed(2)}`,
-    sample.design_hash && `design ${sample.design_hash.slice(0, 6)}`,
-    "uses_given" in sample && `${sample.uses_given ? "uses" : "does not use"} the given modules`,
-    !sample.passed_bench && sample.checks_passed && `${Math.floor(1000 * sample.checks_passed) / 10}% of checks held`,
-    sample.via_netlist && "judged through its netlist",
-    sample.completion_tokens && `${sample.completion_tokens.toLocaleString("en")} completion tokens`,
-    "cost" in sample && `cost ${figure(sample.cost)}`,
-  ].filter(Boolean).join(" · ");
-}
-
-function folded(title, text) {
-  return element("details", {}, element("summary", {}, title), element("pre", {}, text));
-}
-
-function verdictView(title, sample, aside = "") {
-  const badge = (text, colour) => element("span", { className: "badge", style: `background: ${colour}` }, text);
-  const messages = [
-    sample.copied && `This is the problem's own ${sample.copied} design, which the model was not shown.`,
-    sample.message, sample.search_note, sample.synthesis_note, sample.similarity_note, sample.turn_note,
-  ];
+  const quoted = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  const folder = known ? quoted : element("var", {}, "RUN");
   return element(
-    "summary",
+    "p",
     {},
-    element("b", {}, title),
-    badge(sample.status, STATUSES[sample.status]),
-    sample.copied && badge("copied", STATUSES.forbidden),
-    element("small", {}, [aside, sampleFacts(sample)].filter(Boolean).join(" · ")),
-    messages.filter(Boolean).map((message) => element("span", { className: "message" }, message)),
+    "Replay it: ",
+    element("code", {}, "hwgen replay ", folder, ` ${item.replay} ${sample.index}`),
+    !known && [" with the run's folder in place of ", element("var", {}, "RUN"), "."],
   );
 }
 
-function sampleView(sample, item, texts) {
-  const turns = [...(sample.earlier ?? []), sample];
-  const replay = ["hwgen replay", runFolder(), item.replay, sample.index, ...overview.replayOptions].join(" ");
-  const exchange = (turn) => [
-    element("pre", {}, texts[turn.completion] || "(empty)"),
-    turn.feedback && element("pre", { className: "feedback" }, element("b", {}, "Feedback\n"), turn.feedback),
-  ];
-  const turnView = (turn) =>
-    element("details", { className: "turn", open: true }, verdictView(`Turn ${turn.turns}`, turn), exchange(turn));
-  return element(
-    "details",
-    { className: "sample" },
-    verdictView(`#${sample.index}`, sample, sample.earlier && `${turns.length} turns`),
-    FAILURES.includes(sample.status) && element("p", {}, "Replay it: ", element("code", {}, replay)),
-    sample.earlier ? turns.map(turnView) : exchange(sample),
-    sample.output && folded("The agent's output", sample.output),
-  );
+/** The problem's own designs and the measured answers, each with a button that opens its source. */
+function designTable(item) {
+  const own = Object.entries(item.references).map(([name, row]) => [name, name === "baseline" ? name : `${name} reference`, row]);
+  const answers = item.samples.filter((sample) => "area" in sample).map((sample) => [`${sample.index}`, `#${sample.index}`, sample]);
+  const rows = [...own, ...answers];
+  const paced = rows.some(([, , row]) => row.interval > 1);
+  const columns = [
+    ["area", "area", (row) => row.area],
+    [paced ? "period" : "delay", "delay", (row) => row.delay],
+    paced && ["time for each result", "delay", (row) => row.delay && row.delay * (row.interval ?? 1)],
+    ["power", "power", (row) => row.power],
+  ].filter(Boolean);
+  const late = (row) => row.clock != null && !(row.delay <= row.clock);
+  const cell = (row, [, metric, read]) => {
+    const counts = (other) => read(other) != null && (metric === "delay" || !late(other));
+    const best = counts(row) && rows.every(([, , other]) => !counts(other) || read(other) >= read(row));
+    return element("td", { className: best ? "good" : counts(row) ? "" : "quiet" }, read(row) == null ? "n/a" : figure(read(row)));
+  };
+  const show = (name) => {
+    const target = dialog.querySelector(`[data-name="${CSS.escape(name)}"]`);
+    target.open = true;
+    target.scrollIntoView();
+  };
+  const body = rows.map(([name, title, row]) => element(
+    "tr",
+    {},
+    element(
+      "td",
+      {},
+      "completion" in row ? element("button", { className: "link", onclick: () => show(name) }, title) : title,
+      late(row) && element("small", {}, "misses the clock"),
+    ),
+    columns.map((column) => cell(row, column)),
+    ["e", "g"].map((score) => element("td", {}, row[score]?.toFixed(3) ?? "n/a")),
+  ));
+  const heads = ["design", ...columns.map(([name, metric]) => `${name} (${overview.units[metric]})`), "e", "gain"];
+  const head = element("thead", {}, element("tr", {}, heads.map((name) => element("th", {}, name))));
+  return element("div", { className: "scroll" }, element("table", { className: "scores", id: "designs" }, head, element("tbody", {}, body)));
 }
 
 function showProblem() {
-  const wanted = new URLSearchParams(location.hash.slice(1));
-  const number = overview.problems.findIndex((problem) => problem.id === wanted.get("problem"));
+  const wanted = state();
+  const number = overview.problems.findIndex((problem) => problem.id === wanted.problem);
   if (number < 0) return dialog.close();
   const problem = overview.problems[number];
   const { items, texts } = JSON.parse(byId(`problem-${number}`).textContent);
   const tasks = overview.tasks.filter((task) => task in items);
-  const task = tasks.find((name) => name === wanted.get("task")) ?? tasks[0];
+  const task = tasks.find((name) => name === wanted.task) ?? tasks[0];
   const item = items[task];
   const points = costPlot(item, task) || similarityPlot(item);
-  const chart = element("div", { style: "height: 290px" });
+  const chart = element("div", { style: `height: ${NARROW ? 360 : 290}px` });
   const tab = (name) => element("a", { href: problemLink(problem, name), ariaCurrent: `${name === task}` }, name);
-  const about = [problem.difficulty, ...problem.topics].filter(Boolean).join(" · ");
   const { correct, judged } = problem.cells[task];
+  const designs = Object.entries(item.references);
+  const sources = designs.filter(([, row]) => "completion" in row).map(([name, row]) =>
+    fold(name, "design", element("summary", {}, `${name}.sv`), source(texts[row.completion])));
 
-  dialog.querySelectorAll(".js-plotly-plot").forEach((old) => Plotly.purge(old));
-  dialog.replaceChildren(element(
-    "div",
-    {},
-    element(
-      "div",
-      { className: "title" },
-      element("h2", {}, problem.id, element("small", {}, about)),
-      element("button", { onclick: () => dialog.close() }, "Close"),
-    ),
+  openDialog(
+    problem.id,
+    [problem.difficulty, ...problem.topics].filter(Boolean).join(" · "),
     element("nav", { className: "tabs" }, tasks.map(tab)),
     item.fault && element("p", { className: "note warning" }, item.fault),
     item.system && folded("System message", item.system),
     folded("Prompt", item.prompt),
+    designs.length && designTable(item),
     points && chart,
+    sources.length && [element("h3", {}, "The problem's own designs"), ...sources],
     judged && element("h3", {}, `Answers: ${correct} of ${judged} correct`),
-    item.samples.map((sample) => sampleView(sample, item, texts)),
-  ));
-  if (!dialog.open) dialog.showModal();
+    item.samples.map((sample) => sampleView(sample, texts, { aside: FAILURES.includes(sample.status) && replayView(item, sample) })),
+  );
   if (points) scatter(chart, points);
 }
 
-dialog.addEventListener("click", (event) => event.target === dialog && dialog.close());
-dialog.addEventListener("close", () => {
-  if (!dialog.open && location.hash.startsWith("#problem=")) history.pushState(null, "", "#");
-});
 window.addEventListener("hashchange", showProblem);
 showProblem();

@@ -1,12 +1,6 @@
-const METRICS = Object.keys(overview.units);
 const HUES = {
-  generate: INK, area: ACCENT, delay: "#d9731a", power: "#17935c", rewrite: "#8a56c2", elaborate: "#c2477e",
+  generate: INK, area: ACCENT, delay: "#d9731a", power: "#17935c", rewrite: "#9666cc", elaborate: "#c2477e",
 };
-const STATUSES = {
-  pass: "#17784a", mismatch: "#c8453c", compile_error: "#d9831f", wrong_interface: "#8a56c2",
-  no_code: "#3f7fc9", truncated: "#2a9aa5", forbidden: "#7a2e4d", timeout: "#9a8421", error: "#7d8794",
-};
-const FAILURES = Object.keys(STATUSES).filter((status) => !["pass", "error"].includes(status));
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 function curves(kind) {
@@ -70,14 +64,15 @@ function radar(id, corners, shapes) {
     dragmode: false,
     legend: { x: 0.85, y: 1.08, font: { size: 11 }, bgcolor: "#fff0" },
     polar: {
+      bgcolor: "#0000",
       gridshape: "linear",
       radialaxis: {
         range: [0, 1], tickvals: [0.25, 0.5, 0.75, 1], showticklabels: false,
         angle: 90, ticks: "", showline: false, gridcolor: LINE,
       },
       angularaxis: {
-        rotation: 90, direction: "clockwise", ticks: "outside", ticklen: 4, tickcolor: "#fff",
-        linecolor: "#c9d0d9", gridcolor: LINE,
+        rotation: 90, direction: "clockwise", ticks: "outside", ticklen: 4, tickcolor: "#0000",
+        linecolor: QUIET, gridcolor: LINE,
       },
     },
   });
@@ -152,37 +147,37 @@ function difficultyRank(name) {
 
 /** Orange to blue, which colour-blind readers can tell apart. */
 function heatColour(value) {
-  const [end, strength] = value < 0.5 ? ["#ee9a6b", 1 - 2 * value] : ["#6aa7dd", 2 * value - 1];
-  return `color-mix(in srgb, ${end} ${Math.round(100 * strength)}%, #f3f1ec)`;
+  const [end, strength] = value < 0.5 ? ["heat-low", 1 - 2 * value] : ["heat-high", 2 * value - 1];
+  return `color-mix(in srgb, var(--${end}) ${Math.round(100 * strength)}%, var(--heat-middle))`;
 }
 
 function problemLink(problem, task) {
-  return `#${new URLSearchParams({ problem: problem.id, task })}`;
+  return link({ problem: problem.id, task, open: "" });
 }
 
 function heatCell(problem, task) {
   const cell = problem.cells[task];
   if (!cell) return element("td", {});
-  const link = element("a", { href: problemLink(problem, task), title: `${problem.id}[${task}]` });
+  const anchor = element("a", { href: problemLink(problem, task), title: `${problem.id}[${task}]` });
   const byCorrect = byId("measure").value === "correct";
   const value = byCorrect ? cell.correct / cell.judged : cell.eff;
   if (cell.leftOut || !cell.judged || value === null) {
-    link.className = "unscored";
-    link.append(cell.leftOut ? "broken" : cell.complete ? "n/a" : "error");
+    anchor.className = "unscored";
+    anchor.append(cell.leftOut ? "broken" : cell.complete ? "n/a" : "error");
   } else {
-    link.style.background = heatColour(value);
-    link.append(byCorrect ? `${cell.correct}/${cell.judged}` : value.toFixed(2), cell.complete ? "" : "*");
-    if (!cell.complete) link.title += ": some samples were not judged";
+    anchor.style.background = heatColour(value);
+    anchor.append(byCorrect ? `${cell.correct}/${cell.judged}` : value.toFixed(2), cell.complete ? "" : "*");
+    if (!cell.complete) anchor.title += ": some samples were not judged";
   }
-  return element("td", {}, link);
+  return element("td", {}, anchor);
 }
 
 function heatTable(title, problems, shownTasks) {
   const tasks = shownTasks.filter((task) => problems.some((problem) => task in problem.cells));
   const heads = tasks.map((task) => element("th", { innerText: task.replace("-", "\n") }));
   const rows = problems.map((problem) => {
-    const link = element("a", { href: problemLink(problem, ""), title: problem.id }, problem.id);
-    return element("tr", {}, element("th", {}, link), tasks.map((task) => heatCell(problem, task)));
+    const anchor = element("a", { href: problemLink(problem, ""), title: problem.id }, problem.id);
+    return element("tr", {}, element("th", {}, anchor), tasks.map((task) => heatCell(problem, task)));
   });
   const head = element("thead", {}, element("tr", {}, element("th", {}, title), heads));
   return element("table", {}, head, element("tbody", {}, rows));
@@ -210,9 +205,28 @@ function heatMap() {
   byId("heat").replaceChildren(...(tables.length ? tables : ["No problem matches."]));
 }
 
+function restoreFilters() {
+  const { filter = "", show, unsolved } = state();
+  byId("search").value = filter;
+  byId("measure").value = show === "eff" && byId("measure").length > 1 ? show : "correct";
+  byId("unsolved").checked = Boolean(unsolved);
+  heatMap();
+}
+
 document.querySelector(".ramp i").style.background = `linear-gradient(90deg, ${[0, 0.5, 1].map(heatColour)})`;
-document.querySelector(".controls").addEventListener("input", heatMap);
-heatMap();
+document.querySelector(".controls").addEventListener("input", () => {
+  const show = byId("measure").value;
+  remember({ filter: byId("search").value, show: show !== "correct" && show, unsolved: byId("unsolved").checked });
+  heatMap();
+});
+window.addEventListener("hashchange", restoreFilters);
+restoreFilters();
+for (const anchor of document.querySelectorAll("header nav a")) {
+  anchor.onclick = (event) => {
+    event.preventDefault(); // or its target would replace the filters in the URL
+    document.querySelector(anchor.hash).scrollIntoView();
+  };
+}
 Object.keys(overview.curves).filter((kind) => byId(`${kind}-curves`)).forEach(curves);
 if (byId("turn-curves")) turnCurves();
 radars();
