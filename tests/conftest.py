@@ -40,3 +40,10 @@ def _no_real_server(monkeypatch):
 def question():
     prompt = Prompt("Write an inverter.", "// An inverter.\nmodule inv(input a, output y);")
     return Question("inv", Task.GENERATE, prompt)
+
+
+@pytest.fixture
+def few_plugins(pytester, monkeypatch):
+    """The other installed plugins would slow each of these many starts of pytest."""
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    monkeypatch.setenv("PYTEST_ADDOPTS", "-p hwgen -p xdist")

@@ -2,11 +2,13 @@
 
 import re
 import threading
+from pathlib import Path
 from typing import Any
 
 import jinja2
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
 from pytest_hwgen.core.errors import InputError
@@ -49,8 +51,9 @@ class Generator:
         )
         config = self._model.config.get_text_config()
         self._context: int | None = getattr(config, "max_position_embeddings", None)
-        revision = getattr(self._model.config, "_commit_hash", None)
-        self._version = f"{source} {revision}" if revision else ""
+        # The Hub's cache keeps each revision's files in a folder that is named after it.
+        cached = Path(source).is_dir() or try_to_load_from_cache(source, "config.json")
+        self._version = f"{source} {Path(cached).parent.name}" if isinstance(cached, str) else ""
 
     def generate(
         self, question: Question, sampling: Sampling, seed: int, stopped: threading.Event

@@ -141,7 +141,7 @@ def tables(report: Report) -> Iterator[Table]:
         columns = headline(names)
         rows = [score_row(label, scores, columns) for label, scores in labels.items()]
         pooled = any(name.startswith(f"{POOLED}.") for name in columns)
-        caption = f"{POOLED} is each problem's mean over its tasks" * pooled
+        caption = f"{POOLED}.* takes each problem's mean over its tasks" * pooled
         yield Table(f"By {kind}", [kind, "problems", *columns], rows, caption)
 
 

@@ -24,6 +24,14 @@ SAMPLES_FILE = "samples.jsonl"
 ITEMS_FILE = "items.jsonl"
 DATA_FILES = (PLAN_FILE, answers.FILE, SAMPLES_FILE, ITEMS_FILE)
 
+_OPTIONAL: dict[str, object] = {
+    "interval": 1,
+    "clock": None,
+    "critical_path": None,
+    "area_by_kind": {},
+}
+"""The keys of a reference's figures that are left out while they have these values."""
+
 
 @dataclass(frozen=True)
 class _Header:
@@ -198,7 +206,11 @@ def _item_rows(run: Run) -> Iterator[object]:
         if result.designs and item.task_id not in stored:
             stored.add(item.task_id)
             row = replace(row, designs=dict(result.designs))
-        yield msgspec.to_builtins(row)
+        written = msgspec.to_builtins(row)
+        for figures in written["references"].values():
+            for key in [key for key, usual in _OPTIONAL.items() if figures[key] == usual]:
+                del figures[key]
+        yield {key: value for key, value in written.items() if value or key != "designs"}
 
 
 def _progress(result: ItemResult) -> tuple[bool, int]:

@@ -105,9 +105,9 @@ def test_whatever_else_differs_is_said():
         settings={"name": "n", "command_hash": "0f", "temperature": 0.8},
     )
     assert pair(counts([1], 1), other).caveats == [
-        "The suites differ: builtin against rtllm:x.",
-        'The tools differ: icarus "12.0" against "13.0".',
-        "The settings differ: temperature 0.3 against 0.8.",
+        "The suites differ: rtllm:x against builtin.",
+        'The tools differ: icarus "13.0" against "12.0".',
+        "The settings differ: temperature 0.8 against 0.3.",
         "The prompts differ for p0[generate].",
     ]
 

@@ -95,7 +95,7 @@ def test_the_same_answers_at_another_depth_are_no_regression():
 
 def test_another_stimulus_seed_is_stated():
     runs = {str(seed): run_of(result("a", "P"), stimulus_seed=seed) for seed in (0, 3)}
-    assert compare(runs, VIEW).pairs[0].caveats == ["The stimulus seeds differ: 0 against 3."]
+    assert compare(runs, VIEW).pairs[0].caveats == ["The stimulus seeds differ: 3 against 0."]
 
 
 @pytest.mark.parametrize(

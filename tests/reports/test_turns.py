@@ -62,6 +62,6 @@ def test_a_comparison_shows_usage_and_repeats_the_warnings():
         "| plain | 2 | n/a | n/a | n/a |",
         "loop copied a reference",
         "version of loop changed",
-        "turns 1 against 3",
+        "turns 3 against 1",
     ):
         assert words in text

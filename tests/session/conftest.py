@@ -3,13 +3,6 @@ from small_problems import ADDER, write_adder
 
 
 @pytest.fixture
-def few_plugins(pytester, monkeypatch):
-    """The other installed plugins would slow each of these many starts of pytest."""
-    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
-    monkeypatch.setenv("PYTEST_ADDOPTS", "-p hwgen -p xdist")
-
-
-@pytest.fixture
 def project(pytester, few_plugins, monkeypatch):
     """A user's project with two problems of its own, under `mine`. Its runs skip the search."""
     monkeypatch.setenv("PYTEST_ADDOPTS", "-p hwgen -p xdist -o hwgen_depth=bench")

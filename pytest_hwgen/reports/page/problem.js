@@ -88,9 +88,13 @@ function replayView(item, sample) {
   );
 }
 
+function ownDesigns(item) {
+  return Object.entries(item.references).sort(([a], [b]) => (b === "baseline") - (a === "baseline"));
+}
+
 /** The problem's own designs and the measured answers, each with a button that opens its source. */
 function designTable(item) {
-  const own = Object.entries(item.references).map(([name, row]) => [name, name === "baseline" ? name : `${name} reference`, row]);
+  const own = ownDesigns(item).map(([name, row]) => [name, name === "baseline" ? name : `${name} reference`, row]);
   const answers = item.samples.filter((sample) => "area" in sample).map((sample) => [`${sample.index}`, `#${sample.index}`, sample]);
   const rows = [...own, ...answers];
   const paced = rows.some(([, , row]) => row.interval > 1);
@@ -141,7 +145,7 @@ function showProblem() {
   const chart = element("div", { style: `height: ${NARROW ? 360 : 290}px` });
   const tab = (name) => element("a", { href: problemLink(problem, name), ariaCurrent: `${name === task}` }, name);
   const { correct, judged } = problem.cells[task];
-  const designs = Object.entries(item.references);
+  const designs = ownDesigns(item);
   const sources = designs.filter(([, row]) => "completion" in row).map(([name, row]) =>
     fold(name, "design", element("summary", {}, `${name}.sv`), source(texts[row.completion])));
 
