@@ -37,7 +37,7 @@ class Certificate:
 
 
 def certify(problem: Problem, *, mutants: int = MUTANTS, seed: int = 0) -> Certificate:
-    certificate = Certificate(problem.id)
+    problem, certificate = problem.afresh(), Certificate(problem.id)
     try:
         designs = {name: judge.own_design(problem, name) for name in problem.designs}
         _check_files(problem, certificate)

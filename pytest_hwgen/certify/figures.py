@@ -9,7 +9,7 @@ from pytest_hwgen.synthesis import load_library
 
 def measured(problem: Problem) -> Measurements:
     """Empty for a problem without efficiency tasks."""
-    return judge.references(problem, load_library()) if problem.metrics else {}
+    return judge.references(problem.afresh(), load_library()) if problem.metrics else {}
 
 
 def gains(problem: Problem, figures: Measurements) -> dict[str, float | None]:

@@ -245,6 +245,8 @@ def fault(problem: BaseProblem) -> str:
 
 def references(problem: BaseProblem, library: Library) -> Mapping[str, Measurement]:
     """The measurements of a problem's own designs, by name."""
+    if shipped := problem.shipped_figures(library):
+        return shipped
     names = list(problem.designs)
     if problem.imported and broken(problem):  # it is scored only on request, with what is left
         names = ["baseline"] * isinstance(problem, Problem)

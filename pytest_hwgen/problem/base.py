@@ -9,7 +9,7 @@ from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Design, Interface, Parameters
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
-from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
+from pytest_hwgen.core.measurement import USUAL_CLOCK_NS, Measurement
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.trace import SimulationResult
 from pytest_hwgen.synthesis import Library
@@ -90,6 +90,10 @@ class BaseProblem(ABC):
     def clock_ns(self, library: Library) -> int:
         """The period at which area and power are scored."""
         return USUAL_CLOCK_NS
+
+    def shipped_figures(self, library: Library) -> Mapping[str, Measurement] | None:
+        """Those of its own designs, if the package has them for this library."""
+        return None
 
     def has_reference(self, metric: Metric) -> bool:
         """Without one, the metric's tasks are scored by their gain over the baseline alone."""

@@ -106,6 +106,7 @@ class Problem(BaseProblem):
         self.free = dict(free or {})
         self._shared = dict(shared or {})
         self._seed = self._workload_seed = 0
+        self._afresh = False
         self._token = secrets.token_hex()
         self._default_id = id or (
             self.folder.name if folder else self.file.stem.removeprefix("test_")
@@ -198,7 +199,17 @@ class Problem(BaseProblem):
         """What `hwgen check --record` measured, unless the problem has changed since."""
         return None if self.in_memory else figures.recorded(self.folder, self.version)
 
+    def shipped_figures(self, library: Library) -> figures.Measurements | None:
+        usable = library.is_default and not self._afresh and figures.can_be_scored(self.folder)
+        return self.recorded if usable else None
+
+    def afresh(self) -> Self:
+        """The problem, with all its figures to be measured."""
+        return _restore(type(self), vars(self) | {"id": self.id, "_afresh": True})
+
     def clock_ns(self, library: Library) -> int:
+        if (shipped := self.shipped_figures(library)) and (period := shipped["baseline"].clock):
+            return int(period)
         return clock.period_ns(self._baseline, library)
 
     @property

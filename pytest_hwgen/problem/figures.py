@@ -1,18 +1,26 @@
 """The figures of a problem's own designs, as `hwgen check --record` keeps them beside it.
 
-They are those of the default library, and spare `hwgen list` and the prompts a synthesis. No score
-uses them: a run measures the references itself.
+They are those of the default library, and spare `hwgen list` and the prompts a synthesis. Scores
+use only those that come with the package, since a user's own may be from another release.
 """
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass
+from importlib import metadata
 from pathlib import Path
 
 import msgspec
 
 from pytest_hwgen.core.measurement import Measurement
+from pytest_hwgen.system.cache import PINNED_TOOLS
 from pytest_hwgen.system.files import write_atomically
 
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the problems inside the package; a checkout keeps them beside it.
+SHIPPED = (
+    _PACKAGE / "problems" if (_PACKAGE / "problems").is_dir() else _PACKAGE.parent / "problems"
+)
 FILE = "figures.json"
 _FIGURES = ("area", "delay", "power", "interval", "clock")
 
@@ -32,6 +40,17 @@ def recorded(folder: Path, version: str) -> Measurements | None:
     except (FileNotFoundError, msgspec.DecodeError):
         return None
     return record.designs if record.version == version else None
+
+
+def can_be_scored(folder: Path) -> bool:
+    """Whether this release measured the folder's figures, with the tools that are installed."""
+    return folder.is_relative_to(SHIPPED) and _tools_are_pinned()
+
+
+@functools.cache
+def _tools_are_pinned() -> bool:
+    required = metadata.requires("pytest-hwgen") or []
+    return all(f"{name}=={metadata.version(name)}" in required for name in PINNED_TOOLS)
 
 
 def record(folder: Path, version: str, figures: Measurements) -> None:

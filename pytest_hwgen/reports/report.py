@@ -148,7 +148,7 @@ def build(run: Run, view: View) -> Report:
     samples = usage.samples_of(run)
     stages = _stages(run, view)
     lowest = series.by_name(run, replace(view, ks=view.ks[:1]))
-    caught = any(sample.caught_by_search for sample in samples)
+    caught = any(s.passed_bench != (s.status is Status.PASS) for s in samples)
     return Report(
         format=FORMAT,
         hwgen=metadata.version("pytest-hwgen"),

@@ -23,6 +23,7 @@ from pytest_hwgen.run.requests import Requests
 from pytest_hwgen.run.reviews import Review
 from pytest_hwgen.run.sampler import Sampler
 from pytest_hwgen.session import banner, hiding, link, options
+from pytest_hwgen.session.progress import Progress
 from pytest_hwgen.session.settings import Settings, overridden, parsed
 from pytest_hwgen.store import folder, history, rows
 from pytest_hwgen.store.answers import AnswerLog
@@ -64,6 +65,7 @@ class Controller:
         self._run: Run | None = None
         self._report: reports.Report | None = None
         self._save_error = ""
+        self._progress = Progress(0)
         self._open = ExitStack()
         config.add_cleanup(self._open.close)
 
@@ -162,6 +164,7 @@ class Controller:
         if isinstance(self._source, Recorded):
             lines += [f"hwgen takes {a} for {b}" for a, b in self._source.renamed.items()]
         self._say(lines)
+        self._progress = Progress(sum(samples for _, samples in wanted))
         self._requests.start(self._unchecked)
 
     def _make_plan(self, collection: link.Collection) -> Plan:
@@ -196,6 +199,8 @@ class Controller:
         )
         if self._requests:
             self._requests.sampler.forget(outcome.task_id, outcome.task)
+        if line := self._progress.advance(item.samples):
+            self._say([line])
 
     @pytest.hookimpl(wrapper=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> Generator[None, None, None]:

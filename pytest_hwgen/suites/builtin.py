@@ -6,18 +6,15 @@ from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.problem.definition import DIFFICULTIES, Problem
+from pytest_hwgen.problem.figures import SHIPPED
 from pytest_hwgen.problem.loading import load_file
-
-_PACKAGE = Path(__file__).parents[1]
-# A wheel carries the problems inside the package; a checkout keeps them beside it.
-ROOT = _PACKAGE / "problems" if (_PACKAGE / "problems").is_dir() else _PACKAGE.parent / "problems"
 
 
 def files() -> dict[str, Path]:
     return {
         path.parent.name: path
         for difficulty in DIFFICULTIES
-        for path in sorted(ROOT.glob(f"{difficulty}/*/test_*.py"))
+        for path in sorted(SHIPPED.glob(f"{difficulty}/*/test_*.py"))
     }
 
 

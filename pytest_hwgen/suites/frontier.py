@@ -4,11 +4,12 @@ from pathlib import Path
 
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.problem.definition import Problem
+from pytest_hwgen.problem.figures import SHIPPED
 from pytest_hwgen.suites import builtin
 
 
 def files() -> dict[str, Path]:
-    return {path.parent.name: path for path in sorted(builtin.ROOT.glob("frontier/*/test_*.py"))}
+    return {path.parent.name: path for path in sorted(SHIPPED.glob("frontier/*/test_*.py"))}
 
 
 def problems(argument: str = "") -> list[Problem]:

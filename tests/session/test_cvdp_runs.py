@@ -29,8 +29,11 @@ def test_a_model_corrects_its_answer_and_a_broken_problem_is_left_out(project):
     result.assert_outcomes(passed=1, skipped=1)
     report = json.loads((project.path / "run/report.json").read_text())
     assert [turn["scores"]["generate"]["pass@1"]["value"] for turn in report["by_turn"]] == [0, 1]
-    categories = {name: scores["pass@1"]["value"] for name, scores in report["by_category"].items()}
-    assert categories == {"cid003": 1, "cid016": None}
+    categories = {
+        name: scores["generate.pass@1"]["value"]
+        for name, scores in report["breakdown"]["category"].items()
+    }
+    assert categories == {"cid003": 1}
     assert list(report["broken"]) == ["cvdp_other_0001"]
 
     assert main(["replay", "run", "cvdp_adder_0001", "generate", "0", "--suite", spec]) == 0

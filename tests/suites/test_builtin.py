@@ -1,15 +1,18 @@
 """The built-in suite as a whole. Each problem's own file tests its designs."""
 
 import json
+import shutil
 from collections import Counter
 from pathlib import Path
 from statistics import mean, median
 
 import pytest
 
+from pytest_hwgen import judge
 from pytest_hwgen.certify import figures
 from pytest_hwgen.cli import main
 from pytest_hwgen.suites import builtin
+from pytest_hwgen.synthesis import load_library
 
 ROOT = Path(__file__).parents[2]
 
@@ -62,3 +65,12 @@ def test_the_manual_has_the_present_table(listed):
 def test_the_recorded_figures_are_what_this_machine_measures(name):
     problem = builtin.find(name)
     assert problem.recorded == figures.measured(problem)
+
+
+def test_a_run_takes_shipped_figures_but_not_those_of_a_users_copy(tmp_path):
+    problem, library = builtin.find("trailing_zeros"), load_library()
+    copy = builtin.find(shutil.copytree(problem.folder, tmp_path / "trailing_zeros"))
+    assert judge.references(problem, library)["area"].critical_path is None  # so not measured
+    assert copy.recorded
+    assert problem.shipped_figures(library) == copy.recorded
+    assert [each.shipped_figures(library) for each in (copy, problem.afresh())] == [None, None]

@@ -66,7 +66,7 @@ def test_a_plain_run_in_a_clone_leaves_it_out(paths, tmp_path):
 
 def test_an_agent_can_read_neither_baselines_nor_benches():
     hidden = hiding.places("frontier", [], [])
-    assert not hidden.isdisjoint((builtin.ROOT / "frontier" / "common").parents)
+    assert not hidden.isdisjoint((builtin.SHIPPED / "frontier" / "common").parents)
 
 
 @pytest.mark.slow
