@@ -121,7 +121,7 @@ def case(
 
 
 def registers(starts: Mapping[str, str], *updates: Lines) -> Lines:
-    """A clocked process. `starts` has each register's value after a reset."""
+    """A clocked process. `starts` has the value after a reset of each register that needs one."""
     resets = [f"{name} <= {value};" for name, value in starts.items()]
     opening = ["always_ff @(posedge clk) begin", "if (rst) begin", resets, "end else begin"]
     return [GAP, opening, updates, "end", "end", GAP]

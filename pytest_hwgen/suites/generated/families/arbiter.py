@@ -212,7 +212,7 @@ def _rtl(a: _Arbiter) -> Lines:
     if a.burst:
         width = rtl.width_of(a.burst - 1)
         declared += [rtl.logic(n, "last_q"), rtl.logic(width, "repeats_q")]
-        starts |= {"last_q": dec(n, 0), "repeats_q": dec(width, 0)}
+        starts["last_q"] = dec(n, 0)
         allowed = f"repeats_q < {dec(width, a.burst - 1)}"
         rules.append((f"keep && (|(active & last_q)) && {allowed}", "won = last_q;"))
         updates += ["last_q <= won;", f"if (won != last_q) repeats_q <= {dec(width, 0)};"]

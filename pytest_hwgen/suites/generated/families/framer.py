@@ -216,6 +216,7 @@ def _rtl(f: _Format) -> Lines:
         always.append("if (ready) escaped_q <= escaping;")
         data = f"escaping ? {hexa(w, f.escape.symbol)} : "
         data += f"escaped_q ? item ^ {hexa(w, f.escape.flip)} : item"
+    lasting = ["number_q", "gap_q", "escaped_q", *["tag_q"] * has("ROUTE")]
     arms = [(name, arm(place, name)) for place, name in enumerate(f.fields)]
     otherwise = ("default", [f"item = {hexa(w, f.filler)};", "following = IDLE;"])
     return [
@@ -233,7 +234,7 @@ def _rtl(f: _Format) -> Lines:
         GAP,
         "always_ff @(posedge clk) if (accept) body_q <= body;",
         rtl.registers(
-            {"state_q": "IDLE"} | dict.fromkeys(held, "'0"),
+            {"state_q": "IDLE"} | {name: "'0" for name in lasting if name in held},
             always,
             rtl.when(f"ready{whole}", moving),
             rtl.when("send && accept", taking),

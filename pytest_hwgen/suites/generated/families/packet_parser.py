@@ -288,7 +288,7 @@ def _rtl(f: _Format) -> Lines:
         wires,
         f.check.function(),
         rtl.registers(
-            {"state_q": "HUNT"} | dict.fromkeys([*_QUIET, *held], "'0"),
+            {"state_q": "HUNT"} | dict.fromkeys([*_QUIET, *["expected_q"] * has("NUMBER")], "'0"),
             [f"{name} <= '0;" for name in _QUIET],
             rtl.when("valid", taking),
         ),

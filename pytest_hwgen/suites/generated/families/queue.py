@@ -255,9 +255,9 @@ def _rtl(q: _Queue) -> Lines:
             rtl.when("pop && level != '0", closed("place")),
             [steps[name] for name in q.steps],
         ),
-        rtl.registers(
-            dict.fromkeys(["level", "lost", *["warned_q"] * bool(stays)], "'0"),
-            ["level <= fill;", "lost <= lost_d;", "warned_q <= warning;" * bool(stays)],
-        ),
-        ["always_ff @(posedge clk) begin", [f"{name}_q <= {name}_d;" for name in widths], "end"],
+        rtl.registers({"level": "'0", "lost": "1'b0"}, "level <= fill;", "lost <= lost_d;"),
+        "always_ff @(posedge clk) begin",
+        [f"{name}_q <= {name}_d;" for name in widths],
+        "warned_q <= warning;" * bool(stays),
+        "end",
     ]

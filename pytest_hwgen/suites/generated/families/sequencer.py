@@ -290,7 +290,7 @@ def _rtl(p: _Procedure) -> Lines:
         "failed <= 1'b0;" * p.fails,
     ]
     progress = [("hit && count_q == goal", ending), *[("expired", timeout)] * p.fails]
-    cleared = ["done", *["failed"] * p.fails, *per_step, *per_run]
+    cleared = ["done", *["failed"] * p.fails]
     return [
         constants,
         GAP,

@@ -207,7 +207,8 @@ def _rtl(m: _Machine) -> Lines:
     starts = {"state_q": m.start} | dict.fromkeys(stack, m.start)
     updates: list[Lines] = ["state_q <= state_d;"]
     if m.longest_dwell:
-        starts["waited_q"] = dec(waits, 0)
+        if any(rule.dwell for rule in m.rules[m.start]):
+            starts["waited_q"] = dec(waits, 0)
         moved = "state_d != state_q" + " || pop" * bool(stack)
         longest = dec(waits, m.longest_dwell - 1)
         updates += [f"if ({moved}) waited_q <= {dec(waits, 0)};"]

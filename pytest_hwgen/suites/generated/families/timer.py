@@ -292,7 +292,8 @@ def _rtl(t: _Timer) -> Lines:
         wires.append(f"assign {name}_side = {now} && (&{name}_q);")
         older = [rtl.part(f"{name}_q", 0, t.dead_time - 1)] * (t.dead_time > 1)
         always.append(f"{name}_q <= {rtl.joined([*older, now])};")
-    cleared = ["running", "count", *["stamp", "fresh"] * t.captures, *held]
+    cleared = ["running", "count", *["stamp", "fresh", "probe_q"] * t.captures]
+    cleared += ["high_q", "low_q"] * bool(t.dead_time)
     first = dec(len(t.channels), sum(c.start << bit for bit, c in enumerate(t.channels)))
     return [
         [rtl.logic(size, name) for name, size in held.items()],
