@@ -1,5 +1,5 @@
-// One root bit a cycle. Both candidates for the remainder are kept and both are subtracted from, so
-// the borrow goes straight to a flop. A thirteenth bit rounds, in a cycle of its own.
+// A restoring array, each row only as wide as its remainder, cut into 17 stages. A row has three
+// parts, and most stages hold two. It gives a result a cycle, with hundreds of flops.
 module square_root (
   input  logic        clk,
   input  logic        rst,
@@ -12,61 +12,94 @@ module square_root (
   output logic [11:0] root,
   output logic        exact
 );
-  logic        idle_q, fits_q, up_q, rounding_q, enable_l, gclk;
-  logic [3:0]  step_q;
-  logic [15:0] bits_q;
-  logic [14:0] kept_q, reduced_q, from_kept, from_reduced;
-  logic [11:0] floor_q, ones_below;
-
-  // {a >= b, a - b}, by a Kogge-Stone tree.
-  function automatic logic [15:0] subtract(input logic [14:0] a, input logic [14:0] b);
-    logic [14:0] borrows, passes;
-    borrows = ~a & b;
-    passes  = ~a | b;
-    for (int span = 1; span < 15; span *= 2) begin
-      borrows = borrows | (passes & (borrows << span));
-      passes  = passes & (passes << span);
-    end
-    subtract = {!borrows[14], a ^ b ^ (borrows << 1)};
+  localparam int W = 15, STAGES = 16;
+  // For each row from the last, whether flops follow its {mux, second half, first half}.
+  localparam logic [38:0] CUTS = 39'b001_101_010_101_010_101_010_101_010_010_010_000_000;
+  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
+  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    for (int span = 1; span < W; span *= 2)
+      if (span >= first && span <= last) begin
+        makes  = makes | passes & makes << span;
+        passes = passes & ~(~passes << span);
+      end
+    levels = {passes, makes};
   endfunction
 
-  assign from_kept    = {kept_q[12:0], bits_q[15:14]};
-  assign from_reduced = {reduced_q[12:0], bits_q[15:14]};
+  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
+  // act at once, which keeps it out of the clock gate's enable.
+  logic [STAGES-1:0] full;
+  assign out_valid = full[STAGES-1];
+  assign in_ready = out_ready || !out_valid;
+  logic step_en, step_clk;
+  always_latch if (!clk) step_en = in_ready;
+  assign step_clk = clk & step_en;
+  always_ff @(posedge step_clk or posedge rst)
+    if (rst) full <= '0;
+    else full <= {full[STAGES-2:0], in_valid};
 
-  assign ones_below[0] = 1'b1;
-  for (genvar i = 1; i < 12; i++) begin : g_increment
-    assign ones_below[i] = &floor_q[i-1:0];
-  end
-
-  assign root     = floor_q ^ (ones_below & {12{up_q}});
-  assign in_ready = out_valid && out_ready;
-
-  always_ff @(posedge clk) begin
-    idle_q     <= rst || (idle_q ? !in_valid : in_ready);
-    rounding_q <= !rst && !idle_q && step_q == 4'd12;
-    out_valid  <= !rst && (rounding_q || (out_valid && !out_ready));
-
-    // The thirteenth bit of an exact root is 0, so what is left over is in `kept_q`.
-    exact <= kept_q == 15'd0;
-    up_q  <= ((mode[0] && fits_q) || (mode[1] && kept_q != 15'd0)) && floor_q != 12'hfff;
-  end
-
-  always_latch if (!clk) enable_l = !rounding_q && !out_valid;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    {fits_q, reduced_q} <= fits_q ? subtract(from_reduced, {1'b0, floor_q[10:0], 3'b101})
-                                  : subtract(from_kept, {1'b0, floor_q[10:0], 3'b001});
-    kept_q  <= fits_q ? from_reduced : from_kept;
-    floor_q <= {floor_q[10:0], fits_q};
-    bits_q  <= bits_q << 2;
-    step_q  <= step_q + 4'd1;
-    if (idle_q) begin
-      fits_q  <= 1'b0;
-      kept_q  <= 15'd0;
-      floor_q <= 12'd0;
-      bits_q  <= radicand;
-      step_q  <= 4'd0;
+  for (genvar i = 0; i < 13; i++) begin : g_row
+    localparam logic [14:0] MASK = ~(15'h7ffc << i);
+    logic [29:0] tree, tree1, tree2;
+    logic [17:0] rest, rest1, rest2, rest3;  // the radicand's other bits, and the mode
+    logic [14:0] prior, shifted, trial, kept1, odd1, kept2, odd2, borrows2, after;
+    logic [12:0] bits, bits1, bits2, bits3;
+    logic        fits2;
+    if (i == 0) begin : g_first
+      assign {prior, bits, rest} = {28'd0, radicand, mode};
+    end else begin : g_later
+      assign {prior, bits, rest} = {g_row[i-1].after, g_row[i-1].bits3, g_row[i-1].rest3};
     end
+    assign shifted = {prior[12:0], rest[17:16]};
+    assign trial = {bits, 2'b01};
+
+    assign tree = levels({~shifted | trial, ~shifted & trial}, 1, 2);
+    delay_line #(91, CUTS[3*i]) u_first (.clk(step_clk),
+        .d({tree, shifted, shifted ^ trial, bits, rest[15:2], 2'b00, rest[1:0]}),
+        .q({tree1, kept1, odd1, bits1, rest1}));
+
+    assign tree2 = levels(tree1, 4, 8);
+    delay_line #(77, CUTS[3*i+1]) u_second (.clk(step_clk),
+        .d({!tree2[i+2], tree2[13:0], 1'b0, kept1, odd1, bits1, rest1}),
+        .q({fits2, borrows2, kept2, odd2, bits2, rest2}));
+
+    delay_line #(46, CUTS[3*i+2]) u_mux (.clk(step_clk),
+        .d({(fits2 ? odd2 ^ borrows2 : kept2) & MASK, bits2[11:0], fits2, rest2}),
+        .q({after, bits3, rest3}));
+  end
+
+  // The thirteenth row gives only the bit that rounds. The increment is prepared beside it.
+  logic [11:0] floor1, flips_q, floor_q;
+  logic        half_q, upwards_q, exact1;
+  assign floor1 = g_row[12].bits1[11:0];
+  assign exact1 = g_row[12].kept1 == 15'd0;
+  assign root = floor_q ^ flips_q & {12{half_q || upwards_q}};
+
+  always_ff @(posedge step_clk) begin
+    floor_q <= floor1;
+    for (int i = 0; i < 12; i++) flips_q[i] <=
+        &(floor1 | 12'hfff << i) && !(&(floor1 | ~(12'hfff << i)));
+    half_q    <= g_row[12].rest1[0] && g_row[12].fits2;
+    upwards_q <= g_row[12].rest1[1] && !exact1;
+    exact     <= exact1;
+  end
+endmodule
+
+// Delays a word by N cycles, which may be none.
+module delay_line #(
+  parameter int W = 1,
+  parameter int N = 1
+) (
+  input  logic         clk,
+  input  logic [W-1:0] d,
+  output logic [W-1:0] q
+);
+  if (N == 0) begin : g_none
+    assign q = d;
+  end else begin : g_flops
+    logic [N*W-1:0] words;
+    always_ff @(posedge clk) words <= (N * W)'({words, d});
+    assign q = words[N*W-1-:W];
   end
 endmodule
