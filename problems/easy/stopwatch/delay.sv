@@ -1,5 +1,6 @@
-// Each digit has a gated clock, and a flop says beforehand that the next tick will reach it, so
-// no enable waits for a decoder or for another gate. That takes two more flops.
+// The lowest bit counts at once. Each field above it changes at most every other cycle, so its
+// successor waits in flops, and two more flops choose between the two at the output. That takes
+// over 30 flops.
 module stopwatch (
   input  logic       clk,
   input  logic       rst,
@@ -11,32 +12,41 @@ module stopwatch (
   output logic [3:0] ones,
   output logic [3:0] tenths
 );
-  function automatic [3:0] next(input [3:0] n);
-    next = {n[0] ? &n[2:1] : n[3], n[2] ^ &n[1:0], n[0] ? !n[1] && !n[3] : n[1], !n[0]};
+  logic [9:0] now, held_n_q, held, next_n_q, next;
+  logic [2:0] due, take_q, keep_n_q, keep;
+  logic       live, odd_q, nine_q;
+
+  // Stored inverted, which saves gates.
+  assign next = ~next_n_q;
+  assign held = ~held_n_q;
+  assign keep = ~keep_n_q;
+
+  // The fields are the tens, the ones, and the top three bits of the tenths.
+  function automatic logic [9:0] spread(input logic [2:0] f);
+    spread = {{3{f[2]}}, {4{f[1]}}, {3{f[0]}}};
   endfunction
 
-  logic zero, eight, ones_due_q, tens_due_q;
-  assign zero = rst || clear;
-  assign eight = tenths[3] && !tenths[0];
+  function automatic logic [2:0] next_of_five(input logic [2:0] n);
+    next_of_five = {&n[1:0], ^n[1:0], !n[0] && !n[2]};
+  endfunction
 
-  logic tenths_en, tenths_clk;
-  always_latch if (!clk) tenths_en = zero || tick && running;
-  assign tenths_clk = clk & tenths_en;
-  logic ones_en, ones_clk;
-  always_latch if (!clk) ones_en = zero || tick && running && ones_due_q;
-  assign ones_clk = clk & ones_en;
-  logic tens_en, tens_clk;
-  always_latch if (!clk) tens_en = zero || tick && running && tens_due_q;
-  assign tens_clk = clk & tens_en;
+  // With neither chosen, the field is zero.
+  assign now                  = (held & spread(keep)) | (next & spread(take_q));
+  assign {tens, ones, tenths} = {now, odd_q};
 
-  always_ff @(posedge clk) running <= !rst && running != start_stop;
-  always_ff @(posedge tenths_clk) begin
-    tenths     <= zero ? 4'd0 : next(tenths);
-    ones_due_q <= !zero && eight;
-    tens_due_q <= !zero && eight && ones[3] && ones[0];
+  assign live = !rst && !clear;
+  assign due  = {3{tick && running && odd_q}} & {held[2] && nine_q, held[2], 1'b1};
+
+  always_ff @(posedge clk) begin
+    running  <= !rst && running != start_stop;
+    odd_q    <= live && odd_q != (tick && running);
+    take_q   <= {3{live}} & due;
+    keep_n_q <= ~({3{live}} & ~due);
+    held_n_q <= ~now;
+    nine_q   <= held[6] && held[3];
+
+    next_n_q[2:0] <= ~next_of_five(held[2:0]);
+    next_n_q[6:3] <= ~{held[3] ? next_of_five(held[6:4]) : held[6:4], !held[3]};
+    next_n_q[9:7] <= ~({held[7] ? {held[8], held[9:8] == 2'd0} : held[9:8], !held[7]});
   end
-  always_ff @(posedge ones_clk) ones <= zero ? 4'd0 : next(ones);
-  always_ff @(posedge tens_clk)
-    tens <= zero ? 3'd0 :
-        {tens[0] ? tens[1] : tens[2], tens[0] ? tens[2:1] == 2'd0 : tens[1], !tens[0]};
 endmodule

@@ -1,5 +1,5 @@
-// One gate stops the clock unless something happens, and the digits' gates hang in a chain behind
-// it, so an idle cycle clocks a single cell. The chain makes the enables due very early.
+// A chain of OR gates clocks each digit, and the top bits of a decade only when its lowest falls,
+// so little logic is left between flops. The enables must pass that chain in half a cycle.
 module stopwatch (
   input  logic       clk,
   input  logic       rst,
@@ -11,31 +11,40 @@ module stopwatch (
   output logic [3:0] ones,
   output logic [3:0] tenths
 );
-  function automatic [3:0] next(input [3:0] n);
-    next = {n[0] ? &n[2:1] : n[3], n[2] ^ &n[1:0], n[0] ? !n[1] && !n[3] : n[1], !n[0]};
+  logic zero;
+  assign zero = rst || clear;
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic button_clk, tenths_clk, fifths_clk, ones_clk, twos_clk, tens_clk;
+
+  assign button_clk = clk || !(rst || start_stop);
+  assign tenths_clk = clk || !(zero || (tick && running));
+  assign fifths_clk = tenths_clk || !(zero || tenths[0]);
+  assign ones_clk   = fifths_clk || !(zero || tenths[3]);
+  assign twos_clk   = ones_clk || !(zero || ones[0]);
+  assign tens_clk   = twos_clk || !(zero || ones[3]);
+
+  function automatic logic [2:0] next_of_five(input logic [2:0] n);
+    next_of_five = {&n[1:0], ^n[1:0], !n[0] && !n[2]};
   endfunction
 
-  logic zero, counts;
-  assign zero = rst || clear;
-  assign counts = zero || tick && running;
+  logic [2:0] fifths_q, twos_q;
+  logic       tenth_q, one_q;
 
-  logic any_en, any_clk;
-  always_latch if (!clk) any_en = counts || start_stop;
-  assign any_clk = clk & any_en;
-  logic tenths_en, tenths_clk;
-  always_latch if (!any_clk) tenths_en = counts;
-  assign tenths_clk = any_clk & tenths_en;
-  logic ones_en, ones_clk;
-  always_latch if (!tenths_clk) ones_en = zero || tenths[3] && tenths[0];
-  assign ones_clk = tenths_clk & ones_en;
-  logic tens_en, tens_clk;
-  always_latch if (!ones_clk) tens_en = zero || ones[3] && ones[0];
-  assign tens_clk = ones_clk & tens_en;
+  assign {ones, tenths} = {twos_q, one_q, fifths_q, tenth_q};
 
-  always_ff @(posedge any_clk) running <= !rst && running != start_stop;
-  always_ff @(posedge tenths_clk) tenths <= zero ? 4'd0 : next(tenths);
-  always_ff @(posedge ones_clk) ones <= zero ? 4'd0 : next(ones);
-  always_ff @(posedge tens_clk)
-    tens <= zero ? 3'd0 :
-        {tens[0] ? tens[1] : tens[2], tens[0] ? tens[2:1] == 2'd0 : tens[1], !tens[0]};
+  always_ff @(posedge button_clk) running <= !(rst || running);
+  always_ff @(posedge tenths_clk) tenth_q <= !(zero || tenth_q);
+  always_ff @(posedge fifths_clk) fifths_q <= zero ? 3'd0 : next_of_five(fifths_q);
+  always_ff @(posedge ones_clk) one_q <= !(zero || one_q);
+  always_ff @(posedge twos_clk) twos_q <= zero ? 3'd0 : next_of_five(twos_q);
+
+  logic [1:0] twenties_q;
+  logic       ten_q, twenties_clk;
+
+  assign twenties_clk = tens_clk || !(zero || ten_q);
+  assign tens         = {twenties_q, ten_q};
+
+  always_ff @(posedge tens_clk) ten_q <= !(zero || ten_q);
+  always_ff @(posedge twenties_clk) twenties_q <= zero ? 2'd0 : {twenties_q[0], twenties_q == 2'd0};
 endmodule

@@ -1,5 +1,5 @@
-// A whole byte in one cycle, so the register is clocked once for each. The inputs are held at zero
-// in between, which keeps the XOR network still but lengthens its path.
+// A whole byte in one cycle, straight to the output, so the register is clocked once for each.
+// Latches let the eight bits into the XOR network only once they have settled. The path is long.
 module crc32_stream (
   input  logic        clk,
   input  logic        rst,
@@ -11,24 +11,29 @@ module crc32_stream (
   input  logic        out_ready,
   output logic [31:0] crc
 );
-  logic [31:0] crc_d;
-  logic [7:0]  isolated;
-  logic        enable_l, gclk;
+  logic [31:0] crc_q, start, mixed;
+  logic [8:0]  pairs;
+  logic [7:0]  falls, index_l;
+  logic        open;
 
-  assign in_ready = !out_valid || out_ready;
-  assign isolated = in_valid ? data : 8'd0;
+  assign in_ready  = out_ready;
+  assign out_valid = in_valid;
 
-  always @* begin
-    crc_d = in_valid && first ? 32'd0 : crc;
-    for (int i = 0; i < 8; i++) begin
-      crc_d = {1'b1, crc_d[31:1]} ^ (32'hedb8_8320 & {32{crc_d[0] == isolated[i]}});
-    end
-  end
+  // The register keeps the complement of the value. `falls` are the eight bits that fall out.
+  assign start = crc_q & {32{!(in_valid && first)}};
+  assign open  = !clk && in_valid;
+  always_latch if (open) index_l = start[7:0] ~^ data;
 
-  always_ff @(posedge clk) out_valid <= !rst && (in_valid || !in_ready);
+  assign falls = index_l ^ index_l << 6;
+  assign pairs = 9'(falls) ^ 9'(falls) << 1;
+  assign mixed = ((32'(pairs) << 23 ^ 32'(pairs) << 19) ^ (32'(pairs) << 16 ^ 32'(pairs) << 13))
+               ^ ((32'(falls) << 22 ^ 32'(falls) << 12) ^ 32'(falls) << 8)
+               ^ (32'(pairs) << 1 ^ 32'(falls) >> 2);
+  assign crc   = {8'hff, start[31:8]} ^ mixed;
 
-  always_latch if (!clk) enable_l = in_valid && in_ready;
-  assign gclk = clk & enable_l;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic crc_clk;
+  assign crc_clk = clk || !(in_valid && out_ready);
 
-  always_ff @(posedge gclk) crc <= crc_d;
+  always_ff @(posedge crc_clk) crc_q <= crc;
 endmodule

@@ -16,18 +16,22 @@ module hazard_unit (
 );
   logic [4:0] ex_rd_q, mem_rd_q;
   logic [1:0] near, far;
-  logic       ex_writes_q, ex_load_q, mem_writes_q;
+  logic       ex_writes_n_q, ex_writes, ex_load_q, mem_writes_q, loaded;
 
-  assign near  = {ex_rd_q == rs2, ex_rd_q == rs1} & {2{ex_writes_q}};
-  assign far   = {mem_rd_q == rs2, mem_rd_q == rs1} & {2{mem_writes_q}};
-  assign stall = valid && !flush && ex_load_q && near != 2'd0;
+  // Stored inverted, which saves gates.
+  assign ex_writes = ~ex_writes_n_q;
+
+  assign near   = {ex_rd_q == rs2, ex_rd_q == rs1} & {2{ex_writes}};
+  assign far    = {&{mem_writes_q, mem_rd_q ~^ rs2}, &{mem_writes_q, mem_rd_q ~^ rs1}};
+  assign loaded = ex_load_q && near != 2'd0;
+  assign stall  = valid && !flush && loaded;
 
   always_ff @(posedge clk) begin
     ex_rd_q      <= rd;
     ex_load_q    <= is_load;
     mem_rd_q     <= ex_rd_q;
-    ex_writes_q  <= !rst && valid && !flush && !stall && writes && rd != 5'd0;
-    mem_writes_q <= !rst && ex_writes_q;
+    ex_writes_n_q <= !(!rst && valid && !flush && !loaded && writes && rd != 5'd0);
+    mem_writes_q <= !rst && ex_writes;
     forward1     <= {far[0] && !near[0], near[0]};
     forward2     <= {far[1] && !near[1], near[1]};
   end
