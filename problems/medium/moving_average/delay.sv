@@ -1,6 +1,5 @@
-// The subtraction and the accumulation are cut into pieces of at most four bits, each a cycle
-// behind the one below it. No carry travels far, at the price of four cycles and the flops for the
-// skew.
+// Two stages subtract the oldest sample, the total is kept as sums and carries, and two more
+// stages add those up. No carry travels in the loop. That takes four cycles and many flops.
 module moving_average (
   input  logic       clk,
   input  logic       rst,
@@ -10,60 +9,66 @@ module moving_average (
   output logic [7:0] average
 );
   logic [63:0] window_q;
+  logic [10:0] halves_n_q, halves, carries_n_q, carries, addend, differ4_q, makes4, passes4,
+               makes4_q, passes4_q, into;
+  logic [8:0]  change_q;
+  logic [7:0]  oldest, differ1_q, below, level, below1_q, level1_q, borrows;
   logic [3:0]  valid_q;
-  logic [4:0]  change_low_q, change_high_q;  // each with its borrow
-  logic [3:0]  new_high_q, old_high_q;
-  logic [3:0]  sum_low_q, sum_mid_q, sum_mid_late_q;
-  logic [2:0]  sum_top_q;
-  logic [1:0]  bit3_q;
-  logic        carry_low_q, carry_mid_q, negative_q, enable_l, gclk;
+  logic [1:0]  clear_q;
+  logic        moves_q;
 
-  function automatic logic [4:0] add(input logic [3:0] a, input logic [3:0] b, input logic c);
-    logic [3:0] g, p;
-    logic [4:0] carries;
-    g = a & b;
-    p = a | b;
-    carries[0] = c;
-    carries[1] = g[0] | (p[0] & c);
-    carries[2] = g[1] | (p[1] & carries[1]);
-    carries[3] = (g[2] | (p[2] & g[1])) | (p[2] & p[1] & carries[1]);
-    carries[4] = (g[3] | (p[3] & g[2])) | (p[3] & p[2] & carries[2]);
-    add = carries ^ {1'b0, a ^ b};
-  endfunction
+  // Stored inverted, which saves gates.
+  assign carries = ~carries_n_q;
+  assign halves  = ~halves_n_q;
 
-  function automatic logic [4:0] subtract(input logic [3:0] a, input logic [3:0] b, input logic c);
-    subtract = add(~a, b, c) ^ 5'b01111;
-  endfunction
-
+  assign oldest    = window_q[63:56];
+  assign below     = ~sample & oldest;
+  assign level     = ~sample | oldest;
+  assign addend    = 11'($signed(change_q));
   assign out_valid = valid_q[3];
-  assign average   = {sum_top_q, sum_mid_late_q, bit3_q[1]};
 
-  always_latch if (!clk) enable_l = rst || in_valid;
-  assign gclk = clk & enable_l;
+  always @* begin
+    borrows = below1_q | (level1_q & below1_q << 2);
+    borrows = borrows | (level1_q & level1_q << 2 & borrows << 4);
 
-  always_ff @(posedge gclk) window_q <= rst ? 64'd0 : {window_q[55:0], sample};
+    makes4  = (halves & carries) | ((halves | carries) & (halves & carries) << 1);
+    passes4 = (halves | carries) & (halves | carries) << 1;
 
+    into = makes4_q | (passes4_q & makes4_q << 4);
+    into = into | (passes4_q & passes4_q << 4 & makes4_q << 8);
+  end
+
+  assign average = differ4_q[10:3] ^ into[9:2];
+
+  logic sample_en_l, sample_clk;
+  always_latch if (!clk) sample_en_l = rst || in_valid;
+  assign sample_clk = clk & sample_en_l;
+
+  logic total_en_l, total_clk;
+  always_latch if (!clk) total_en_l = moves_q;
+  assign total_clk = clk & total_en_l;
+
+  always_ff @(posedge sample_clk) window_q <= rst ? 64'd0 : {window_q[55:0], sample};
+
+  always_ff @(posedge total_clk) begin
+    halves_n_q <= ~((halves ^ carries ^ addend) & {11{!clear_q[1]}});
+    carries_n_q <= ~(((halves & carries) | ((halves | carries) & addend)) << 1
+               & {11{!clear_q[1]}});
+  end
+
+  // A reset reaches the total as late as a sample does.
   always_ff @(posedge clk) begin
-    valid_q <= {valid_q[2:0], in_valid};
+    valid_q <= rst ? 4'd0 : {valid_q[2:0], in_valid};
+    clear_q <= {clear_q[0], rst};
+    moves_q <= clear_q[0] || valid_q[0];
 
-    change_low_q <= subtract(sample[3:0], window_q[59:56], 1'b0);
-    new_high_q   <= sample[7:4];
-    old_high_q   <= window_q[63:60];
+    differ1_q <= sample ^ oldest;
+    below1_q  <= below | (level & below << 1);
+    level1_q  <= level & level << 1;
+    change_q  <= {borrows[7], differ1_q ^ borrows << 1};
 
-    {carry_low_q, sum_low_q} <= add(sum_low_q, change_low_q[3:0], 1'b0);
-    change_high_q <= subtract(new_high_q, old_high_q, change_low_q[4]);
-
-    {carry_mid_q, sum_mid_q} <= add(sum_mid_q, change_high_q[3:0], carry_low_q);
-    negative_q <= change_high_q[4];
-
-    sum_top_q      <= 3'(add({1'b0, sum_top_q}, {4{negative_q}}, carry_mid_q));
-    sum_mid_late_q <= sum_mid_q;
-    bit3_q         <= {bit3_q[0], sum_low_q[3]};
-
-    if (rst || !in_valid) {change_low_q, new_high_q, old_high_q} <= '0;
-    if (rst) begin
-      {valid_q, change_high_q, negative_q} <= '0;
-      {sum_top_q, carry_mid_q, sum_mid_q, carry_low_q, sum_low_q} <= '0;
-    end
+    differ4_q <= halves ^ carries;
+    makes4_q  <= makes4 | (passes4 & makes4 << 2);
+    passes4_q <= passes4 & passes4 << 2;
   end
 endmodule

@@ -17,13 +17,12 @@ module run_length_encoder (
   assign toggle    = {&run_repeats[2:0], &run_repeats[1:0], run_repeats[0], 1'b1};
   assign run_valid = open_q && (flush || (valid && (!continues || &run_repeats)));
 
-  always_ff @(posedge clk) open_q <= !rst && (valid || (open_q && !flush));
-
-  logic byte_l, byte_clk;
-  always_latch if (!clk) byte_l = valid;
-  assign byte_clk = clk & byte_l;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic byte_clk;
+  assign byte_clk = clk || !(rst || valid || flush);
 
   always_ff @(posedge byte_clk) begin
+    open_q      <= !rst && valid;
     run_value   <= data;
     run_repeats <= continues ? run_repeats ^ toggle : 4'd0;
   end

@@ -1,5 +1,6 @@
-// The value is clocked only when a run opens, and the count only on a byte. The comparison then
-// lies before a clock gate, which lengthens its path.
+// The value is clocked only when a run opens, and each low bit of the count gates the clock of the
+// next. The comparator sees only valid bytes. The comparison lies before the clock gates, and has
+// half a cycle.
 module run_length_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -10,23 +11,25 @@ module run_length_encoder (
   output logic [7:0] run_value,
   output logic [3:0] run_repeats
 );
-  logic open_q, continues;
+  logic [7:0] isolated;
+  logic [1:0] high_q;
+  logic       ones_q, twos_q, open_q, continues;
 
-  assign continues = open_q && !flush && data == run_value;
-  assign run_valid = open_q && (flush || (valid && (!continues || &run_repeats)));
+  assign isolated    = data & {8{valid}};
+  assign continues   = open_q && !rst && !flush && isolated == run_value;
+  assign run_repeats = {high_q, twos_q, ones_q};
+  assign run_valid   = open_q && (flush || (valid && (!continues || &run_repeats)));
 
-  logic value_l, value_clk;
-  always_latch if (!clk) value_l = valid && !continues;
-  assign value_clk = clk & value_l;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic ones_clk, twos_clk, high_clk, value_clk;
 
-  always_ff @(posedge value_clk) run_value <= data;
+  assign ones_clk  = clk || !(rst || valid || flush);
+  assign twos_clk  = ones_clk || (continues && !ones_q);
+  assign high_clk  = twos_clk || (continues && !twos_q);
+  assign value_clk = ones_clk || continues;
 
-  logic count_l, count_clk;
-  always_latch if (!clk) count_l = rst || valid || flush;
-  assign count_clk = clk & count_l;
-
-  always_ff @(posedge count_clk) begin
-    open_q      <= !rst && valid;
-    run_repeats <= continues ? run_repeats + 4'd1 : 4'd0;
-  end
+  always_ff @(posedge ones_clk) ones_q <= continues && !ones_q;
+  always_ff @(posedge twos_clk) twos_q <= continues && !twos_q;
+  always_ff @(posedge high_clk) high_q <= continues ? {^high_q, !high_q[0]} : 2'd0;
+  always_ff @(posedge value_clk) {open_q, run_value} <= {valid && !rst, isolated};
 endmodule
