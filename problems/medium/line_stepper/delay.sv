@@ -13,60 +13,76 @@ module line_stepper (
   output logic [5:0] y,
   output logic       last
 );
-  logic [11:0] origin1_q, origin2_q;
-  logic [6:0]  x_forward, y_forward, flat_gap_q, flat_error_q, steep_error_q, error_q;
-  logic [5:0]  dx1_q, dy1_q, dx2_q, dy2_q, steep_gap_q, gap_q, minor_q, left_q;
-  logic [1:0]  start_q, down1_q, down2_q, down_q;
-  logic        steep, steep_q;
-
-  function automatic logic [5:0] count(input logic [5:0] value, input logic down, carry);
-    for (int i = 0; i < 6; i++) begin
-      count[i] = value[i] ^ carry;
-      carry    = carry && value[i] != down;
+  // A parallel-prefix adder.
+  function automatic logic [6:0] add(input logic [6:0] p, q);
+    logic [6:0] make, pass;
+    make = p & q;
+    pass = p | q;
+    for (int span = 1; span < 7; span *= 2) begin
+      make = make | pass & make << span;
+      pass = pass & pass << span;
     end
+    add = p ^ q ^ make << 1;
   endfunction
 
-  assign x_forward = {1'b0, x1} - {1'b0, x0};
-  assign y_forward = {1'b0, y1} - {1'b0, y0};
+  function automatic logic [6:0] minus(input logic [6:0] p, q);
+    minus = ~add(~p, q);
+  endfunction
+
+  function automatic logic [5:0] count(input logic [5:0] value, input logic up, down);
+    for (int i = 0; i < 6; i++)
+      count[i] = value[i] ^ (up && &(value | 6'h3f << i) || down && &(~value | 6'h3f << i));
+  endfunction
+
+  logic [23:0] ends1_q, ends2_q;
+  logic [11:0] end_q;
+  logic [6:0]  x_forward, y_forward, x_back, y_back, flat_gap_q, flat_error_q, steep_error_q;
+  logic [6:0]  error_q, raised, lowered;
+  logic [5:0]  dx1_q, dy1_q, dx2_q, dy2_q, steep_gap_q, gap_q, minor_q;
+  logic [3:0]  always_q, maybe_q, moves;
+  logic [1:0]  start_q, down1_q, down2_q;
+  logic        steep, flat_q, running_q;
+
+  assign x_forward = minus(7'(x1), 7'(x0));
+  assign y_forward = minus(7'(y1), 7'(y0));
+  assign x_back    = minus(7'(x0), 7'(x1));
+  assign y_back    = minus(7'(y0), 7'(y1));
   assign steep     = flat_gap_q[6];
-  assign last      = left_q == 6'd0;
+  assign raised    = add({1'b1, error_q[5:0]}, 7'(gap_q));
+  assign lowered   = minus({1'b0, error_q[5:0]}, 7'(minor_q));
+  assign moves     = always_q | maybe_q & {4{error_q[6]}};
+  assign last      = {x, y} == end_q;
 
-  logic line_l, line_clk;
-  always_latch if (!clk) line_l = start_q[1];
-  assign line_clk = clk & line_l;
-
+  logic line_en_l, line_clk;
+  always_latch if (!clk) line_en_l = start_q[1];
+  assign line_clk = clk & line_en_l;
   always_ff @(posedge line_clk) begin
-    down_q  <= down2_q;
-    steep_q <= steep;
-    gap_q   <= steep ? steep_gap_q : flat_gap_q[5:0];
-    minor_q <= steep ? dx2_q : dy2_q;
+    end_q    <= ends2_q[11:0];
+    maybe_q  <= {!down2_q[1], down2_q[1], !down2_q[0], down2_q[0]};
+    always_q <= {!down2_q[1], down2_q[1], !down2_q[0], down2_q[0]} & {{2{!steep}}, {2{steep}}};
+    gap_q    <= steep ? steep_gap_q : flat_gap_q[5:0];
+    minor_q  <= steep ? dx2_q : dy2_q;
   end
 
   always_ff @(posedge clk) begin
-    start_q <= rst ? 2'd0 : {start_q[0], start};
-    valid   <= !rst && (start_q[1] || (valid && !last));
+    start_q   <= rst ? 2'd0 : {start_q[0], start};
+    running_q <= !start_q[0];
+    valid     <= !rst && (start_q[1] || (valid && !last));
 
-    origin1_q <= {x0, y0};
-    down1_q   <= {x_forward[6], y_forward[6]};
-    dx1_q     <= x_forward[6] ? x0 - x1 : x_forward[5:0];
-    dy1_q     <= y_forward[6] ? y0 - y1 : y_forward[5:0];
+    ends1_q <= {x0, y0, x1, y1};
+    down1_q <= {x_forward[6], y_forward[6]};
+    dx1_q   <= x_forward[6] ? x_back[5:0] : x_forward[5:0];
+    dy1_q   <= y_forward[6] ? y_back[5:0] : y_forward[5:0];
 
-    {origin2_q, down2_q, dx2_q, dy2_q} <= {origin1_q, down1_q, dx1_q, dy1_q};
-    flat_gap_q    <= {1'b0, dx1_q} - {1'b0, dy1_q};
-    steep_gap_q   <= dy1_q - dx1_q;
-    flat_error_q  <= {2'd0, dx1_q[5:1]} - {1'b0, dy1_q};
-    steep_error_q <= {2'd0, dy1_q[5:1]} - {1'b0, dx1_q};
+    {ends2_q, down2_q, dx2_q, dy2_q} <= {ends1_q, down1_q, dx1_q, dy1_q};
+    flat_gap_q    <= minus(7'(dx1_q), 7'(dy1_q));
+    steep_gap_q   <= 6'(minus(7'(dy1_q), 7'(dx1_q)));
+    flat_error_q  <= minus(7'(dx1_q[5:1]), 7'(dy1_q));
+    steep_error_q <= minus(7'(dy1_q[5:1]), 7'(dx1_q));
 
-    if (start_q[1]) begin
-      {x, y}  <= origin2_q;
-      error_q <= steep ? steep_error_q : flat_error_q;
-      left_q  <= steep ? dy2_q : dx2_q;
-    end else begin
-      x       <= count(x, down_q[1], error_q[6] || !steep_q);
-      y       <= count(y, down_q[0], error_q[6] || steep_q);
-      error_q <= error_q[6] ? {1'b1, error_q[5:0]} + {1'b0, gap_q}
-                            : {1'b0, error_q[5:0]} - {1'b0, minor_q};
-      left_q  <= count(left_q, 1'b1, 1'b1);
-    end
+    x <= running_q ? count(x, moves[3], moves[2]) : ends2_q[23:18];
+    y <= running_q ? count(y, moves[1], moves[0]) : ends2_q[17:12];
+    error_q <= raised & {7{error_q[6] && !start_q[1]}} | lowered & {7{!error_q[6] && !start_q[1]}}
+             | (steep ? steep_error_q : flat_error_q) & {7{start_q[1]}};
   end
 endmodule

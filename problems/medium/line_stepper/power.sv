@@ -1,5 +1,5 @@
-// The line's constants are latches, and every adder ripples. Each coordinate is clocked only when
-// it moves, and nothing but `valid` between lines. Setup gets half a cycle.
+// The line is set up on a clock of its own, and one adder updates the error by the step that its
+// sign picks. Each pair of bits of a coordinate is clocked only when it moves.
 module line_stepper (
   input  logic       clk,
   input  logic       rst,
@@ -13,9 +13,12 @@ module line_stepper (
   output logic [5:0] y,
   output logic       last
 );
-  logic [6:0] dx, dy, reduced, restored, order;
-  logic [5:0] major_l, minor_l, error_q, left_q;
-  logic       steep_l, x_down_l, y_down_l, open, moving;
+  function automatic logic [6:0] ripple(input logic [6:0] p, q, input logic carry);
+    for (int i = 0; i < 7; i++) begin
+      ripple[i] = p[i] ^ q[i] ^ carry;
+      carry = p[i] && q[i] || (p[i] || q[i]) && carry;
+    end
+  endfunction
 
   function automatic logic [5:0] count(input logic [5:0] value, input logic down, carry);
     for (int i = 0; i < 6; i++) begin
@@ -24,59 +27,88 @@ module line_stepper (
     end
   endfunction
 
-  function automatic logic [6:0] add(input logic [5:0] a, b, input logic carry);
-    for (int i = 0; i < 6; i++) begin
-      add[i] = a[i] ^ b[i] ^ carry;
-      carry  = a[i] ^ b[i] ? carry : a[i];
-    end
-    add[6] = carry;
-  endfunction
-
-  // {to <= from, |to - from|}, by way of to - from - 1.
+  // {to <= from, |to - from|}, by way of to - from - 1, which is then incremented or complemented.
   function automatic logic [6:0] distance(input logic [5:0] from, to);
     logic [6:0] less_one;
-    less_one = add(to, ~from, 1'b0);
-    distance = {!less_one[6], count(less_one[5:0], 1'b0, less_one[6]) ^ {6{!less_one[6]}}};
+    logic       flip;
+    less_one = ripple({1'b0, to}, {1'b0, ~from}, 1'b0);
+    flip     = 1'b1;
+    for (int i = 0; i < 6; i++) begin
+      distance[i] = less_one[i] ^ flip;
+      flip        = flip && (less_one[i] || !less_one[6]);
+    end
+    distance[6] = !less_one[6];
   endfunction
 
-  assign dx    = distance(x0, x1);
-  assign dy    = distance(y0, y1);
-  assign order = add(dy[5:0], ~dx[5:0], 1'b0);
+  logic [6:0] dx, dy;
+  logic       steep;
+  assign dx = distance(x0, x1);
+  assign dy = distance(y0, y1);
 
-  assign open = !clk && start;
-
-  always_latch begin
-    if (open) begin
-      {x_down_l, y_down_l, steep_l} = {dx[6], dy[6], order[6]};
-      {major_l, minor_l}            = order[6] ? {dy[5:0], dx[5:0]} : {dx[5:0], dy[5:0]};
-    end
+  always @* begin
+    steep = 1'b0;
+    for (int i = 0; i < 6; i++) steep = dy[i] && !dx[i] || (dy[i] || !dx[i]) && steep;
   end
 
-  assign reduced  = add(error_q, ~minor_l, 1'b1);
-  assign restored = add(reduced[5:0], major_l & {6{!reduced[6]}}, 1'b0);
-  assign last     = left_q == 6'd0;
-  assign moving   = valid && !last;
+  logic [6:0]  gap, first_error, error_q;
+  logic [5:0]  major, minor, gap_q, minor_q;
+  logic [11:0] end_q;
+  logic        steep_q, x_down_q, y_down_q, moving;
 
-  always_ff @(posedge clk) valid <= !rst && (start || moving);
+  assign {major, minor} = steep ? {dy[5:0], dx[5:0]} : {dx[5:0], dy[5:0]};
+  assign gap            = ~ripple(~7'(major), 7'(minor), 1'b0);
+  assign first_error    = ~ripple(~7'(major >> 1), 7'(minor), 1'b0);
 
-  logic x_l, x_clk;
-  always_latch if (!clk) x_l = start || (moving && (!reduced[6] || !steep_l));
-  assign x_clk = clk & x_l;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic line_clk;
+  assign line_clk = clk || !start;
+  always_ff @(posedge line_clk) {end_q, gap_q, minor_q} <= {x1, y1, gap[5:0], minor};
+  always_ff @(posedge line_clk) {x_down_q, y_down_q, steep_q} <= {dx[6], dy[6], steep};
 
-  always_ff @(posedge x_clk) x <= start ? x0 : count(x, x_down_l, 1'b1);
+  assign last   = {x, y} == end_q;
+  assign moving = valid && !last;
 
-  logic y_l, y_clk;
-  always_latch if (!clk) y_l = start || (moving && (!reduced[6] || steep_l));
-  assign y_clk = clk & y_l;
+  logic valid_clk;
+  assign valid_clk = clk || !(rst || start || valid && last);
+  always_ff @(posedge valid_clk) valid <= !rst && start;
 
-  always_ff @(posedge y_clk) y <= start ? y0 : count(y, y_down_l, 1'b1);
-
-  logic step_l, step_clk;
-  always_latch if (!clk) step_l = start || moving;
-  assign step_clk = clk & step_l;
-
+  // The error runs a step ahead, so that its sign is the decision.
+  logic step_en_l, step_clk;
+  always_latch if (!clk) step_en_l = start || moving;
+  assign step_clk = clk & step_en_l;
   always_ff @(posedge step_clk) begin
-    error_q <= start ? major_l >> 1 : restored[5:0];
-    left_q  <= start ? major_l : count(left_q, 1'b1, 1'b1);
+    error_q <= start ? first_error
+             : ripple(error_q, error_q[6] ? {1'b0, gap_q} : {1'b1, ~minor_q}, !error_q[6]);
+  end
+
+  coordinate across (.clk(step_clk), .start, .from(x0), .down(x_down_q),
+      .moves(error_q[6] || !steep_q), .at(x));
+  coordinate along (.clk(step_clk), .start, .from(y0), .down(y_down_q),
+      .moves(error_q[6] || steep_q), .at(y));
+endmodule
+
+// An up and down counter, in which each pair of bits has a clock that runs only when it changes.
+module coordinate (
+  input  logic       clk,
+  input  logic       start,
+  input  logic [5:0] from,
+  input  logic       down,
+  input  logic       moves,
+  output logic [5:0] at
+);
+  logic [3:0] carry;
+  assign carry[0] = moves;
+
+  for (genvar i = 0; i < 3; i++) begin : g_pair
+    logic [1:0] pair_q;
+    logic       pair_clk;
+
+    assign carry[i+1] = carry[i] && pair_q == {2{!down}};
+    assign pair_clk   = clk || !(start || carry[i]);
+    assign at[2*i+:2] = pair_q;
+
+    always_ff @(posedge pair_clk) begin
+      pair_q <= start ? from[2*i+:2] : {pair_q[1] ^ pair_q[0] ^ down, !pair_q[0]};
+    end
   end
 endmodule
