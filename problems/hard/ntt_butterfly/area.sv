@@ -1,5 +1,5 @@
-// Multiplies by doubling and adding, on the one modular adder that afterwards gives `x`. The
-// subtractor serves before the product or after it. That takes two cycles a bit.
+// One modular adder and one register do everything, in two steps for each bit of the twiddle
+// factor. The register ends as `y`, and the adder then gives `x`, which forwards is 2a - y.
 module ntt_butterfly (
   input  logic       clk,
   input  logic       rst,
@@ -14,54 +14,53 @@ module ntt_butterfly (
   output logic [6:0] x,
   output logic [6:0] y
 );
-  logic       clear, adding, enable_l, gclk;
-  logic [3:0] step_q;
-  logic [6:0] other, difference, factor, addend, total, product_q;
-
+  localparam int N = 9;
   // A ripple adder.
-  function automatic logic [7:0] add(input logic [7:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 8; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
     end
   endfunction
 
-  // Takes 113 away if it fits.
-  function automatic logic [6:0] reduce(input logic [7:0] n);
-    reduce = 7'(add(n, n >= 8'd113 ? 8'd15 : 8'd0, 1'b0));
-  endfunction
+  // Steps 0 to 13 double y and take b away, then add a, as the twiddle's bits say. Forwards, a is
+  // added only in the last. Step 14 halves y for the inverse.
+  logic [8:0] sum, mended;
+  logic [7:0] left, right;
+  logic [6:0] y_q;
+  logic [3:0] step_q;
+  logic       clear, ending, picked, minus_b, plus_a, minus_y, halve, mend, lower;
+  assign ending = &step_q[3:1];
+  assign out_valid = ending && step_q[0];
+  assign in_ready = out_valid && out_ready;
+  assign clear = rst || in_ready;
 
-  function automatic logic [6:0] minus(input logic [6:0] m, n);
-    logic [7:0] gap;
-    gap   = add(8'(m), ~8'(n), 1'b1);
-    minus = 7'(add(gap, gap[7] ? 8'd113 : 8'd0, 1'b0));
-  endfunction
+  assign picked = 1'({twiddle, 1'b0} >> ~step_q[3:1]);
+  assign minus_b = picked && !step_q[0];
+  assign plus_a = step_q[0] && (inverse ? picked || ending : &step_q[3:2] && !step_q[1]);
+  assign minus_y = out_valid && !inverse;
+  assign halve = ending && inverse;
 
-  function automatic logic [6:0] halve(input logic [6:0] n);
-    halve = 7'(add(8'(n[6:1]), n[0] ? 8'd57 : 8'd0, 1'b0));
-  endfunction
+  assign left = {y_q, 1'b0} & {8{!ending && !step_q[0]}} | 8'(y_q) & {8{ending != step_q[0]}} |
+      {a, 1'b0} & {8{minus_y}} | 8'(b) & {8{out_valid && inverse}};
+  assign right = ~8'(b) & {8{minus_b}} | 8'(a) & {8{plus_a}} | ~8'(y_q) & {8{minus_y}};
+  assign sum = add(9'(left), {right[7], right}, right[7]);
 
-  assign out_valid = &step_q[3:1];
-  assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  // Adding or taking away 113 brings the sum into range, or makes it even.
+  assign lower = !sum[8] && (sum[7] || &sum[6:4] && |sum[3:0]);
+  assign mend = halve ? sum[0] : sum[8] || lower;
+  assign mended = add(sum, !mend ? 9'd0 : lower ? -9'd113 : 9'd113, 1'b0);
+  assign x = halve ? mended[7:1] : mended[6:0];
+  assign y = y_q;
 
-  // The adder doubles in even steps, and adds the factor in odd ones.
-  assign adding     = step_q[0] && 1'({twiddle, 1'b0} >> ~step_q[3:1]);
-  assign other      = inverse ? b : product_q;
-  assign difference = minus(a, other);
-  assign factor     = inverse ? difference : b;
-  assign addend     = out_valid ? a : step_q[0] ? factor & {7{adding}} : product_q;
-  assign total      = reduce(add(8'(out_valid && inverse ? b : product_q), 8'(addend), 1'b0));
-  assign x          = inverse ? halve(total) : total;
-  assign y          = inverse ? halve(product_q) : difference;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic step_clk;
+  assign step_clk = clk || !(clear || in_valid && !out_valid);
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    step_q    <= clear ? 4'd0 : step_q + 4'd1;
-    product_q <= clear ? 7'd0 : total;
+  always_ff @(posedge step_clk) begin
+    step_q <= clear ? 4'd0 : step_q ^ {&step_q[2:0], &step_q[1:0], step_q[0], 1'b1};
+    y_q    <= clear ? 7'd0 : x;
   end
 endmodule
