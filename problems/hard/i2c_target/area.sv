@@ -1,5 +1,5 @@
-// The registers are latches that copy the shifter on a clock pulse, and the shifter and the counter
-// have gated clocks in place of hold multiplexers. Enables are due earlier in the cycle.
+// A marker bit in the shifter replaces the counter, and picks the bit to send. The registers are
+// latches that open while a byte is acknowledged. Gated clocks replace the hold multiplexers.
 module i2c_target (
   input  logic        clk,
   input  logic        rst,
@@ -8,94 +8,73 @@ module i2c_target (
   output logic        sda_low,
   output logic [31:0] registers
 );
-  logic event_clk, byte_clk, shifting;
-
-  assign {event_clk, byte_clk} = {2{clk}};
-
   // While `active_q`, the frame is one of these.
   localparam logic [1:0] ADDRESS = 2'b00, POINTER = 2'b01, READ = 2'b10, WRITE = 2'b11;
 
-  logic [7:0] shift_q, selected;
-  logic [3:0] count_q;
+  logic [9:0] shift_q, shift_d;
+  logic [7:0] selected;
+  logic [6:0] place;
   logic [1:0] frame_q, pointer_q;
   logic       scl_q, sda_q, active_q, rise, fall, mark, eighth, ninth, good, sending;
+  logic       reading, storing;
 
-  // The count runs 0 to 7, then 15 and 8, so that its low bits always index the next bit to send.
-  assign rise     = scl && !scl_q;
-  assign fall     = !scl && scl_q && active_q;
-  assign mark     = scl && scl_q && sda != sda_q;
-  assign eighth   = count_q[3] && count_q[0];
-  assign ninth    = count_q[3] && !count_q[0];
-  assign good     = frame_q[1] || (frame_q[0] ? shift_q[7:2] == '0 : shift_q[7:1] == 7'h4b);
-  assign sending  = frame_q == READ ? !(ninth && shift_q[0])
-      : frame_q == ADDRESS && ninth && shift_q[1];
-  assign selected = registers[8*pointer_q+:8];
+  always_ff @(posedge clk) {scl_q, sda_q} <= {scl, sda} | {2{rst}};
 
-  logic [3:0] count_d;
-  logic [1:0] frame_d;
-  logic       active_d, sda_low_d, storing;
+  assign rise    = scl && !scl_q;
+  assign fall    = !scl && scl_q;
+  assign mark    = rst || scl && scl_q && sda != sda_q;
+  assign ninth   = shift_q[9];
+  assign eighth  = shift_q[8] && !ninth;
+  assign reading = frame_q == READ;
+  assign good    = frame_q[1] || (frame_q[0] ? shift_q[7:2] == '0 : shift_q[7:1] == 7'h4b);
+  assign sending = reading ? !(ninth && shift_q[0]) : frame_q == ADDRESS && ninth && shift_q[1];
 
-  assign count_d   = mark ? 4'd0 : count_q == 4'd7 ? 4'd15 : eighth ? 4'd8
-      : {1'b0, count_q[2:0] + 3'd1};
-  assign frame_d   = mark ? ADDRESS : sending ? READ : frame_q == ADDRESS ? POINTER : WRITE;
-  assign active_d  = !rst && (mark ? !sda : eighth ? good : frame_q != READ || sending);
-  assign sda_low_d = !rst && !mark
-      && (eighth ? good && frame_q != READ : sending && !selected[~count_q[2:0]]);
-  assign storing   = fall && eighth && frame_q == WRITE;
+  // A read frame shifts zeros in behind the marker, up to the ninth sample.
+  assign shift_d = rst || scl_q ? 10'd1 : {shift_q[8:0], sda && (!reading || shift_q[8])};
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic shift_clk;
+  assign shift_clk = clk || !(mark || rise || fall && ninth);
+  always_ff @(posedge shift_clk) shift_q <= shift_d;
 
-  gated_word #(8) shifter (
-    .clk(event_clk), .en(rst || shifting), .d(rst ? 8'd0 : {shift_q[6:0], sda}), .q(shift_q)
-  );
-  gated_word #(4) counter (.clk(event_clk), .en(mark || shifting), .d(count_d), .q(count_q));
+  for (genvar i = 0; i < 7; i++) assign place[i] = shift_q[7-i];
 
-  // A register's latches open just after the edge. A reset clears the shifter, and so all of them.
-  for (genvar i = 0; i < 4; i++) begin : store
-    logic [7:0] value;
-    logic       pulse;
-
-    clock_gate gate (.clk(byte_clk), .en(rst || storing && pointer_q == i), .gclk(pulse));
-    always_latch if (pulse) value = shift_q;
-    assign registers[8*i+:8] = value;
+  always @* begin
+    selected = 8'd0;
+    for (int i = 0; i < 4; i++) selected = selected | registers[8*i+:8] & {8{pointer_q == 2'(i)}};
   end
 
-  always_ff @(posedge event_clk) begin
-    scl_q <= rst || scl;
-    sda_q <= rst || sda;
+  logic fall_clk;
+  assign fall_clk = clk || !(mark || fall && active_q);
+  always_ff @(posedge fall_clk) begin
+    active_q <= !rst && (scl ? !sda : eighth ? good : !reading || sending);
+    sda_low  <= !rst && !scl && (eighth ? good && !reading
+        : sending && !(ninth ? selected[7] : |(selected[6:0] & place)));
   end
 
-  assign shifting = rise;
-
-  always_ff @(posedge clk) begin
-    if (rst || mark || fall) {active_q, sda_low} <= {active_d, sda_low_d};
-    if (mark || fall && ninth) frame_q <= frame_d;
-    if (rst) pointer_q <= '0;
-    else if (fall && eighth && frame_q[1]) pointer_q <= pointer_q + 2'd1;
-    else if (fall && eighth && frame_q[0] && good) pointer_q <= shift_q[1:0];
+logic frame_clk;
+assign frame_clk = fall_clk || !(scl || ninth);
+  always_ff @(posedge frame_clk) begin
+    frame_q <= scl ? ADDRESS : sending ? READ : frame_q == ADDRESS ? POINTER : WRITE;
   end
-endmodule
 
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
+  logic pointer_clk;
+  assign pointer_clk = fall_clk || !(!scl && !rst && eighth && good && frame_q != ADDRESS);
+  always_ff @(posedge pointer_clk) pointer_q <= frame_q[1] ? pointer_q + 2'd1 : shift_q[1:0];
 
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
+  // The byte waits in the shifter from the eighth fall to the next rise, and the pointer has
+  // already
+  // advanced. A reset opens all the latches to zeros.
+  assign storing = sda_low && eighth && frame_q[1] && frame_q[0];
 
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
+  logic open;
+  assign open = !clk && (rst || storing);
 
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  for (genvar i = 0; i < 4; i++) begin : g_register
+    logic [7:0] value_l;
+    logic       chosen;
+
+    assign chosen = open && (rst || pointer_q == 2'(i + 1));
+    always_latch if (chosen) value_l = shift_d[8:1];
+    assign registers[8*i+:8] = value_l;
+  end
 endmodule
