@@ -1,5 +1,5 @@
-// The bytes are latches, of which one opens for half a cycle on a write; their data bus is still
-// otherwise. Each slot marks the start of a packet, and each pointer has a clock gate of its own.
+// The bytes are latches, open in the second half of a cycle. Each slot marks the start of a packet,
+// and the reader looks one slot ahead. Each pointer has a gated clock. Writes get half a cycle.
 module packet_fifo (
   input  logic       clk,
   input  logic       rst,
@@ -14,45 +14,59 @@ module packet_fifo (
   output logic       read_last,
   output logic       lost
 );
-  logic [63:0] bytes;
-  logic [7:0]  starts, isolated;
-  logic [3:0]  write_q, write_d, commit_q, read_q, read_d;
+  logic [71:0] slots;
+  logic [7:0]  bus;
+  logic [3:0]  write_q, write_d, commit_q, read_q;
   logic        spoiled_q, spoiled, fresh;
-  logic        write_l, write_clk, commit_l, commit_clk, read_l, read_clk;
 
-  assign read_d    = read_q + 4'd1;
-  assign full      = write_q == (read_q ^ 4'b1000);
-  assign empty     = commit_q == read_q;
-  assign read_data = bytes[8*read_q[2:0]+:8];
-  assign read_last = starts[read_q[2:0]] || read_d[2:0] == commit_q[2:0];
+  function automatic logic [3:0] next(input logic [3:0] p);
+    next = {p[3] ^ &p[2:0], p[2] ^ &p[1:0], p[1] ^ p[0], !p[0]};
+  endfunction
 
-  assign spoiled  = spoiled_q || (write && full);
-  assign lost     = commit && !drop && spoiled;
-  assign fresh    = write_q[2:0] == commit_q[2:0];
-  assign isolated = write ? write_data : 8'd0;
-  assign write_d  = rst ? 4'd0 : drop || lost ? commit_q : write_q + 4'(write && !spoiled);
+  assign full    = write_q == (read_q ^ 4'b1000);
+  assign empty   = commit_q == read_q;
+  assign spoiled = spoiled_q || (write && full);
+  assign lost    = commit && !drop && spoiled;
+  assign fresh   = write_q[2:0] == commit_q[2:0];
+  assign write_d = rst ? 4'd0 : drop || lost ? commit_q : write && !spoiled ? next(write_q)
+      : write_q;
+  assign bus     = write ? write_data : 8'd0;
+
+  // A slot is opened by a write. After a commit, the next slot's mark may not be there yet.
+  logic open;
+  assign open = !clk && (write && !full);
 
   for (genvar i = 0; i < 8; i++) begin : g_slot
     logic [8:0] slot_l;
-    logic       open;
+    logic       chosen;
 
-    assign open = !clk && (write && !full && write_q[2:0] == 3'(i));
-    always_latch if (open) slot_l = {fresh, isolated};
-    assign {starts[(i+7)%8], bytes[8*i+:8]} = slot_l;
+    assign chosen = open && write_q[2:0] == 3'(i);
+    always_latch if (chosen) slot_l = {fresh, bus};
+    assign {slots[9*((i+7)%8)+8], slots[9*i+:8]} = slot_l;
   end
 
-  always_latch if (!clk) write_l = rst || write || commit || drop;
-  always_latch if (!clk) commit_l = rst || commit;
-  always_latch if (!clk) read_l = rst || (read && !empty);
-  assign write_clk  = clk & write_l;
-  assign commit_clk = clk & commit_l;
-  assign read_clk   = clk & read_l;
+  logic [8:0] oldest;
+  always @* begin
+    oldest = '1;
+    for (int i = 0; i < 8; i++) oldest = oldest & (slots[9*i+:9] | {9{read_q[2:0] != 3'(i)}});
+  end
 
+  assign read_data = oldest[7:0];
+  assign read_last = oldest[8] || 3'(next(read_q)) == commit_q[2:0];
+
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic write_clk;
+  assign write_clk = clk || !(rst || write || drop || lost);
   always_ff @(posedge write_clk) begin
     write_q   <= write_d;
     spoiled_q <= !rst && spoiled && !commit && !drop;
   end
 
+  logic commit_clk;
+  assign commit_clk = clk || !(rst || commit);
   always_ff @(posedge commit_clk) commit_q <= write_d;
-  always_ff @(posedge read_clk) read_q <= rst ? 4'd0 : read_d;
+
+  logic read_clk;
+  assign read_clk = clk || !(rst || read && !empty);
+  always_ff @(posedge read_clk) read_q <= rst ? 4'd0 : next(read_q);
 endmodule
