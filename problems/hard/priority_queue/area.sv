@@ -1,5 +1,5 @@
-// Items never move: each stays in a slot with a gated clock, and a matrix records their ranks. That
-// trades the shifting multiplexers for ten flops and a read port.
+// Items never move, and a matrix records their ranks. One rank of latches takes a pushed item, and
+// each slot is only a second rank behind it. The comparisons get half a cycle.
 module priority_queue (
   input  logic       clk,
   input  logic       rst,
@@ -12,36 +12,38 @@ module priority_queue (
   output logic [7:0] out_data,
   output logic       dropped
 );
-  logic [7:0] new_data;
-  logic [5:0] new_key;
-  logic       slot_clk, rank_clk;
+  logic [13:0] new_l;
+  logic        open;
+  assign open = !clk && push;
+  always_latch if (open) new_l = {key, data};
 
-  assign {new_key, new_data}  = {key, data};
-  assign {slot_clk, rank_clk} = {2{clk}};
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic rank_clk;
+  assign rank_clk = clk || !(rst || push || pop);
 
   // Bit 5 i + j says that slot i ranks before slot j. Empty slots rank last.
-  logic [13:0] items [5];
+  logic [69:0] items;
   logic [24:0] precedes;
-  logic [4:0]  valid_q, valid_d, first, last, target, ahead, write;
+  logic [4:0]  valid_q, first, last, target, ahead, write;
 
   assign out_valid = pop && valid_q != '0;
   assign dropped   = push && !pop && &valid_q;
   assign target    = pop ? first : last;
-  assign write     = target & {5{push}} & (ahead | {5{pop}});
-  assign valid_d   = rst ? '0 : valid_q & ~(target & {5{pop}}) | target & {5{push}};
+  assign write     = target & (ahead | {5{push && pop}});
 
   always @* begin
-    {out_key, out_data} = '0;
-    for (int i = 0; i < 5; i++) {out_key, out_data} |= {14{first[i]}} & items[i];
+    {out_key, out_data} = '1;
+    for (int i = 0; i < 5; i++) {out_key, out_data} &= {14{!first[i]}} | items[14*i+:14];
   end
 
-  for (genvar i = 0; i < 5; i++) begin : slots
-    logic less;
+  for (genvar i = 0; i < 5; i++) begin : g_slot
+    logic [13:0] item_l;
+    logic        less, write_l, slot_open;
 
     always @* begin
       less = 1'b0;
-      for (int b = 0; b < 6; b++)
-        less = !new_key[b] && items[i][8+b] || (!new_key[b] || items[i][8+b]) && less;
+      for (int b = 8; b < 14; b++) less = !new_l[b] && item_l[b]
+          || (!new_l[b] || item_l[b]) && less;
     end
 
     assign ahead[i]      = push && (!valid_q[i] || less);
@@ -49,9 +51,12 @@ module priority_queue (
     assign last[i]       = precedes[5*i+:5] == '0;
     assign precedes[6*i] = 1'b0;
 
-    gated_word #(14) item (.clk(slot_clk), .en(write[i]), .d({new_key, new_data}), .q(items[i]));
+    always_latch if (!clk) write_l = write[i];
+    assign slot_open = clk & write_l;
+    always_latch if (slot_open) item_l = new_l;
+    assign items[14*i+:14] = item_l;
 
-    for (genvar j = 0; j < i; j++) begin : pairs
+    for (genvar j = 0; j < i; j++) begin : g_pair
       logic order_q;
 
       assign precedes[5*i+j] = order_q;
@@ -59,33 +64,9 @@ module priority_queue (
       always_ff @(posedge rank_clk)
         order_q <= !rst && (target[i] ? ahead[j] : target[j] ? !ahead[i] : order_q);
     end
+
+    logic valid_clk;
+    assign valid_clk = rank_clk || !(rst || target[i]);
+    always_ff @(posedge valid_clk) valid_q[i] <= !rst && push;
   end
-
-  always_ff @(posedge rank_clk) valid_q <= valid_d;
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

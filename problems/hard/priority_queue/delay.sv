@@ -1,5 +1,5 @@
-// Three steps: compare the key, update a matrix of ranks, read the item. A sixth slot, always the
-// last-ranked, takes each new item without waiting for the comparison. Costs flops and a bypass.
+// A sorted array that lags two cycles behind. A key is compared with it and with the two pushes on
+// their way, its rank is corrected for those, and then the items move. That takes more flops.
 module priority_queue (
   input  logic       clk,
   input  logic       rst,
@@ -12,54 +12,79 @@ module priority_queue (
   output logic [7:0] out_data,
   output logic       dropped
 );
-  logic [13:0] items_q [6];
-  logic [13:0] new_q;
-  logic [35:0] precedes;
-  logic [5:0]  valid_q, first, last, less_q, written_q, read_q, ahead;
-  logic [4:0]  count_q;
-  logic        push_q, pop_q, less_than_new_q;
+  function automatic logic at_most(input logic [5:0] p, q);
+    logic [5:0] wins, holds;
+    wins  = p & ~q;
+    holds = p | ~q;
+    for (int span = 1; span < 6; span *= 2) begin
+      wins  = wins | holds & wins << span;
+      holds = holds & holds << span;
+    end
+    at_most = !wins[5];
+  endfunction
+
+  // A rank is the number of items that stay ahead, in unary.
+  function automatic logic [4:0] less(input logic [4:0] rank, input logic popped);
+    less = rank >> 1 | rank & {5{!popped}};
+  endfunction
+
+  function automatic logic [4:0] more(input logic [4:0] rank, input logic passed);
+    more = rank | {rank[3:0], 1'b1} & {5{passed}};
+  endfunction
+
+  logic [69:0] items_q;
+  logic [13:0] new1_q, new2_q;
+  logic [4:0]  valid_q, found, rank;
+  logic [5:0]  stays;
+  logic [1:0]  pop_q, push_q;
+
+  for (genvar i = 0; i < 5; i++) assign found[i] = valid_q[i] && at_most(items_q[14*i+8+:6], key);
+  logic [4:0] found_q;
+  always_ff @(posedge clk) found_q <= found;
+  logic [1:0] passed_q;
+  always_ff @(posedge clk) passed_q <= push_q & {at_most(new2_q[13:8], key),
+      at_most(new1_q[13:8], key)};
+  logic [1:0] popped_q, popped_n_q;
+  always_ff @(posedge clk) popped_n_q <= ~pop_q;
+  assign popped_q = ~popped_n_q;
+
+  assign rank  = more(less(more(less(found_q, popped_q[1]), passed_q[1]), popped_q[0]),
+      passed_q[0]);
+  assign stays = {less(rank, pop_q[0]) | {5{!push_q[0]}}, 1'b1};
 
   always_ff @(posedge clk) begin
-    {push_q, pop_q} <= rst ? '0 : {push, pop};
-    new_q           <= {key, data};
-    less_than_new_q <= key < new_q[13:8];
-    written_q       <= last;
-    read_q          <= first;
-    valid_q         <= rst ? '0 : last & {6{push_q}} | ~last & valid_q & ~(first & {6{pop_q}});
-    out_valid       <= !rst && pop_q && count_q[0];
-    dropped         <= !rst && push_q && !pop_q && count_q[4];
-
-    if (rst) count_q <= '0;
-    else if (push_q) count_q <= pop_q ? count_q | 5'd1 : {count_q[3:0], 1'b1};
-    else if (pop_q) count_q <= count_q >> 1;
+    pop_q   <= rst ? 2'd0 : {pop_q[0], pop};
+    push_q  <= rst ? 2'd0 : {push_q[0], push};
+    new1_q  <= {key, data};
+    new2_q  <= new1_q;
+    valid_q <= rst ? 5'd0 : more(less(valid_q, pop_q[1]), push_q[1]);
   end
 
-  // Bit 6 i + j says that slot i ranks before slot j. Empty slots rank last.
-  for (genvar i = 0; i < 6; i++) begin : slots
-    assign ahead[i] = push_q
-        && (!valid_q[i] || pop_q && first[i] || (written_q[i] ? less_than_new_q : less_q[i]));
-    assign first[i]      = &(precedes[6*i+:6] | 6'd1 << i);
-    assign last[i]       = precedes[6*i+:6] == '0;
-    assign precedes[7*i] = 1'b0;
+  logic [4:0] from_above_q, from_above_n_q;
+  always_ff @(posedge clk) from_above_n_q <= ~(stays[5:1] & {5{pop_q[0]}});
+  assign from_above_q = ~from_above_n_q;
+  logic [4:0] from_below_q, from_below_n_q;
+  always_ff @(posedge clk) from_below_n_q <= ~(~stays[4:0] & {5{!pop_q[0]}});
+  assign from_below_q = ~from_below_n_q;
+  logic [4:0] holds_q, holds_n_q;
+  always_ff @(posedge clk) holds_n_q <= ~(pop_q[0] ? ~stays[4:0] : stays[5:1]);
+  assign holds_q = ~holds_n_q;
+  logic [4:0] takes_q, takes_n_q;
+  always_ff @(posedge clk) takes_n_q <= ~(~stays[5:1] & stays[4:0]);
+  assign takes_q = ~takes_n_q;
 
-    always_ff @(posedge clk) begin
-      less_q[i] <= key < items_q[i][13:8];
-      if (last[i]) items_q[i] <= new_q;
-    end
+  logic [69:0] above, below;
+  assign above = items_q >> 14;
+  assign below = items_q << 14;
 
-    for (genvar j = 0; j < i; j++) begin : pairs
-      logic order_q;
-
-      assign precedes[6*i+j] = order_q;
-      assign precedes[6*j+i] = !order_q;
-      always_ff @(posedge clk)
-        order_q <= !rst && (order_q ? (last[j] ? !ahead[i] : !(pop_q && first[i]))
-                                    : (last[i] ? ahead[j] : pop_q && first[j]));
+  always_ff @(posedge clk) begin
+    for (int i = 0; i < 5; i++) begin
+      items_q[14*i+:14] <= items_q[14*i+:14] & {14{holds_q[i]}} | new2_q & {14{takes_q[i]}}
+          | (above[14*i+:14] & {14{from_above_q[i]}} | below[14*i+:14] & {14{from_below_q[i]}});
     end
   end
 
-  always @* begin
-    {out_key, out_data} = '0;
-    for (int i = 0; i < 6; i++) {out_key, out_data} |= {14{read_q[i]}} & items_q[i];
-  end
+  assign out_valid           = pop_q[1] && valid_q[0];
+  assign dropped             = push_q[1] && !pop_q[1] && valid_q[4];
+  assign {out_key, out_data} = items_q[13:0];
 endmodule

@@ -59,4 +59,5 @@ test_priority_queue = Problem(
         cycles=2000,
     ),
     topics=["queue"],
+    shared={"power": "area"},
 )
