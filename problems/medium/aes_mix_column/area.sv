@@ -1,5 +1,5 @@
-// No registers. The inverse is the forward step after adding 4 * (s[i] + s[i+2]) to each byte, so
-// one network serves both, and it shares the sums of neighbours. The path is longer.
+// No registers. Only r0 is worked out in full; the other bytes follow from their differences from
+// it, which are cheap and nearly the same in both directions. The path is about ten XORs long.
 module aes_mix_column (
   input  logic        clk,
   input  logic        rst,
@@ -15,20 +15,19 @@ module aes_mix_column (
     twice = {b[6:0], 1'b0} ^ (8'h1b & {8{b[7]}});
   endfunction
 
-  logic [31:0] prepared, pairs;
-  logic [15:0] opposite;
-  logic [63:0] bytes, sums;
+  logic [7:0] s0, s1, s2, s3, near, across, total, r0_r2, r1_r3, r0_r1, r0, r1;
+  assign {s0, s1, s2, s3} = column;
+  assign near = s0 ^ s1;
+  assign across = s0 ^ s2;
+  assign total = across ^ (s1 ^ s3);
 
-  assign opposite = (column[31:16] ^ column[15:0]) & {16{inverse}};
-  assign prepared = column ^ {2{twice(twice(opposite[15:8])), twice(twice(opposite[7:0]))}};
-  assign bytes    = {prepared, prepared};
-  assign pairs    = prepared ^ bytes[55:24];
-  assign sums     = {pairs, pairs};
-
-  for (genvar i = 0; i < 4; i++) begin : g_row
-    assign mixed[31-8*i-:8] = twice(sums[63-8*i-:8]) ^ (bytes[55-8*i-:8] ^ sums[47-8*i-:8]);
-  end
+  assign r0_r2 = twice(total) ^ across;
+  assign r1_r3 = twice(total) ^ (s1 ^ s3);
+  assign r0_r1 = near ^ twice(inverse ? r0_r2 : across);
+  assign r0 = s2 ^ (s1 ^ s3) ^ twice(inverse ? r0_r1 : near);
+  assign r1 = r0 ^ r0_r1;
+  assign mixed = {r0, r1, r0 ^ r0_r2, r1 ^ r1_r3};
 
   assign out_valid = in_valid;
-  assign in_ready  = out_ready;
+  assign in_ready = out_ready;
 endmodule

@@ -1,5 +1,5 @@
-// The inverse is the forward step after adding 4 * (s[i] + s[i+2]) to each byte. That is cut into
-// four stages of at most two XORs, while the source holds the input. It takes many flops.
+// A pipeline with one XOR between flops. The inverse is the forward step plus 4 * (s[i] + s[i+2])
+// and 8 times the sum of all bytes, which are doubled a stage at a time. It takes many flops.
 module aes_mix_column (
   input  logic        clk,
   input  logic        rst,
@@ -15,24 +15,41 @@ module aes_mix_column (
     twice = {b[6:0], 1'b0} ^ (8'h1b & {8{b[7]}});
   endfunction
 
-  logic [3:0] age_q;
-  assign out_valid = age_q[3];
-  assign in_ready  = out_valid && out_ready;
-  always_ff @(posedge clk) age_q <= in_valid && !in_ready ? {age_q[2:0], 1'b1} : 4'd0;
+  localparam int STAGES = 4;
+  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
+  // act at once, which keeps it out of the clock gate's enable.
+  logic [STAGES-1:0] full;
+  assign out_valid = full[STAGES-1];
+  assign in_ready = out_ready || !out_valid;
+  logic step_en, step_clk;
+  always_latch if (!clk) step_en = in_ready;
+  assign step_clk = clk & step_en;
+  always_ff @(posedge step_clk or posedge rst)
+    if (rst) full <= '0;
+    else full <= {full[STAGES-2:0], in_valid};
+  logic [31:0] pairs, others_q, doubled_q, forward2_q, forward3_q, partial_q;
+  logic [15:0] across1_q, across2_q, across4_q;
+  logic [7:0]  total1_q, total2_q, total4_q, total8_q;
+  logic        inverse_q;
+  assign pairs = column ^ {column[23:0], column[31:24]};
+  assign mixed = partial_q ^ {4{total8_q}};
 
-  logic [31:0] prepared_q, pairs_q;
-  logic [15:0] opposite_q;
-  logic [63:0] bytes, sums;
+  always_ff @(posedge step_clk) begin
+    others_q <= {column[23:0], column[31:24]} ^ {pairs[15:0], pairs[31:16]};
+    for (int i = 0; i < 4; i++) doubled_q[8*i+:8] <= twice(pairs[8*i+:8]);
+    across1_q <= (column[31:16] ^ column[15:0]) & {16{inverse}};
+    total1_q  <= pairs[31:24] ^ pairs[15:8];
+    inverse_q <= inverse;
 
-  assign bytes = {prepared_q, prepared_q};
-  assign sums  = {pairs_q, pairs_q};
+    forward2_q <= others_q ^ doubled_q;
+    across2_q  <= {twice(across1_q[15:8]), twice(across1_q[7:0])};
+    total2_q   <= twice(total1_q) & {8{inverse_q}};
 
-  always_ff @(posedge clk) begin
-    opposite_q <= (column[31:16] ^ column[15:0]) & {16{inverse}};
-    prepared_q <= column ^ {2{twice(twice(opposite_q[15:8])), twice(twice(opposite_q[7:0]))}};
-    pairs_q    <= prepared_q ^ bytes[55:24];
-    for (int i = 0; i < 4; i++) begin
-      mixed[24-8*i+:8] <= twice(sums[56-8*i+:8]) ^ (bytes[48-8*i+:8] ^ sums[40-8*i+:8]);
-    end
+    forward3_q <= forward2_q;
+    across4_q  <= {twice(across2_q[15:8]), twice(across2_q[7:0])};
+    total4_q   <= twice(total2_q);
+
+    partial_q <= forward3_q ^ {2{across4_q}};
+    total8_q  <= twice(total4_q);
   end
 endmodule

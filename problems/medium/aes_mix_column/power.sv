@@ -1,5 +1,5 @@
-// No registers, and one shared network for both directions. The inputs are held at zero between
-// offers, for a gate on each bit.
+// No registers. Only r0 is worked out in full, and the other bytes follow from their differences
+// from it. The inputs are held at zero between offers, for a gate on each bit.
 module aes_mix_column (
   input  logic        clk,
   input  logic        rst,
@@ -11,29 +11,23 @@ module aes_mix_column (
   input  logic        out_ready,
   output logic [31:0] mixed
 );
-  logic [31:0] column_iso;
-  logic        inverse_iso;
-  assign column_iso  = in_valid ? column : 32'd0;
-  assign inverse_iso = in_valid && inverse;
-
   function automatic logic [7:0] twice(input logic [7:0] b);
     twice = {b[6:0], 1'b0} ^ (8'h1b & {8{b[7]}});
   endfunction
 
-  logic [31:0] prepared, pairs;
-  logic [15:0] opposite;
-  logic [63:0] bytes, sums;
+  logic [7:0] s0, s1, s2, s3, near, across, total, r0_r2, r1_r3, r0_r1, r0, r1;
+  assign {s0, s1, s2, s3} = in_valid ? column : 32'd0;
+  assign near = s0 ^ s1;
+  assign across = s0 ^ s2;
+  assign total = across ^ (s1 ^ s3);
 
-  assign opposite = (column_iso[31:16] ^ column_iso[15:0]) & {16{inverse_iso}};
-  assign prepared = column_iso ^ {2{twice(twice(opposite[15:8])), twice(twice(opposite[7:0]))}};
-  assign bytes    = {prepared, prepared};
-  assign pairs    = prepared ^ bytes[55:24];
-  assign sums     = {pairs, pairs};
-
-  for (genvar i = 0; i < 4; i++) begin : g_row
-    assign mixed[31-8*i-:8] = twice(sums[63-8*i-:8]) ^ (bytes[55-8*i-:8] ^ sums[47-8*i-:8]);
-  end
+  assign r0_r2 = twice(total) ^ across;
+  assign r1_r3 = twice(total) ^ (s1 ^ s3);
+  assign r0_r1 = near ^ twice((r0_r2 | {8{!inverse}}) & (across | {8{inverse}}));
+  assign r0 = s2 ^ (s1 ^ s3) ^ twice((r0_r1 | {8{!inverse}}) & (near | {8{inverse}}));
+  assign r1 = r0 ^ r0_r1;
+  assign mixed = {r0, r1, r0 ^ r0_r2, r1 ^ r1_r3};
 
   assign out_valid = in_valid;
-  assign in_ready  = out_ready;
+  assign in_ready = out_ready;
 endmodule
