@@ -1,5 +1,5 @@
-// Keeps the bytes in latches and the addresses on gated clocks. A free slot copies the inputs in
-// every cycle, which costs power, but then only its valid bit has to know whether a store came.
+// Keeps each byte and its strobe in latches, and the addresses on gated clocks. A free slot copies
+// the inputs in every cycle, so only its valid bit has to know whether a store came.
 module store_buffer (
   input  logic        clk,
   input  logic        rst,
@@ -19,11 +19,17 @@ module store_buffer (
   output logic [7:0]  mem_low,
   output logic [7:0]  mem_high
 );
-  logic [4:0] addresses [4];
-  logic [7:0] lows [4], highs [4];
-  logic [3:0] valid_q, has_low_q, has_high_q, head, tail, hit, later;
-  logic [1:0] head_q, low_from, high_from;
-  logic       storing, adding;
+  logic [35:0] lows, highs;
+  logic [15:0] stored;
+  logic [4:0]  sought;
+  logic [3:0]  valid_q, has_low, has_high, head, tail, hit, later, low_from, high_from;
+  logic [1:0]  head_q;
+  logic        storing, adding, drain;
+
+  function automatic logic [8:0] pick(input logic [35:0] bytes, input logic [3:0] slot);
+    pick = '1;
+    for (int i = 0; i < 4; i++) pick = pick & (bytes[9*i+:9] | {9{!slot[i]}});
+  endfunction
 
   assign head     = 4'd1 << head_q;
   assign tail     = ~valid_q & ({valid_q[2:0], valid_q[3]} | head);
@@ -31,83 +37,50 @@ module store_buffer (
   assign storing  = request && write;
   assign adding   = storing && later == '0;
   assign accepted = storing && (later != '0 || !(&valid_q));
+  assign drain    = mem_valid && mem_ready;
+  assign stored   = data;
+  assign sought   = address;
 
-  assign mem_valid   = valid_q != '0;
-  assign mem_address = addresses[head_q];
-  assign mem_strobes = {has_high_q[head_q], has_low_q[head_q]};
-  assign mem_low     = lows[head_q];
-  assign mem_high    = highs[head_q];
+  logic [35:0] tags;
+  assign mem_valid                  = valid_q != '0;
+  assign mem_address                = 5'(pick(tags, head));
+  assign {mem_strobes[0], mem_low}  = pick(lows, head);
+  assign {mem_strobes[1], mem_high} = pick(highs, head);
 
   // Merging leaves at most one hit besides the oldest entry, so ages need no comparing.
-  function automatic logic [1:0] youngest(input logic [3:0] other, input logic [1:0] oldest);
-    return other == '0 ? oldest : {other[3] || other[2], other[3] || other[1]};
-  endfunction
+  logic [3:0] low_hits, high_hits;
+  assign low_hits   = hit & has_low;
+  assign high_hits  = hit & has_high;
+  assign found      = {2{request && !write}} & {|high_hits, |low_hits};
+  assign low_from   = low_hits & (~head | {4{(low_hits & ~head) == '0}});
+  assign high_from  = high_hits & (~head | {4{(high_hits & ~head) == '0}});
+  assign found_low  = 8'(pick(lows, low_from));
+  assign found_high = 8'(pick(highs, high_from));
 
-  assign found     = {2{request && !write}} & {|(hit & has_high_q), |(hit & has_low_q)};
-  assign low_from  = youngest(later & has_low_q, head_q);
-  assign high_from = youngest(later & has_high_q, head_q);
-  assign found_low  = lows[low_from];
-  assign found_high = highs[high_from];
+  logic open;
+  assign open = !clk;
 
-  for (genvar i = 0; i < 4; i++) begin : slots
-    logic [1:0] take;
+  for (genvar i = 0; i < 4; i++) begin : g_slot
+    logic [8:0] low_l, high_l;
+    logic [4:0] address_q;
+    logic       fills, fill_clk, low_open, high_open;
 
-    assign hit[i] = valid_q[i] && addresses[i] == address;
-    assign take   = {2{!valid_q[i]}} | {2{storing && later[i]}} & strobes;
+    assign hit[i]    = valid_q[i] && address_q == sought;
+    assign fills     = !valid_q[i];
+    assign fill_clk  = !(open && fills);
+    assign low_open  = open && (fills || storing && later[i] && strobes[0]);
+    assign high_open = open && (fills || storing && later[i] && strobes[1]);
 
-    gated_word #(5) tag (.clk, .en(!valid_q[i]), .d(address), .q(addresses[i]));
-    latch_word #(8) low (.clk, .en(take[0]), .d(data[7:0]), .q(lows[i]));
-    latch_word #(8) high (.clk, .en(take[1]), .d(data[15:8]), .q(highs[i]));
+    always_ff @(posedge fill_clk) address_q <= sought;
+    always_latch if (low_open) low_l = {strobes[0], stored[7:0]};
+    always_latch if (high_open) high_l = {strobes[1], stored[15:8]};
 
-    always_ff @(posedge clk) begin
-      has_low_q[i]  <= take[0] ? strobes[0] : has_low_q[i];
-      has_high_q[i] <= take[1] ? strobes[1] : has_high_q[i];
-    end
+    assign {tags[9*i+:9], lows[9*i+:9], highs[9*i+:9]} = {4'd0, address_q, low_l, high_l};
+    assign {has_low[i], has_high[i]} = {low_l[8], high_l[8]};
   end
 
   always_ff @(posedge clk) begin
     valid_q <= rst ? '0 : valid_q & ~(head & {4{mem_ready}}) | tail & {4{adding}};
-    head_q  <= rst ? '0 : head_q + 2'(mem_valid && mem_ready);
+    head_q  <= rst ? '0 : head_q + 2'(drain);
   end
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

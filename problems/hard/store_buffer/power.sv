@@ -1,5 +1,5 @@
-// Opens a byte's latches only to write it, and clocks a slot only when it changes. Comparators and
-// latches see the inputs only when they matter. That costs clock gates and rows of AND gates.
+// Keeps each byte and its strobe in latches, and the addresses on gated clocks. A latch opens only
+// to be written, and the comparators and latches see the inputs only when they matter.
 module store_buffer (
   input  logic        clk,
   input  logic        rst,
@@ -19,11 +19,17 @@ module store_buffer (
   output logic [7:0]  mem_low,
   output logic [7:0]  mem_high
 );
-  logic [4:0] addresses [4];
-  logic [7:0] lows [4], highs [4];
-  logic [3:0] valid_q, has_low_q, has_high_q, head, tail, hit, later;
-  logic [1:0] head_q, low_from, high_from;
-  logic       storing, adding;
+  logic [35:0] lows, highs;
+  logic [15:0] stored;
+  logic [4:0]  sought;
+  logic [3:0]  valid_q, has_low, has_high, head, tail, hit, later, low_from, high_from;
+  logic [1:0]  head_q;
+  logic        storing, adding, drain;
+
+  function automatic logic [8:0] pick(input logic [35:0] bytes, input logic [3:0] slot);
+    pick = '1;
+    for (int i = 0; i < 4; i++) pick = pick & (bytes[9*i+:9] | {9{!slot[i]}});
+  endfunction
 
   assign head     = 4'd1 << head_q;
   assign tail     = ~valid_q & ({valid_q[2:0], valid_q[3]} | head);
@@ -31,94 +37,55 @@ module store_buffer (
   assign storing  = request && write;
   assign adding   = storing && later == '0;
   assign accepted = storing && (later != '0 || !(&valid_q));
+  assign drain    = mem_valid && mem_ready;
+  assign stored   = data & {16{storing}};
+  assign sought   = address & {5{request}};
 
-  assign mem_valid   = valid_q != '0;
-  assign mem_address = addresses[head_q];
-  assign mem_strobes = {has_high_q[head_q], has_low_q[head_q]};
-  assign mem_low     = lows[head_q];
-  assign mem_high    = highs[head_q];
+  logic [35:0] tags;
+  assign mem_valid                  = valid_q != '0;
+  assign mem_address                = 5'(pick(tags, head));
+  assign {mem_strobes[0], mem_low}  = pick(lows, head);
+  assign {mem_strobes[1], mem_high} = pick(highs, head);
 
   // Merging leaves at most one hit besides the oldest entry, so ages need no comparing.
-  function automatic logic [1:0] youngest(input logic [3:0] other, input logic [1:0] oldest);
-    return other == '0 ? oldest : {other[3] || other[2], other[3] || other[1]};
-  endfunction
+  logic [3:0] low_hits, high_hits;
+  assign low_hits   = hit & has_low & {4{!write}};
+  assign high_hits  = hit & has_high & {4{!write}};
+  assign found      = {|high_hits, |low_hits};
+  assign low_from   = low_hits & (~head | {4{(low_hits & ~head) == '0}});
+  assign high_from  = high_hits & (~head | {4{(high_hits & ~head) == '0}});
+  assign found_low  = 8'(pick(lows, low_from));
+  assign found_high = 8'(pick(highs, high_from));
 
-  assign found     = {2{request && !write}} & {|(hit & has_high_q), |(hit & has_low_q)};
-  assign low_from  = youngest(later & has_low_q, head_q);
-  assign high_from = youngest(later & has_high_q, head_q);
-  assign found_low  = lows[low_from];
-  assign found_high = highs[high_from];
-
-  logic [15:0] stored;
-  logic [4:0]  sought;
-  logic        drain, store_clk, queue_clk;
-
-  assign stored = data & {16{storing}};
-  assign sought = address & {5{request}};
-  assign drain  = mem_valid && mem_ready;
-
-  clock_gate store_gate (.clk, .en(storing), .gclk(store_clk));
-  clock_gate queue_gate (.clk, .en(rst || adding || drain), .gclk(queue_clk));
-
-  for (genvar i = 0; i < 4; i++) begin : slots
-    logic chosen;
-
-    assign hit[i] = request && valid_q[i] && addresses[i] == sought;
-    assign chosen = storing && later[i] || adding && tail[i];
-
-    gated_word #(7) tag (
-      .clk(store_clk),
-      .en (chosen),
-      .d  ({sought, {2{storing}} & strobes | {2{valid_q[i]}} & {has_high_q[i], has_low_q[i]}}),
-      .q  ({addresses[i], has_high_q[i], has_low_q[i]})
-    );
-    latch_word #(8) low (.clk, .en(chosen && strobes[0]), .d(stored[7:0]), .q(lows[i]));
-    latch_word #(8) high (.clk, .en(chosen && strobes[1]), .d(stored[15:8]), .q(highs[i]));
-  end
-
-  always_ff @(posedge queue_clk) begin
-    valid_q <= rst ? '0 : valid_q & ~(head & {4{drain}}) | tail & {4{adding}};
-    head_q  <= rst ? '0 : head_q + 2'(drain);
-  end
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
   logic open;
+  assign open = !clk && storing;
 
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
+  for (genvar i = 0; i < 4; i++) begin : g_slot
+    logic [8:0] low_l, high_l;
+    logic [4:0] address_q;
+    logic       fills, fill_clk, low_open, high_open;
 
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
+    assign hit[i]    = request && valid_q[i] && address_q == sought;
+    assign fills     = tail[i];
+    assign fill_clk  = !(open && fills);
+    assign low_open  = open && (fills || storing && later[i] && strobes[0]);
+    assign high_open = open && (fills || storing && later[i] && strobes[1]);
 
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+    always_ff @(posedge fill_clk) address_q <= sought;
+    always_latch if (low_open) low_l = {strobes[0], stored[7:0]};
+    always_latch if (high_open) high_l = {strobes[1], stored[15:8]};
+
+    assign {tags[9*i+:9], lows[9*i+:9], highs[9*i+:9]} = {4'd0, address_q, low_l, high_l};
+    assign {has_low[i], has_high[i]} = {low_l[8], high_l[8]};
+  end
+
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic queue_clk;
+  assign queue_clk = clk || !(rst || storing || drain);
+  always_ff @(posedge queue_clk) valid_q <= rst ? '0 : valid_q & ~(head & {4{drain}})
+      | tail & {4{adding}};
+
+  logic head_clk;
+  assign head_clk = clk || !(rst || drain);
+  always_ff @(posedge head_clk) head_q <= rst ? '0 : head_q + 2'd1;
 endmodule
