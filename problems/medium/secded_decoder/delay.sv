@@ -1,5 +1,5 @@
-// A pipeline of at most two XORs a stage: partial parities, the syndrome, its decoding, then the
-// mending. The source holds the word meanwhile. It takes four cycles and many flops.
+// A pipeline with one XOR between flops: partial parities, two steps to the syndrome, its
+// decoding, then the mending. It takes four cycles and many flops.
 module secded_decoder (
   input  logic        clk,
   input  logic        rst,
@@ -12,42 +12,54 @@ module secded_decoder (
   output logic        corrected,
   output logic        uncorrectable
 );
-  logic [3:0] age_q;
-  assign out_valid = age_q[3];
-  assign in_ready  = out_valid && out_ready;
-  always_ff @(posedge clk) age_q <= in_valid && !in_ready ? {age_q[2:0], 1'b1} : 4'd0;
-
-  logic [21:0] mended;
+  localparam int STAGES = 4;
+  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
+  // act at once, which keeps it out of the clock gate's enable.
+  logic [STAGES-1:0] full;
+  assign out_valid = full[STAGES-1];
+  assign in_ready = out_ready || !out_valid;
+  logic step_en, step_clk;
+  always_latch if (!clk) step_en = in_ready;
+  assign step_clk = clk & step_en;
+  always_ff @(posedge step_clk or posedge rst)
+    if (rst) full <= '0;
+    else full <= {full[STAGES-2:0], in_valid};
+  logic [21:0] mended, code1_q, code2_q, code3_q, code4_q;
   logic [5:0]  rows_q, row_q;
-  logic [3:1]  upper_q, lower_q;
-  logic [3:0]  column_q;
+  logic [3:1]  upper_q, lower_q, columns_q;
   logic [4:0]  syndrome_q;
-  logic [1:0]  halves_q;
-  logic        odd_q, inside_q, nonzero_q;
+  logic [3:0]  column_q;
+  logic [2:0]  pairs_q;
+  logic        rows13_q, row5_q, low_q, odd_q, inside_q, nonzero_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [3:1] columns_n_q;
+  assign columns_q = ~columns_n_q;
+  for (genvar i = 0; i < 22; i++) assign mended[i] = code4_q[i] ^ (row_q[i/4] && column_q[i%4]);
+  assign data = {mended[21:17], mended[15:9], mended[7:5], mended[3]};
+  assign corrected = odd_q && inside_q;
+  assign uncorrectable = !corrected && nonzero_q;
 
-  for (genvar i = 0; i < 22; i++) begin : g_mend
-    assign mended[i] = code[i] ^ (row_q[i/4] && column_q[i%4]);
-  end
+  always_ff @(posedge step_clk) begin
+    {code4_q, code3_q, code2_q, code1_q} <= {code3_q, code2_q, code1_q, code};
 
-  always_ff @(posedge clk) begin
     for (int i = 0; i < 6; i++) rows_q[i] <= ^(code & (22'hf << 4 * i));
     for (int i = 1; i < 4; i++) begin
       lower_q[i] <= ^(code & (22'h000111 << i));
       upper_q[i] <= ^(code & (22'h111000 << i));
     end
 
-    syndrome_q[1:0] <= (lower_q[2:1] ^ upper_q[2:1]) ^ {2{lower_q[3] ^ upper_q[3]}};
-    syndrome_q[4:2] <= {^rows_q[5:4], ^rows_q[3:2], rows_q[1] ^ rows_q[3] ^ rows_q[5]};
-    halves_q        <= {^rows_q[5:3], ^rows_q[2:0]};
+    columns_n_q <= ~(lower_q ^ upper_q);
+    pairs_q     <= {^rows_q[5:4], ^rows_q[3:2], ^rows_q[1:0]};
+    rows13_q    <= rows_q[1] ^ rows_q[3];
+    row5_q      <= rows_q[5];
+
+    syndrome_q <= {pairs_q[2:1], rows13_q ^ row5_q, columns_q[2:1] ^ {2{columns_q[3]}}};
+    low_q      <= ^pairs_q[1:0];
 
     row_q     <= 6'd1 << syndrome_q[4:2];
     column_q  <= 4'd1 << syndrome_q[1:0];
-    odd_q     <= ^halves_q;
+    odd_q     <= low_q ^ syndrome_q[4];
     inside_q  <= !(syndrome_q[4] && (syndrome_q[3] || &syndrome_q[2:1]));
     nonzero_q <= syndrome_q != 5'd0;
-
-    data          <= {mended[21:17], mended[15:9], mended[7:5], mended[3]};
-    corrected     <= odd_q && inside_q;
-    uncorrectable <= !(odd_q && inside_q) && nonzero_q;
   end
 endmodule
