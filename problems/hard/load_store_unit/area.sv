@@ -1,5 +1,5 @@
 // One byte rotator and one word of latches serve both store data and the first half of a load.
-// The latches follow the request while idle, which costs power and half a cycle of timing.
+// The same gates drive `mem_wdata` and `result`. The latches follow the request while idle.
 module load_store_unit (
   input  logic        clk,
   input  logic        rst,
@@ -22,64 +22,56 @@ module load_store_unit (
   output logic        fault,
   output logic [31:0] result
 );
-  logic [31:0] source, rotated, held;
-  logic [7:0]  address;
-  logic [1:0]  size;
-  logic        busy_q, second_q, is_unsigned;
+  logic [31:0] source, rotated;
+  logic [7:0]  address, lanes;
+  logic [3:0]  bytes, early;
+  logic [1:0]  size, turn;
+  logic        busy_q, second_q, is_unsigned, sign, taking, request_open;
 
-  assign source = busy_q ? mem_rdata : req_data;
+  assign taking       = !busy_q;
+  assign request_open = !clk && taking;
+  always_latch if (request_open) {is_unsigned, size, address} =
+      {req_unsigned, req_size, req_address};
 
-  latch_word #(11) request (
-    .clk, .en(!busy_q), .d({req_unsigned, req_size, req_address}), .q({is_unsigned, size, address})
-  );
-  latch_word #(32) data (.clk, .en(!busy_q || !mem_write && !second_q), .d(rotated), .q(held));
-
-  logic [7:0] lanes;
-  logic [1:0] turn;
-  logic       sign;
-
-  assign lanes       = 8'({size[1], size[1], size != '0, 1'b1}) << address[1:0];
+  assign bytes       = {size[1], size[1], size != '0, 1'b1};
+  assign early       = {1'b0, !address[1], address[1:0] != 2'd3, 1'b1};
+  assign lanes       = 8'(bytes) << address[1:0];
   assign req_ready   = !busy_q;
   assign mem_valid   = busy_q;
-  assign mem_address = address[7:2] + 6'(second_q);
   assign mem_strobes = second_q ? lanes[7:4] : lanes[3:0];
   assign done        = busy_q && mem_ack && (mem_error || second_q || !lanes[4]);
   assign fault       = mem_error;
 
-  assign turn    = busy_q ? address[1:0] : -req_address[1:0];
-  assign rotated = 32'({source, source} >> {turn, 3'b000});
+  for (genvar i = 0; i < 6; i++)
+    assign mem_address[i] = address[i+2] ^ (second_q && &(address[7:2] | 6'h3f << i));
 
-  for (genvar k = 0; k < 4; k++) begin : lane
-    assign mem_wdata[8*k+:8] = held[8*k+:8] & {8{mem_strobes[k]}};
-  end
+  assign source = busy_q ? mem_rdata : req_data;
+  assign turn   = busy_q ? address[1:0] : -req_address[1:0];
+
+  logic [31:0] halfway;
+  assign halfway = turn[1] ? {source[15:0], source[31:16]} : source;
+  assign rotated = turn[0] ? {halfway[7:0], halfway[31:8]} : halfway;
 
   // The last byte, and so the sign, always comes in the last transfer.
-  assign sign          = !is_unsigned && (size[0] ? rotated[15] : rotated[7]);
-  assign result[7:0]   = second_q ? held[7:0] : rotated[7:0];
-  assign result[15:8]  = size == '0 ? {8{sign}}
-      : second_q && address[1:0] != 2'd3 ? held[15:8] : rotated[15:8];
-  assign result[23:16] = !size[1] ? {8{sign}}
-      : second_q && !address[1] ? held[23:16] : rotated[23:16];
-  assign result[31:24] = !size[1] ? {8{sign}} : rotated[31:24];
+  assign sign = !is_unsigned && !mem_write && (size[0] ? rotated[15] : rotated[7]);
+
+  for (genvar k = 0; k < 4; k++) begin : g_lane
+    logic [7:0] byte_l;
+    logic       open, kept, fresh;
+
+    assign open  = !clk && (!busy_q || !mem_write && !second_q);
+    assign kept  = mem_write ? mem_strobes[k] : second_q && early[k] && bytes[k];
+    assign fresh = !mem_write && bytes[k] && !(second_q && early[k]);
+    always_latch if (open) byte_l = rotated[8*k+:8];
+
+    assign result[8*k+:8]    = byte_l & {8{kept}} | rotated[8*k+:8] & {8{fresh}}
+        | {8{sign && !bytes[k]}};
+    assign mem_wdata[8*k+:8] = result[8*k+:8];
+  end
 
   always_ff @(posedge clk) begin
     busy_q   <= !rst && (busy_q ? !done : req_valid);
     second_q <= busy_q && (second_q || mem_ack);
     if (!busy_q) mem_write <= req_store;
   end
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
 endmodule
