@@ -208,7 +208,7 @@ def _item_rows(run: Run) -> Iterator[object]:
             row = replace(row, designs=dict(result.designs))
         written = msgspec.to_builtins(row)
         for figures in written["references"].values():
-            for key in [key for key, usual in _OPTIONAL.items() if figures[key] == usual]:
+            for key in [key for key in figures if (key, figures[key]) in _OPTIONAL.items()]:
                 del figures[key]
         yield {key: value for key, value in written.items() if value or key != "designs"}
 
