@@ -56,5 +56,4 @@ test_cic_decimator = Problem(
         workload=modulator,
     ),
     topics=["filter"],
-    shared={"power": "area"},
 )
