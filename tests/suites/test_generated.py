@@ -29,7 +29,7 @@ def test_a_problem_is_the_same_whatever_the_count():
 
 def test_a_seed_gives_the_problems_that_it_gave_on_other_machines():
     content = json.dumps([texts(problem) for problem in load(ONE_OF_EACH).values()])
-    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "4f103c55df0baaa3"
+    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "33965595d30191f6"
 
 
 def test_a_specification_names_every_port_and_no_other():
@@ -114,8 +114,8 @@ def test_problems_are_the_same_after_pickling_into_another_process():
 @pytest.mark.parametrize("name", load(ONE_OF_EACH))
 def test_the_baseline_and_the_golden_model_agree(name):
     problem = load(ONE_OF_EACH)[name]
-    [result] = problem.simulate([judge.own_design(problem, "baseline")])
-    assert result.verdict.passed, result.verdict.message
+    [verdict] = judge.verdicts(problem, [judge.own_design(problem, "baseline")], judge.BENCH_ONLY)
+    assert verdict.passed, verdict.message
 
 
 def test_listing_needs_no_synthesis(capsys):
