@@ -1,5 +1,5 @@
-// Registers the 16-bit parcel, not its expansion, on a gated clock, so the decoder behind it rests
-// while idle. Fields are built from classes that ignore illegal parcels. The outputs come late.
+// Registers the 16-bit parcel, not its expansion, and decodes behind it. Fields are built from
+// classes that ignore illegal parcels. The outputs come late.
 module rvc_expander (
   input  logic        clk,
   input  logic        rst,
@@ -13,8 +13,21 @@ module rvc_expander (
   logic addi4spn, lw, sw, addi, jal, li, addi16sp, lui, shift, andi, arith, branch;
   logic slli, lwsp, jalr, add, ebreak, swsp, q0, q1, q2, alu, upper, misc, r_zero, s_zero, bad;
 
-  gated_word #(16) parcel_register (.clk, .en(in_valid), .d(parcel), .q(p));
-  always_ff @(posedge clk) out_valid <= !rst && in_valid;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic parcel_clk;
+  assign parcel_clk = clk || !in_valid;
+  logic [2:0] kind_q;
+  always_ff @(posedge parcel_clk) kind_q <= parcel[15:13];
+  logic [10:0] fields_q;
+  always_ff @(posedge parcel_clk) fields_q <= parcel[12:2];
+  logic [1:0] quadrant_q;
+  always_ff @(posedge parcel_clk) quadrant_q <= parcel[1:0];
+  assign p = {kind_q, fields_q, quadrant_q};
+
+  // Clocked only when it changes.
+  logic valid_clk;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
 
   // Each class may also take in illegal parcels, whose expansion is free.
   assign q0       = !p[1] && !p[0];
@@ -99,30 +112,4 @@ module rvc_expander (
 
   assign illegal     = bad;
   assign instruction = {top, rs2, rs1, funct3, rd, opcode};
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

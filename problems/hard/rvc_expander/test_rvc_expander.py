@@ -196,6 +196,5 @@ test_rvc_expander = Problem(
         cycles=2500,
     ),
     topics=["riscv", "encoding"],
-    shared={"area": "power"},
     free={"word = '1;": "the expansion of an illegal parcel is ignored"},
 )
