@@ -1,5 +1,5 @@
-// While idle, the operands are held at zero and the result's clock stops. Every result is a truth
-// table of the two bits, XORed with a rippling carry, so the paths are long.
+// Each operation has gates of its own, held still unless it is asked for. The comparator's lower
+// bits are held still too unless the top ones tie, and the result's clock stops while idle.
 module atomic_unit (
   input  logic        clk,
   input  logic        rst,
@@ -10,39 +10,39 @@ module atomic_unit (
   output logic        done,
   output logic [15:0] result
 );
-  logic [15:0] a, b, carries, both, only_a, only_b;
-  logic [4:0]  op;
-  logic        less, add, pick, use_both, use_a, use_b;
+  localparam int LOW = 11;
+  logic [15:0] a, b, p, q, other;
+  logic        compare, close, less, sum, add, pick, use_memory, use_operand;
+  assign compare = valid && funct5[4];
+  assign {a[15:LOW], b[15:LOW]} = compare ? {memory[15:LOW], operand[15:LOW]} : '0;
+  assign close = compare && a[15:LOW] == b[15:LOW];
+  assign {a[LOW-1:0], b[LOW-1:0]} = close ? {memory[LOW-1:0], operand[LOW-1:0]} : '0;
 
-  assign {op, a, b} = valid ? {funct5, memory, operand} : 37'd0;
-
-  assign both   = a & b;
-  assign only_a = a & ~b;
-  assign only_b = b & ~a;
-  assign add    = op[4:2] == 3'd0 && !op[0];
-
+  // Either answer will do for equal numbers.
   always @* begin
-    less       = 1'b0;
-    carries[0] = 1'b0;
-    for (int i = 0; i < 15; i++) begin
-      less         = only_b[i] || (less && !only_a[i]);
-      carries[i+1] = (both[i] && add) || (carries[i] && (a[i] || b[i]));
-    end
-    if (a[15] != b[15]) less = b[15] == op[3];
+    less = b[0];
+    for (int i = 1; i < 15; i++) less = !a[i] && b[i] || (!a[i] || b[i]) && less;
+    if (a[15] != b[15]) less = b[15] == funct5[3];
   end
 
-  assign pick     = less ^ op[2];
-  assign use_both = op[4] || op[3] || op[0];
-  assign use_a    = op[4] ? pick : !op[0] && !(&op[3:2]);
-  assign use_b    = op[4] ? !pick : !(&op[3:2]);
+  logic [15:0] chosen, both, carries;
+  logic        use_both;
+  assign add = valid && funct5[4:2] == 3'd0 && !funct5[0];
+  assign pick = less ^ funct5[2];
+  assign use_both = valid && !funct5[4] && !funct5[0] && (funct5[2] || !funct5[3]);
+  assign use_memory = valid && (funct5[4] ? pick : !funct5[0] && !(&funct5[3:2]));
+  assign use_operand = valid && (funct5[4] ? !pick : !(&funct5[3:2]));
+  assign chosen = memory & {16{use_memory}} | operand & {16{use_operand}};
+  assign both = memory & operand & {16{use_both}};
+
+  assign carries[0] = 1'b0;
+  for (genvar i = 0; i < 15; i++)
+    assign carries[i+1] = add && both[i] || chosen[i] && carries[i];
+
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic result_clk;
+  assign result_clk = clk || !valid;
 
   always_ff @(posedge clk) done <= !rst && valid;
-
-  logic result_l, result_clk;
-  always_latch if (!clk) result_l = valid;
-  assign result_clk = clk & result_l;
-
-  always_ff @(posedge result_clk) begin
-    result <= carries ^ ((both & {16{use_both}}) | (only_a & {16{use_a}}) | (only_b & {16{use_b}}));
-  end
+  always_ff @(posedge result_clk) result <= chosen ^ both ^ carries;
 endmodule
