@@ -1,5 +1,5 @@
-// Distributed arithmetic, one bit a cycle, so the only adder is a short one. The table, the sign
-// and the limits each get a register stage, at the price of latency.
+// Takes a sample in every cycle. The input terms and 23 y2 are summed beforehand, which leaves the
+// loop with three rows of full adders, a prefix adder and the limits.
 module biquad_filter (
   input  logic              clk,
   input  logic              rst,
@@ -10,63 +10,73 @@ module biquad_filter (
   input  logic              out_ready,
   output logic signed [7:0] y
 );
-  logic        idle_q, fits, shifting_q, minus_q;
-  logic [4:0]  error_q;
-  logic [6:0]  total_q;
-  logic [7:0]  total, bits_q, y2_q, weight_q, term_q, low_q;
-  logic [11:0] step_q;
-  logic [12:0] limited_q;
-  logic [15:0] xs_q;
-
-  // What one bit of each of {y2, y1, x2, x1, x} adds to the total. Entry 0 comes last.
-  localparam logic [255:0] Weights = {
-    128'h20_1d_1a_17_1d_1a_17_14_f5_f2_ef_ec_f2_ef_ec_e9,
-    128'h37_34_31_2e_34_31_2e_2b_0c_09_06_03_09_06_03_00
-  };
-
-  function automatic logic [7:0] weight(input logic [4:0] bits);
-    weight = Weights[{bits, 3'd0}+:8];
+  // Three rows as {carries, sums}. The last may come late.
+  function automatic logic [29:0] compress(input logic [14:0] p, q, r);
+    compress = {(p & q | (p | q) & r) << 1, p ^ q ^ r};
   endfunction
 
-  // A Kogge-Stone adder.
-  function automatic logic [7:0] add(input logic [7:0] p, q, input logic carry_in);
-    logic [7:0] carries, passes;
-    carries = {p[6:0] & q[6:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 8; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
+  // A parallel-prefix adder.
+  function automatic logic [14:0] add(input logic [14:0] p, q);
+    logic [14:0] make, pass;
+    make = p & q;
+    pass = p | q;
+    for (int span = 1; span < 15; span *= 2) begin
+      make = make | pass & make << span;
+      pass = pass & pass << span;
     end
-    add = p ^ q ^ carries;
+    add = p ^ q ^ make << 1;
   endfunction
 
-  assign in_ready = out_valid && out_ready;
+  function automatic logic [14:0] add3(input logic [14:0] p, q, r);
+    logic [29:0] pair;
+    pair = compress(p, q, r);
+    add3 = add(pair[14:0], pair[29:15]);
+  endfunction
 
-  // One bit of `step_q` is high in each cycle of the work.
-  always_ff @(posedge clk) begin
-    idle_q    <= rst || (idle_q ? !in_valid : in_ready);
-    step_q    <= rst ? 12'd0 : {step_q[10:0], idle_q && in_valid};
-    out_valid <= !rst && (step_q[11] || (out_valid && !out_ready));
+  logic [2:0] valid_q;
+  assign out_valid = valid_q[2];
+  assign in_ready  = !out_valid || out_ready;
+
+  logic pipe_en_l, pipe_clk;
+  always_latch if (!clk) pipe_en_l = rst || in_ready;
+  assign pipe_clk = clk & pipe_en_l;
+  logic input_en_l, input_clk;
+  always_latch if (!clk) input_en_l = rst || in_ready && in_valid;
+  assign input_clk = clk & input_en_l;
+  logic output_en_l, output_clk;
+  always_latch if (!clk) output_en_l = rst || in_ready && valid_q[1];
+  assign output_clk = clk & output_en_l;
+
+  // All samples are offset by 128. The gain is 1, so the offset comes out as it went in.
+  logic [29:0] own, rest, three, pair;
+  logic [14:0] ahead_q, y1, not_y1, total;
+  logic [12:0] back_q, state_q;  // the state is y1, then e
+  logic [9:0]  inputs_q;
+  logic [7:0]  x1_q, x2_q;
+
+  always_ff @(posedge input_clk) begin
+    {x1_q, x2_q} <= rst ? {2{8'h80}} : {x ^ 8'h80, x1_q};
+    inputs_q     <= 10'(add3(15'(x2_q), 15'(x1_q) << 1, {7'd0, !x[7], x[6:0]}));
   end
 
-  assign total = add({total_q[6], total_q}, term_q, minus_q);
-  assign fits  = total_q[6:4] == 3'b000 || total_q[6:4] == 3'b111;
-
-  always_ff @(posedge clk) begin
-    shifting_q <= !rst && (idle_q ? in_valid : shifting_q && !step_q[7]);
-    bits_q     <= idle_q ? x : bits_q >> 1;
-    xs_q       <= rst ? 16'd0 : shifting_q ? {bits_q[0], xs_q[15:1]} : xs_q;
-    y2_q       <= rst ? 8'd0 : shifting_q ? {y[0], y2_q[7:1]} : y2_q;
-    y          <= rst ? 8'd0 : step_q[11] ? limited_q[12:5] : shifting_q ? y >> 1 : y;
-    error_q    <= rst ? 5'd0 : step_q[11] ? limited_q[4:0] : error_q;
+  // The constant takes off the 24 * 255 that the complements in `back_q` bring.
+  always_ff @(posedge pipe_clk) begin
+    valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+    ahead_q <= add3(15'(inputs_q), 15'(inputs_q) << 1, -15'd6120);
   end
 
-  always_ff @(posedge clk) begin
-    weight_q  <= weight({y2_q[0], y[0], xs_q[0], xs_q[8], bits_q[0]});
-    term_q    <= weight_q ^ {8{step_q[8]}};
-    minus_q   <= step_q[8];
-    total_q   <= step_q[1] ? 7'(error_q) : total[7:1];
-    low_q     <= {total[0], low_q[7:1]};
-    limited_q <= fits ? {total_q[4:0], low_q} : {total_q[6], {7{!total_q[6]}}, 5'd0};
+  assign y1     = 15'(state_q[12:5]);
+  assign not_y1 = {7'd0, ~state_q[12:5]};
+  assign own    = compress(y1, y1 << 1, y1 << 3);
+  assign rest   = compress(15'(back_q), ahead_q, 15'(state_q));
+  assign three  = compress(own[29:15], rest[29:15], rest[14:0]);
+  assign pair   = compress(own[14:0], three[29:15], three[14:0]);
+  assign total  = add(pair[14:0], pair[29:15]);
+  assign y      = state_q[12:5] ^ 8'h80;
+
+  always_ff @(posedge output_clk) begin
+    back_q <= rst ? 13'd3176 : 13'(add3(y1, not_y1 << 3, not_y1 << 4));
+    if (rst) state_q <= 13'h1000;
+    else state_q <= total[14] ? 13'd0 : total[13] ? 13'h1fe0 : total[12:0];
   end
 endmodule
