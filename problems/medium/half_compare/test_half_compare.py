@@ -54,5 +54,4 @@ test_half_compare = Problem(
         workload=any_pair,
     ),
     topics=["floating_point"],
-    shared={"power": "area"},
 )
