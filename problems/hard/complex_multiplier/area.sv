@@ -1,5 +1,6 @@
-// One bit of `b` a cycle, lowest first, for the real part and then the imaginary. Bits that leave
-// the accumulator only feed the rounding. The source holds the operands.
+// One bit of `b` a cycle, lowest first, for the real part and then the imaginary. The accumulator
+// starts with the half that rounds, and the last step drives the result. The source holds the
+// operands.
 module complex_multiplier (
   input  logic              clk,
   input  logic              rst,
@@ -15,56 +16,56 @@ module complex_multiplier (
   output logic signed [5:0] re,
   output logic signed [5:0] im
 );
-  logic       clear, second, top, restart, re_bit, im_bit, re_minus, im_minus, enable_l, gclk;
-  logic       guard_q, sticky_q, re_l, re_clk;
-  logic [3:0] step_q;
-  logic [7:0] pair;
-  logic [8:0] re_term, im_term, total, total_q;
-
-  // A ripple adder.
-  function automatic logic [8:0] add(input logic [8:0] p, q, input logic carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 9; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+  function automatic logic [7:0] ripple(input logic [7:0] p, q, input logic carry);
+    for (int i = 0; i < 8; i++) begin
+      ripple[i] = p[i] ^ q[i] ^ carry;
+      carry = p[i] && q[i] || (p[i] ^ q[i]) && carry;
     end
   endfunction
 
-  function automatic logic [5:0] narrow(input logic [7:0] whole, input logic guard, sticky);
-    if (whole[7:5] != 3'b000 && whole[7:5] != 3'b111) narrow = {whole[7], {5{!whole[7]}}};
-    else narrow = whole[5:0] + 6'(guard && (sticky || whole[0]) && whole[5:0] != 6'h1f);
+  // Plus or minus a, or 0, with 32 added so that it is unsigned. A minus also needs a carry in.
+  function automatic logic [7:0] term(input logic [5:0] a, input logic plus, minus);
+    term = {2'd0, ((a | {6{minus}}) & ~(a & {6{!plus}})) ^ 6'h20};
   endfunction
 
-  assign out_valid = &step_q[3:1];
+  // The bit for a step of the Johnson counter.
+  function automatic logic pick(input logic [5:0] bits, input logic [2:0] step);
+    if (step[1]) pick = !step[2] ? bits[2] : step[0] ? bits[3] : bits[4];
+    else pick = step[2] ? bits[5] : step[0] ? bits[1] : bits[0];
+  endfunction
+
+  logic [7:0] pair, total;
+  logic [6:0] total_q;
+  logic [2:0] step_q;
+  logic       second_q, sticky_q, top, restart, re_bit, im_bit, re_minus, im_minus, fits, open;
+
+  assign top       = step_q[2] && !step_q[1];
+  assign out_valid = top && second_q;
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  assign restart   = top || !in_valid;
 
-  assign second   = step_q[3];
-  assign top      = step_q[2] && step_q[0];
-  assign restart  = clear || &step_q[2:1];
-  assign re_bit   = 1'(b_re >> step_q[2:0]);
-  assign im_bit   = 1'(b_im >> step_q[2:0]);
-  assign re_minus = top ^ (second && conjugate);
-  assign im_minus = top ^ (!second && !conjugate);
-  assign re_term  = ({{3{a_re[5]}}, a_re} & {9{second ? im_bit : re_bit}}) ^ {9{re_minus}};
-  assign im_term  = ({{3{a_im[5]}}, a_im} & {9{second ? re_bit : im_bit}}) ^ {9{im_minus}};
-  assign pair     = 8'(add(re_term, im_term, re_minus));
-  assign total    = add({total_q[8], total_q[8:1]}, {pair[7], pair}, im_minus);
-  assign im       = narrow(total_q[7:0], guard_q, sticky_q);
+  assign re_bit   = second_q ? pick(b_im, step_q) : pick(b_re, step_q);
+  assign im_bit   = second_q ? pick(b_re, step_q) : pick(b_im, step_q);
+  assign re_minus = re_bit && top != (second_q && conjugate);
+  assign im_minus = im_bit && top != (!second_q && !conjugate);
+  assign pair  = ripple(term(a_re, re_bit && !re_minus, re_minus),
+      term(a_im, im_bit && !im_minus, im_minus), re_minus);
+  assign total = ripple(pair, 8'(total_q), im_minus);
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  // The result has 128 added. A tie has left only zeros below it, and goes to the even side.
+  assign fits = total[7:5] == 3'b011 || total[7:5] == 3'b100;
+  assign im   = {!total[7], fits ? {total[4:1], total[0] && sticky_q} : {5{total[7]}}};
 
-  always_ff @(posedge gclk) begin
-    step_q   <= clear ? 4'd0 : step_q + 4'd1;
-    total_q  <= restart ? 9'd0 : total;
-    guard_q  <= !restart && total_q[0];
-    sticky_q <= !restart && (sticky_q || guard_q);
+  assign open = !clk && !second_q;
+  always_latch if (open) re = im;
+
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic step_clk;
+  assign step_clk = clk || !(!out_valid || out_ready || !in_valid);
+  always_ff @(posedge step_clk) begin
+    step_q   <= in_valid ? {step_q[1:0], !step_q[2]} : 3'd0;
+    second_q <= in_valid && second_q != top;
+    total_q  <= restart ? 7'd80 : total[7:1];
+    sticky_q <= !restart && (sticky_q || total[0]);
   end
-
-  always_latch if (!clk) re_l = step_q == 4'd6;
-  assign re_clk = clk & re_l;
-
-  always_ff @(posedge re_clk) re <= im;
 endmodule

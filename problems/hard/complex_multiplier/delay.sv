@@ -1,5 +1,5 @@
-// One bit of `b` a cycle into a carry-save accumulator for each part. The final sum, the rounding
-// and the limits each get a cycle, at the price of latency and flops.
+// Each part is one Baugh-Wooley array for both of its products, through a carry-save tree and a
+// Kogge-Stone adder. The pipeline has one XOR or so in each of 17 stages, which takes many flops.
 module complex_multiplier (
   input  logic              clk,
   input  logic              rst,
@@ -15,84 +15,128 @@ module complex_multiplier (
   output logic signed [5:0] re,
   output logic signed [5:0] im
 );
-  logic              idle_q, re_up_q, im_up_q;
-  logic [1:0]        re_minus_q, im_minus_q;
-  logic [5:0]        re_bits_q, im_bits_q, re_narrow_q, im_narrow_q;
-  logic [7:0]        re_whole_q, im_whole_q;
-  logic [10:0]       step_q;
-  logic [12:0]       re_sums, re_carries, re_sums_q, re_carries_q, re_exact_q, im_sums;
-  logic [12:0]       im_carries, im_sums_q, im_carries_q, im_exact_q;
-  logic signed [5:0] re_first_q, re_second_q, im_first_q, im_second_q;
+  // The whole pipeline stops while a result waits. `out_valid` has a copy that only does that.
+  logic [14:0] valid_q;
+  logic owed_q, pipe_en_l, pipe_clk;
+  always_latch if (!clk) pipe_en_l = !owed_q || (out_ready || rst);
+  assign pipe_clk = clk & pipe_en_l;
 
-  // A Kogge-Stone adder.
-  function automatic logic [12:0] add(input logic [12:0] p, q, input logic carry_in);
-    logic [12:0] carries, passes;
-    carries = {p[11:0] & q[11:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 13; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
+  always_ff @(posedge pipe_clk) {owed_q, valid_q} <= rst ? 16'd0 : {valid_q, in_valid};
+
+  logic empty_q;
+  always_ff @(posedge pipe_clk) empty_q <= rst || !valid_q[14];
+  assign out_valid = !empty_q;
+  assign in_ready  = empty_q || out_ready;
+
+  dot_product real_part (
+    .clk(pipe_clk), .u(a_re), .v(a_im), .minus(!conjugate), .by_u(b_re), .by_v(b_im), .rounded(re)
+  );
+  dot_product imaginary_part (
+    .clk(pipe_clk), .u(a_im), .v(a_re), .minus(conjugate), .by_u(b_re), .by_v(b_im), .rounded(im)
+  );
+endmodule
+
+// u * by_u + v * by_v, or their difference, rounded and limited, 16 cycles later.
+module dot_product (
+  input  logic       clk,
+  input  logic [5:0] u, v, by_u, by_v,
+  input  logic       minus,
+  output logic [5:0] rounded
+);
+  // One level of a Kogge-Stone tree, on {passes, makes}.
+  function automatic logic [25:0] widen(input logic [25:0] groups, input int span);
+    logic [12:0] pass, make;
+    {pass, make} = groups;
+    widen = {pass & pass << span, make | pass & make << span};
+  endfunction
+
+  // Bits of negative weight are complemented. A difference complements `by_v`, and adds v once
+  // more.
+  // With its offset of 128, the complements add 4096.
+  logic [168:0] level0_q;
+  logic [116:0] level1;
+  logic [77:0]  level2;
+  logic [51:0]  level3;
+  logic [38:0]  level4;
+  logic [12:0]  sums, carries;
+
+  always_ff @(posedge clk) begin
+    for (int i = 0; i < 6; i++) begin
+      level0_q[26*i+13+:13] <= {7'd0, u & {6{by_u[i]}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i;
+      level0_q[26*i+26+:13] <= {7'd0, v & {6{by_v[i] ^ minus}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i;
     end
-    add = p ^ q ^ carries;
-  endfunction
-
-  // {sums, carries} of three numbers.
-  function automatic logic [25:0] compress(input logic [12:0] p, q, r, input logic carry_in);
-    logic [12:0] carries;
-    carries  = (p & q) | (r & (p | q));
-    compress = {p ^ q ^ r, carries[11:0], carry_in};
-  endfunction
-
-  function automatic logic [5:0] narrow(input logic [7:0] whole, input logic up);
-    if (whole[7:5] != 3'b000 && whole[7:5] != 3'b111) narrow = {whole[7], {5{!whole[7]}}};
-    else narrow = 6'(add(13'(whole[5:0]), 13'd0, up));
-  endfunction
-
-  assign in_ready = out_valid && out_ready;
-
-  // One bit of `step_q` is high in each cycle of the work.
-  always_ff @(posedge clk) begin
-    idle_q    <= rst || (idle_q ? !in_valid : in_ready);
-    step_q    <= rst ? 11'd0 : {step_q[9:0], idle_q && in_valid};
-    out_valid <= !rst && (step_q[10] || (out_valid && !out_ready));
+    level0_q[12:0] <= {5'd0, {{2{v[5]}}, v} & {8{minus}} ^ 8'h80};
   end
 
+  // The 16 that rounds fits below the last row.
+  fewer_rows #(13) first (clk, level0_q | {13'd16, 156'd0}, level1);
+  fewer_rows #(9) second (clk, level1, level2);
+  fewer_rows #(6) third (clk, level2, level3);
+  fewer_rows #(4) fourth (clk, level3, level4);
+  fewer_rows #(3) fifth (clk, level4, {carries, sums});
+
+  logic [25:0] pairs_q, fours_n_q, whole;
+  logic [38:0] halves_q;
+  logic [12:0] carries_q, total_q;
+  logic [4:0]  low_q;
+  logic [1:0]  exact_q;
+  logic        negative_q, not_over_q, under_q;
+
+  assign whole = widen(widen(~fours_n_q, 4), 8);
+
   always_ff @(posedge clk) begin
-    re_bits_q <= idle_q ? b_re : re_bits_q << 1;
-    im_bits_q <= idle_q ? b_im : im_bits_q << 1;
+    pairs_q   <= widen({sums | carries, sums & carries}, 1);
+    fours_n_q <= ~widen(pairs_q, 2);
+    carries_q <= whole[12:0] << 1;
+    halves_q  <= {halves_q[25:0], sums ^ carries};
+    total_q   <= halves_q[38:26] ^ carries_q;
+
+    low_q       <= total_q[9:5];
+    exact_q     <= {total_q[4:3] == 2'd0, total_q[2:0] == 3'd0};
+    negative_q  <= !total_q[12];
+    not_over_q  <= !(total_q[12] && |total_q[11:10]);
+    under_q     <= !(total_q[12] || &total_q[11:10]);
   end
 
-  assign {re_sums, re_carries} = compress(re_sums_q << 1, re_carries_q << 1, 13'(re_first_q),
-                              re_minus_q[0]);
+  // A tie has left only zeros below the result, and goes to the even side.
+  assign rounded = {negative_q, {low_q[4:1], low_q[0] && !(&exact_q)} & {5{!under_q}}
+      | {5{!not_over_q}}};
+endmodule
 
-  always_ff @(posedge clk) begin
-    re_minus_q                <= {step_q[0] ^ !conjugate, step_q[0]};
-    re_first_q                <= (a_re & {6{re_bits_q[5]}}) ^ {6{step_q[0]}};
-    re_second_q               <= (a_im & {6{im_bits_q[5]}}) ^ {6{step_q[0] ^ !conjugate}};
-    {re_sums_q, re_carries_q} <= step_q[0] ? 26'd0
-                              : compress(re_sums, 13'(re_second_q), re_carries, re_minus_q[1]);
-    re_exact_q                <= add(re_sums_q, re_carries_q, 1'b0);
-    re_whole_q                <= re_exact_q[12:5];
-    re_up_q                   <= re_exact_q[4] && (re_exact_q[5] || |re_exact_q[3:0])
-                              && re_exact_q[10:5] != 6'h1f;
-    re_narrow_q               <= narrow(re_whole_q, re_up_q);
-    re                        <= step_q[10] ? re_narrow_q : re;
+// Takes every three rows of 13 bits to two, in two cycles.
+module fewer_rows #(
+  parameter int Rows = 3
+) (
+  input  logic                        clk,
+  input  logic [13*Rows-1:0]          rows,
+  output logic [13*(Rows-Rows/3)-1:0] fewer
+);
+  for (genvar i = 0; i < Rows / 3; i++) begin : g_three
+    save_carries #(13) adders (
+      clk, rows[39*i+:13], rows[39*i+13+:13], rows[39*i+26+:13], fewer[26*i+:13], fewer[26*i+13+:13]
+    );
   end
 
-  assign {im_sums, im_carries} = compress(im_sums_q << 1, im_carries_q << 1, 13'(im_first_q),
-                              im_minus_q[0]);
+  if (Rows % 3 != 0) begin : g_last
+    logic [25:0] last_q;
+    always_ff @(posedge clk) last_q <= {last_q[12:0], rows[13*(Rows-1)+:13]};
+    assign fewer[26*(Rows/3)+:13] = last_q[25:13];
+  end
+endmodule
+
+// A row of full adders over two cycles, one XOR in each.
+module save_carries #(
+  parameter int Width = 8
+) (
+  input  logic             clk,
+  input  logic [Width-1:0] p, q, r,
+  output logic [Width-1:0] sums, carries
+);
+  logic [Width-1:0] odd_q, both_n_q, r_q;
 
   always_ff @(posedge clk) begin
-    im_minus_q                <= {step_q[0], step_q[0] ^ conjugate};
-    im_first_q                <= (a_re & {6{im_bits_q[5]}}) ^ {6{step_q[0] ^ conjugate}};
-    im_second_q               <= (a_im & {6{re_bits_q[5]}}) ^ {6{step_q[0]}};
-    {im_sums_q, im_carries_q} <= step_q[0] ? 26'd0
-                              : compress(im_sums, 13'(im_second_q), im_carries, im_minus_q[1]);
-    im_exact_q                <= add(im_sums_q, im_carries_q, 1'b0);
-    im_whole_q                <= im_exact_q[12:5];
-    im_up_q                   <= im_exact_q[4] && (im_exact_q[5] || |im_exact_q[3:0])
-                              && im_exact_q[10:5] != 6'h1f;
-    im_narrow_q               <= narrow(im_whole_q, im_up_q);
-    im                        <= step_q[10] ? im_narrow_q : im;
+    {odd_q, both_n_q, r_q} <= {p ^ q, ~(p & q), r};
+    sums    <= odd_q ^ r_q;
+    carries <= (~both_n_q | odd_q & r_q) << 1;
   end
 endmodule
