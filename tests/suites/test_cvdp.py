@@ -109,11 +109,20 @@ def test_a_harness_for_an_older_cocotb_and_a_finer_timescale_runs(problem):
         if signal._type == "GPI_NET":
             signal.value = 0
     await FallingEdge(dut.clk)
+    await cocotb.triggers.ReadOnly()
+    await cocotb.triggers.ReadOnly()
     assert dut.a.value.integer == dut.clk.value.integer == 0
     size =""",
     )
     runner = RUNNER.replace("cocotb_tools.runner", "cocotb.runner")
     assert statuses(problem(test=old, runner=runner), ADDER) == ["pass"]
+
+
+@pytest.mark.slow
+def test_a_test_runs_though_a_later_one_has_its_name(problem):
+    twice = f"{TEST}\n@cocotb.test\n@cocotb.parametrize(n=[1])\nasync def other(dut, n): pass\n"
+    twice += "@cocotb.test()\nasync def adds(dut): pass\n"
+    assert statuses(problem(test=twice), ADDER, ADDER.replace("+", "-")) == ["pass", "mismatch"]
 
 
 @pytest.mark.slow
@@ -131,6 +140,7 @@ def test_stimulus_follows_our_seed_and_never_the_clock(problem):
     ("changes", "words"),
     [
         ({"test": TEST.replace("assert dut.y", "_ = dut.y")}, "an empty design passes"),
+        ({"test": TEST.replace("assert dut.y.value ==", "int(dut.y.value),")}, "an empty design"),
         ({"test": f"import no_such_package\n{TEST}"}, "No module named 'no_such_package'"),
         ({"test": TEST.replace("start_soon", "no_such")}, "'cocotb' has no attribute"),
         ({"runner": f"import no_such_package\n{RUNNER}"}, "No module named 'no_such_package'"),

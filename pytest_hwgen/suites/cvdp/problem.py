@@ -33,6 +33,7 @@ from pytest_hwgen.system.cache import Cache
 
 _SURVEY_LIMITS = process.Limits(cpu_s=30)
 _EMPTY_DESIGN_CPU_S = 5
+_NOT_A_NUMBER = re.compile(r"ValueError: Can(?:no|')t convert")
 _MODULE = re.compile(r"\bmodule\s+(\w+)")
 _TOP = re.compile(r"^\s*TOPLEVEL\s*=\s*[\"']?(\w+)", re.M)
 
@@ -244,22 +245,28 @@ class CvdpProblem(BaseProblem):
     def _calibrate(self) -> str:
         if refusal := self._refusal_of_given():
             return f"a file that comes with it is refused: {refusal}"
-        interface = self.interface(Task.GENERATE)
-        tests = [text for name, text in self._files.items() if re.fullmatch(r"src/.*\.py", name)]
-        design = empty.empty_design(self._top, tests, interface.settable)
-        benches = [replace(bench, cpu_s=_EMPTY_DESIGN_CPU_S) for bench in self._benches()]
-        # A lint objects to a guessed design, but would pass an empty one with the right ports.
-        passes = all(bench.passes(design) for bench in benches)
-        if passes and (benches or self._judge(design, None).passed):
+        objection = self._objection_to_empty("z")
+        # A test that only logs each output as a number stumbles on Z, and on nothing else.
+        if not objection or (
+            _NOT_A_NUMBER.search(objection) and not any(map(self._objection_to_empty, "01"))
+        ):
             return "an empty design passes its harness."
         if self.designs["baseline"]:
-            solution = verilog.check_reply(self.designs["baseline"], interface)
+            solution = verilog.check_reply(self.designs["baseline"], self.interface(Task.GENERATE))
             verdict = self._judge(solution, None) if isinstance(solution, Design) else solution
             if verdict.status is Status.ERROR:
                 raise HarnessError(verdict.message)
             if not verdict.passed:
                 return f"its solution fails its harness: {verdict.message}"
         return ""
+
+    def _objection_to_empty(self, value: str) -> str:
+        tests = [text for name, text in self._files.items() if re.fullmatch(r"src/.*\.py", name)]
+        design = empty.empty_design(self._top, tests, self.interface(Task.GENERATE).settable, value)
+        # A lint objects to a guessed design, but would pass an empty one with the right ports.
+        if benches := [replace(bench, cpu_s=_EMPTY_DESIGN_CPU_S) for bench in self._benches()]:
+            return next(filter(None, (bench.objection(design) for bench in benches)), "")
+        return self._judge(design, None).message
 
     def _refusal_of_given(self) -> str:
         """The files that no answer can change must keep our rules too."""

@@ -27,8 +27,9 @@ probe.supply({parameters!r})
 old_cocotb.restore({inputs!r})
 old_cocotb.ignore_clock_seeds()
 offline.confine()
+old_cocotb.import_tests({modules!r})
 """
-_NO_SUCH_NAME = re.compile(r"AttributeError: \S+ contains no child object named (\w+)")
+_NO_SUCH_NAME = re.compile(r"Error: \S+ contains no child object named (\w+)")
 _NOT_THE_DESIGN = re.compile(
     r"AttributeError: module '[\w.]+' has no|it may not (?:use the network|start)"
 )
@@ -55,17 +56,17 @@ class Bench:
                 return replace(other, via_netlist=True)
         return verdict
 
-    def passes(self, design: Design) -> bool:
-        """One attempt, whose failure is charged to no one."""
+    def objection(self, design: Design) -> str:
+        """Why a design fails, if it does, from one attempt that is charged to no one."""
         try:
-            return self._attempt(design, {}, None).passed
-        except (failure.CompileError, failure.SimulatorCrashed, Unusable) as error:
+            return self._attempt(design, {}, None).message
+        except Unusable:
             _require_sound_tools()
-            if isinstance(error, Unusable):
-                raise
-            return False
-        except failure.FAILURES:
-            return False
+            raise
+        except failure.FAILURES as error:
+            if not isinstance(error, process.LimitExceeded):
+                _require_sound_tools()
+            return repr(error)
 
     def _netlist(self, design: Design) -> tuple[Design | None, Mapping[str, int | str]]:
         """At this simulation's parameters, with the values that the tests may read."""
@@ -101,6 +102,7 @@ class Bench:
         prelude = _PRELUDE.format(
             plusargs=dict(map(_plusarg, simulation.plusargs)),
             parameters=baked,
+            modules=[name.strip() for name in simulation.modules.split(",")],
             inputs=[port.name for port in design.ports if port.direction == "input"],
         )
         with process.scratch() as folder:
