@@ -14,6 +14,7 @@ from pytest_hwgen.system import process
 _COMPILE_LIMITS = process.Limits(cpu_s=10)
 _PROGRAM = "simulation.vvp"
 _OLDEST = 11
+_WAITS_FOR_START = re.compile(rb"^(Ewait_\d+) (\.event/or .*), E_0x0;", re.M)
 
 
 @functools.cache
@@ -53,6 +54,21 @@ def compile(
     if finished.code != 0 or not (folder / _PROGRAM).exists():
         lines = finished.output.splitlines() or [f"iverilog exited with status {finished.code}"]
         raise CompileError(next((line for line in lines if "error" in line), lines[0]))
+    if version().startswith("11."):
+        _separate_processes(folder / _PROGRAM)
+
+
+def _separate_processes(program: Path) -> None:
+    """Gives each always_comb its own copy of the event that starts it at time 0.
+
+    In Icarus 11, the shared event lets whatever wakes one such block wake all those before it.
+    Blocks that set a default and override it then wake each other for ever.
+    """
+    text, changes = _WAITS_FOR_START.subn(
+        rb"\1_start .event/or E_0x0;\n\1 \2, \1_start;", program.read_bytes()
+    )
+    if changes > 1:
+        program.write_bytes(text)
 
 
 def simulate(
