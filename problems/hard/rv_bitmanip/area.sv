@@ -1,5 +1,5 @@
-// One rotator serves both directions and the byte reversal. One rippling comparator and a lookup
-// of two bits serve all the logic, minimum, maximum and extension instructions. Paths are long.
+// One rotator serves both directions, the byte reversal and the search for a leading or trailing
+// 1, and brings `rs1` to the few gates a bit that do everything else. Paths are long.
 module rv_bitmanip (
   input  logic        clk,
   input  logic        rst,
@@ -34,80 +34,86 @@ module rv_bitmanip (
   assign rev8     = funct12[10] && funct12[7];
   assign rotate   = funct12[10:9] == 2'b11 && !unary;
 
-  // Merges pairs of {all zero, count}, so the count is not used where its group is all zero.
-  function automatic logic [5:0] trailing_zeros(input logic [31:0] word);
-    logic [31:0]  zero;
-    logic [159:0] count;
-    zero  = ~word;
-    count = '0;
-    for (int level = 0; level < 5; level++) begin
-      for (int i = 0; i < 16 >> level; i++) begin
-        count[5*i+:5] = zero[2*i] ? count[10*i+5+:5] | 5'(1 << level) : count[10*i+:5];
-        zero[i]       = zero[2*i] && zero[2*i+1];
+  // The number of ones, by chains of full adders: those of one weight, then of their carries.
+  function automatic logic [5:0] count_ones(input logic [31:0] word);
+    logic [31:0] bits;
+    logic        sum, odd;
+    bits = word;
+    for (int k = 0; k < 5; k++) begin
+      sum = 1'b0;
+      for (int i = 0; i < 16 >> k; i++) begin
+        odd     = bits[2*i] ^ bits[2*i+1];
+        bits[i] = odd ? sum : bits[2*i];
+        sum     = sum ^ odd;
       end
+      count_ones[k] = sum;
     end
-    return zero[0] ? 6'd32 : {1'b0, count[4:0]};
+    count_ones[5] = bits[0];
   endfunction
 
-  function automatic logic [31:0] reversed(input logic [31:0] word);
-    logic [31:0] mirror;
-    for (int i = 0; i < 32; i++) mirror[i] = word[31-i];
-    return mirror;
-  endfunction
-
-  logic [31:0] to_rotate, to_sum, to_scan, left, right;
-  logic [4:0]  places;
-
-  assign {to_rotate, to_sum, to_scan, left} = {4{rs1}};
-  assign right  = rs2;
-  assign places = rs2[4:0];
-
-  logic [31:0] by1, by2, by4, by16, rotated, simple;
-  logic [5:0]  ones, count;
+  logic [31:0] by16, by8, by4, by2, rotated, wins, holds, simple;
+  logic [7:0]  octet;
+  logic [5:0]  zeros;
   logic [4:0]  amount;
-  logic        less, take_rs1;
+  logic [3:0]  used;
+  logic [1:0]  first_byte;
+  logic        less, take_rs1, trailing;
+  for (genvar k = 0; k < 4; k++) assign used[k] = rs1[8*k+:8] != 8'd0;
+  assign trailing = funct12[0];
+  assign first_byte = trailing ? {used[1:0] == 2'd0, !used[0] && (used[1] || !used[2])} :
+      {used[3:2] != 2'd0, used[3] || !used[2] && used[1]};
 
   // A left rotation is a right rotation by the negated amount. To reverse the bytes, the stage of
   // 16 moves only the odd ones, and the stage of 8 all of them.
-  assign amount = rev8 ? 5'd8 : immediate ? funct12[4:0] : funct3[2] ? places : -places;
-  assign by1    = amount[0] ? {to_rotate[0], to_rotate[31:1]} : to_rotate;
-  assign by2    = amount[1] ? {by1[1:0], by1[31:2]} : by1;
-  assign by4    = amount[2] ? {by2[3:0], by2[31:4]} : by2;
-  for (genvar k = 0; k < 4; k++) begin : swap
-    assign by16[8*k+:8] = amount[4] || rev8 && k % 2 == 1 ? by4[8*(k^2)+:8] : by4[8*k+:8];
-  end
-  assign rotated = amount[3] ? {by16[7:0], by16[31:8]} : by16;
+  assign amount = counting ? {first_byte, 3'd0} : !rotate ? 5'd0 : rev8 ? 5'd8 : immediate ?
+      funct12[4:0] : funct3[2] ? rs2[4:0] : -rs2[4:0];
+  for (genvar k = 0; k < 4; k++)
+    assign by16[8*k+:8] = amount[4] || rev8 && k % 2 == 1 ? rs1[8*(k^2)+:8] : rs1[8*k+:8];
+  assign by8 = amount[3] ? {by16[7:0], by16[31:8]} : by16;
+  assign by4 = amount[2] ? {by8[3:0], by8[31:4]} : by8;
+  assign by2 = amount[1] ? {by4[1:0], by4[31:2]} : by4;
+  assign rotated = {by2[0], by2[31:1]};
 
+  for (genvar i = 0; i < 8; i++) assign octet[i] = trailing ? by8[i] : by8[7-i];
+  assign zeros[5] = used == 4'd0;
+  assign zeros[4:0] = {5{!zeros[5]}} & {
+    first_byte ^ {2{!trailing}},
+    octet[3:0] == 4'd0,
+    octet[1:0] == 2'd0 && (|octet[3:2] || octet[5:4] == 2'd0),
+    !octet[0] && (octet[1] || !octet[2] && (octet[3] || !octet[4] && (octet[5] || !octet[6])))
+  };
+
+  // Ling's form takes two bits a step. Either answer will do for equal numbers.
+  assign wins = rs1 & ~rs2;
+  assign holds = rs1 | ~rs2;
   always @* begin
-    ones = '0;
-    less = 1'b0;
-    for (int i = 0; i < 32; i++) ones = ones + 6'(to_sum[i]);
-    for (int i = 0; i < 31; i++) less = !left[i] && right[i] || (!left[i] || right[i]) && less;
-    if (left[31] != right[31]) less = right[31] == funct3[0];
+    logic more;
+    more = rs1[0];
+    for (int i = 1; i < 31; i += 2) more = &holds[i+:2] && (wins[i] || i > 1 && wins[i-1] || more);
+    less = rs1[31] != rs2[31] ? rs2[31] == funct3[0] : !(more || wins[30]);
   end
-
   assign take_rs1 = less != funct3[1];
-  assign count    = funct12[1] ? ones
-      : funct12[0] ? trailing_zeros(to_scan) : trailing_zeros(reversed(to_scan));
 
-  // Everything else is a function of two bits, with a truth table for each byte.
+  // The rotator's last stage can also give ones. Then a truth table for each byte brings in rs2.
   for (genvar k = 0; k < 4; k++) begin : lanes
-    logic [3:0] truth;
-    logic       keep, fill;
-
-    assign keep = extreme && take_rs1 || k < 2 && zext || sext && (k == 0 || k == 1 && funct12[0]);
-    assign fill = orc && left[8*k+:8] != '0
-        || sext && !keep && (funct12[0] ? left[15] : left[7]);
-    assign truth = {4{fill}} | {{2{keep}}, 2'b00} | {2{extreme && !take_rs1, 1'b0}}
-        | {4{bitwise}} & {!funct3[0], funct3[1], 1'b0, !funct3[0]};
-    for (genvar i = 8 * k; i < 8 * k + 8; i++) begin : bits
-      assign simple[i] = truth[{left[i], right[i]}];
-    end
+    logic [7:0] a, b;
+    logic       keep, fill, ones, if_one, if_zero;
+    assign keep = rotate || extreme && take_rs1 || k < 2 && zext ||
+        sext && (k == 0 || k == 1 && funct12[0]);
+    assign fill = orc && used[k] || sext && !keep && (funct12[0] ? rs1[15] : rs1[7]);
+    assign ones = !keep && !bitwise;
+    assign if_one = keep || fill || extreme || bitwise && !funct3[0];
+    assign if_zero = keep || fill || bitwise && funct3[1];
+    assign a = (rotated[8*k+:8] | {8{ones || !amount[0]}}) &
+        (by2[8*k+:8] | {8{ones || amount[0]}});
+    assign b = rs2[8*k+:8];
+    assign simple[8*k+:8] = (a | ~b & {8{bitwise && !funct3[0]}}) &
+        (~a | (b | {8{if_zero}}) & (~b | {8{if_one}}));
   end
 
   always_ff @(posedge clk) begin
     out_valid <= !rst && in_valid;
     illegal   <= !legal;
-    result    <= simple | {32{rotate}} & rotated | 32'({6{counting}} & count);
+    result    <= simple | 32'({6{counting}} & (funct12[1] ? count_ones(rs1) : zeros));
   end
 endmodule

@@ -1,5 +1,5 @@
-// Each unit sees zeros unless a valid instruction needs it, and the result is clocked only then.
-// That costs five rows of AND gates and a clock gate.
+// Each unit sees zeros unless a valid instruction needs it, the comparator's lower bits unless its
+// top ones tie, and the result is clocked only when valid. That costs several rows of AND gates.
 module rv_bitmanip (
   input  logic        clk,
   input  logic        rst,
@@ -34,111 +34,105 @@ module rv_bitmanip (
   assign rev8     = funct12[10] && funct12[7];
   assign rotate   = funct12[10:9] == 2'b11 && !unary;
 
-  // Merges pairs of {all zero, count}, so the count is not used where its group is all zero.
-  function automatic logic [5:0] trailing_zeros(input logic [31:0] word);
-    logic [31:0]  zero;
-    logic [159:0] count;
-    zero  = ~word;
-    count = '0;
-    for (int level = 0; level < 5; level++) begin
-      for (int i = 0; i < 16 >> level; i++) begin
-        count[5*i+:5] = zero[2*i] ? count[10*i+5+:5] | 5'(1 << level) : count[10*i+:5];
-        zero[i]       = zero[2*i] && zero[2*i+1];
+  // The number of ones, by a balanced tree of ripple adders.
+  function automatic logic [5:0] count_ones(input logic [31:0] word);
+    logic [74:0] sums;
+    logic [4:0]  p, q;
+    logic        carry;
+    sums  = '0;
+    for (int i = 0; i < 8; i++) sums[5*i+:2] =
+        {word[2*i] && word[2*i+1] || (word[2*i] ^ word[2*i+1]) && word[16+i], word[2*i] ^
+        word[2*i+1] ^ word[16+i]};
+    for (int i = 0; i < 7; i++) begin
+      {q, p} = sums[10*i+:10];
+      carry  = word[24+i];
+      for (int k = 0; k < 5; k++) begin
+        sums[40+5*i+k] = p[k] ^ q[k] ^ carry;
+        carry          = p[k] && q[k] || (p[k] ^ q[k]) && carry;
       end
     end
-    return zero[0] ? 6'd32 : {1'b0, count[4:0]};
+    count_ones = 6'(sums[74:70]) + 6'(word[31]);
   endfunction
 
-  function automatic logic [31:0] reversed(input logic [31:0] word);
-    logic [31:0] mirror;
-    for (int i = 0; i < 32; i++) mirror[i] = word[31-i];
-    return mirror;
-  endfunction
-
-  logic [31:0] to_rotate, to_sum, to_scan, left, right;
-  logic [4:0]  places;
-
-  assign to_rotate = rs1 & {32{in_valid && rotate}};
-  assign places    = rs2[4:0] & {5{in_valid && rotate}};
-  assign to_sum    = rs1 & {32{in_valid && counting && funct12[1]}};
-  assign to_scan   = rs1 & {32{in_valid && counting && !funct12[1]}};
-  assign left      = rs1 & {32{in_valid && !rotate && !counting}};
-  assign right     = rs2 & {32{in_valid && (bitwise || extreme)}};
-
-  logic [31:0] by1, by2, by4, by16, rotated, simple;
-  logic [5:0]  ones, count;
-  logic [4:0]  amount;
-  logic        less, take_rs1;
+  logic [31:0] by16, by8, by4, by2, rotated, simple, x, y;
+  logic [7:0]  scanned, octet;
+  logic [5:0]  zeros, ones;
+  logic [4:0]  amount, places;
+  logic [3:0]  used, first;
+  logic        rotating, scanning, trailing, comparing, close, less, take_rs1, take_rs2, logical;
+  assign rotating = in_valid && rotate;
+  assign scanning = in_valid && counting && !funct12[1];
+  assign comparing = in_valid && extreme;
+  assign logical = in_valid && bitwise;
 
   // A left rotation is a right rotation by the negated amount. To reverse the bytes, the stage of
   // 16 moves only the odd ones, and the stage of 8 all of them.
-  assign amount = rev8 ? 5'd8 : immediate ? funct12[4:0] : funct3[2] ? places : -places;
-  assign by1    = amount[0] ? {to_rotate[0], to_rotate[31:1]} : to_rotate;
-  assign by2    = amount[1] ? {by1[1:0], by1[31:2]} : by1;
-  assign by4    = amount[2] ? {by2[3:0], by2[31:4]} : by2;
+  assign places = rs2[4:0] & {5{rotating && !immediate}};
+  assign amount = rotating && immediate ? (rev8 ? 5'd8 : funct12[4:0]) : funct3[2] ? places :
+      -places;
   for (genvar k = 0; k < 4; k++) begin : swap
-    assign by16[8*k+:8] = amount[4] || rev8 && k % 2 == 1 ? by4[8*(k^2)+:8] : by4[8*k+:8];
+    logic moved;
+    assign moved = amount[4] || rev8 && k % 2 == 1;
+    assign by16[8*k+:8] = rs1[8*(k^2)+:8] & {8{rotating && moved}} |
+        rs1[8*k+:8] & {8{rotating && !moved}};
   end
-  assign rotated = amount[3] ? {by16[7:0], by16[31:8]} : by16;
+  assign by8 = amount[3] ? {by16[7:0], by16[31:8]} : by16;
+  assign by4 = amount[2] ? {by8[3:0], by8[31:4]} : by8;
+  assign by2 = amount[1] ? {by4[1:0], by4[31:2]} : by4;
+  assign rotated = amount[0] ? {by2[0], by2[31:1]} : by2;
 
+  // Zeros are counted only in the first byte that is not empty.
+  assign trailing = funct12[0];
+  for (genvar k = 0; k < 4; k++) begin : bytes
+    assign used[k] = rs1[8*k+:8] != 8'd0;
+    assign first[k] = scanning && used[k] &&
+        (used & (trailing ? ~(4'hf << k) : 4'he << k)) == 4'd0;
+  end
   always @* begin
-    ones = '0;
-    less = 1'b0;
-    for (int i = 0; i < 32; i++) ones = ones + 6'(to_sum[i]);
-    for (int i = 0; i < 31; i++) less = !left[i] && right[i] || (!left[i] || right[i]) && less;
-    if (left[31] != right[31]) less = right[31] == funct3[0];
+    scanned = 8'd0;
+    for (int k = 0; k < 4; k++) scanned |= rs1[8*k+:8] & {8{first[k]}};
+    for (int i = 0; i < 8; i++) octet[i] = trailing ? scanned[i] : scanned[7-i];
   end
+  assign zeros[5] = scanning && used == 4'd0;
+  assign zeros[4:0] = {5{first != 4'd0}} & {
+    {first[3] || first[2], first[3] || first[1]} ^ {2{!trailing}},
+    octet[3:0] == 4'd0,
+    octet[1:0] == 2'd0 && (|octet[3:2] || octet[5:4] == 2'd0),
+    !octet[0] && (octet[1] || !octet[2] && (octet[3] || !octet[4] && (octet[5] || !octet[6])))
+  };
+  assign ones = count_ones(rs1 & {32{in_valid && counting && funct12[1]}});
 
-  assign take_rs1 = less != funct3[1];
-  assign count    = funct12[1] ? ones
-      : funct12[0] ? trailing_zeros(to_scan) : trailing_zeros(reversed(to_scan));
+  // Either answer will do for equal numbers.
+  assign {x[31:28], y[31:28]} = comparing ? {rs1[31:28], rs2[31:28]} : 8'd0;
+  assign close = comparing && x[31:28] == y[31:28];
+  assign {x[27:0], y[27:0]} = close ? {rs1[27:0], rs2[27:0]} : 56'd0;
+  always @* begin
+    less = y[0];
+    for (int i = 1; i < 31; i++) less = !x[i] && y[i] || (!x[i] || y[i]) && less;
+    if (x[31] != y[31]) less = y[31] == funct3[0];
+  end
+  assign take_rs1 = comparing && less != funct3[1];
+  assign take_rs2 = comparing && less == funct3[1];
 
-  // Everything else is a function of two bits, with a truth table for each byte.
+  // Everything else is a function of two bits, each let through only if it is needed.
   for (genvar k = 0; k < 4; k++) begin : lanes
-    logic [3:0] truth;
+    logic [7:0] a, b;
     logic       keep, fill;
-
-    assign keep = extreme && take_rs1 || k < 2 && zext || sext && (k == 0 || k == 1 && funct12[0]);
-    assign fill = orc && left[8*k+:8] != '0
-        || sext && !keep && (funct12[0] ? left[15] : left[7]);
-    assign truth = {4{fill}} | {{2{keep}}, 2'b00} | {2{extreme && !take_rs1, 1'b0}}
-        | {4{bitwise}} & {!funct3[0], funct3[1], 1'b0, !funct3[0]};
-    for (genvar i = 8 * k; i < 8 * k + 8; i++) begin : bits
-      assign simple[i] = truth[{left[i], right[i]}];
-    end
+    assign keep = k < 2 && zext || sext && (k == 0 || k == 1 && funct12[0]);
+    assign fill = in_valid && (orc && used[k] || sext && !keep && (funct12[0] ? rs1[15] : rs1[7]));
+    assign a = rs1[8*k+:8] & {8{logical || take_rs1 || in_valid && keep}};
+    assign b = rs2[8*k+:8] & {8{logical || take_rs2}};
+    assign simple[8*k+:8] = a & b & {8{!funct3[0]}} | a & ~b & {8{!logical || funct3[1]}} |
+        b & {8{!logical}} | ~a & ~b & {8{fill || logical && !funct3[0]}};
   end
 
-  gated_word #(33) result_register (
-    .clk,
-    .en(in_valid),
-    .d ({!legal, simple | rotated | 32'({6{counting}} & count)}),
-    .q ({illegal, result})
-  );
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic result_clk;
+  assign result_clk = clk || !in_valid;
+
   always_ff @(posedge clk) out_valid <= !rst && in_valid;
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  always_ff @(posedge result_clk) begin
+    illegal <= !legal;
+    result  <= simple | rotated | 32'(zeros | ones);
+  end
 endmodule
