@@ -12,7 +12,7 @@ import pytest
 from pytest_hwgen import InputError, grade, judge, load
 from pytest_hwgen.cli import main
 from pytest_hwgen.suites import generated
-from pytest_hwgen.suites.generated import FAMILIES
+from pytest_hwgen.suites.generated import FAMILIES, rtl
 
 ONE_OF_EACH = f"generated:3:{3 * len(FAMILIES)}"
 
@@ -116,6 +116,19 @@ def test_the_baseline_and_the_golden_model_agree(name):
     problem = load(ONE_OF_EACH)[name]
     [verdict] = judge.verdicts(problem, [judge.own_design(problem, "baseline")], judge.BENCH_ONLY)
     assert verdict.passed, verdict.message
+
+
+@pytest.mark.slow
+def test_a_thousand_baselines_compile(tmp_path):
+    baselines = (problem.designs["baseline"] for problem in load("generated:6:1000").values())
+    renamed = (re.sub(r"\w+ \(", f"m{n} (", source, count=1) for n, source in enumerate(baselines))
+    (tmp_path / "all.sv").write_text("".join(renamed))
+    subprocess.run(["iverilog", "-g2012", "-tnull", tmp_path / "all.sv"], check=True)
+
+
+def test_a_long_comment_stays_a_comment():
+    lines = rtl.laid_out("// " + "word " * 40).splitlines()
+    assert [line.split()[0] for line in lines] == ["//"] * 3
 
 
 def test_listing_needs_no_synthesis(capsys):

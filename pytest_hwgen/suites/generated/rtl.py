@@ -21,8 +21,9 @@ def laid_out(lines: Lines) -> str:
     for line in _flat(lines):
         depth -= bool(_CLOSES.match(line))
         margin = "  " * depth
+        further = margin + ("// " if line.startswith("//") else "    ")
         result.append(
-            textwrap.fill(line, 100, initial_indent=margin, subsequent_indent=f"{margin}    ")
+            textwrap.fill(line, 100, initial_indent=margin, subsequent_indent=further)
             if len(margin + line) > 100
             else (margin + line).rstrip()
         )
