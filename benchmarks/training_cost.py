@@ -92,8 +92,8 @@ def soak(calls="5000"):
     os.environ["TMPDIR"] = tempfile.tempdir = tempfile.mkdtemp(dir=os.environ["HWGEN_CACHE"])
     suite = f"generated:1:{calls}"
     for number, (name, problem) in enumerate(pytest_hwgen.load(suite).items(), 1):
-        # One answer in 25 is right, and so is searched and measured too.
-        right = number % 25 == 1
+        # One answer in 100 is right, and so is searched and measured too.
+        right = number % 100 == 1
         header = problem.interface(problem.task()).header
         reply = problem.designs["baseline"] if right else f"{header} endmodule"
         [result] = grade(name, [reply], suite=suite, efficiency=right)
