@@ -34,6 +34,14 @@ def test_the_tutorial_works_as_written(pytester):
 
 
 @pytest.mark.slow
+def test_the_first_run_works_as_written(pytester):
+    for program, *words in map(shlex.split, "".join(blocks("tutorial.md", "console")).splitlines()):
+        result = pytester.run(HWGEN.with_name(program), *words)
+        assert result.ret == 0, words
+    result.stdout.fnmatch_lines(["reference against demo", "optimize-area.eff@1 *"])
+
+
+@pytest.mark.slow
 def test_the_clocked_example_is_certified(tmp_path):
     (tmp_path / "test_counter.py").write_text(blocks("problems.md", "python")[1])
     (tmp_path / "baseline.sv").write_text("""\
@@ -71,7 +79,7 @@ def test_every_option_is_in_the_manual():
 def test_every_link_leads_to_a_file():
     broken = [
         f"{page.name}: {target}"
-        for page in [*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")]
+        for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]
         for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
         if not (page.parent / target).exists()
     ]

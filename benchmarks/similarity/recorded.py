@@ -1,4 +1,4 @@
-"""The recorded answers that this folder's scripts read. docs/creativity.md describes the files."""
+"""The recorded answers that these scripts read. docs/similarity-model.md describes the files."""
 
 import argparse
 import csv
