@@ -50,7 +50,7 @@ async def adds(dut):
 
 
 def row(*, widths=(8,), shown=None, wanted=None, **files):
-    """`files` replace the harness's `compose`, `env`, `runner` or `test`, or add a `lint`."""
+    """`files` replace the harness's `compose`, `env`, `runner` or `test`, or add a lint."""
     files = {"compose": COMPOSE, "env": ENV, "runner": RUNNER, "test": TEST} | files
     paths = {
         "compose": "docker-compose.yml",
@@ -58,6 +58,7 @@ def row(*, widths=(8,), shown=None, wanted=None, **files):
         "runner": "src/test_runner.py",
         "test": "src/test_adder.py",
         "lint": "src/lint.py",
+        "waiver": "src/lint.vlt",
     }
     harness = {paths[name]: text.replace("WIDTHS", repr(widths)) for name, text in files.items()}
     return {

@@ -125,6 +125,8 @@ def _design(
         return words[max(0, bisect.bisect_right(offsets, location.offset) - 1)]
 
     for fault in slang.errors(compilation.getAllDiagnostics()):
+        if interface and interface.files and fault.code == Diags.BadSystemSubroutineArg:
+            continue  # CVDP's own designs take $clog2 of a real, as Icarus allows
         raise _rejection(fault, slang.line_of(word_at(fault.location).token))
     instance = compilation.getRoot().topInstances[0]
     line = slang.line_of(units[-1].name_token)

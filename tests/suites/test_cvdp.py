@@ -21,12 +21,14 @@ endmodule
 """
 CORE = ADDER.replace("adder", "core")
 TWO_FILES = ENV.replace("adder.sv", "adder.sv /code/rtl/core.sv")
+WITH_MACRO = RUNNER.replace("always=True", "defines={'FAST': 1}")
 WITH_LINT = f"{COMPOSE}  lint:\n    env_file: src/.env\n    command: pytest /src/lint.py\n"
 LINT = """import subprocess
 def test_lint():
-    command = "verilator --lint-only -Wall $VERILOG_SOURCES > lint.log 2>&1"
+    command = "verilator --lint-only -Wall /src/lint.vlt $VERILOG_SOURCES > lint.log 2>&1"
     assert subprocess.run(command, shell=True).returncode == 0, "Lint failed."
 """
+PIP = "import os\ndef test_lint():\n    os.system('pip --version')\n"
 
 
 @pytest.fixture
@@ -101,6 +103,12 @@ def test_code_that_icarus_refuses_runs_as_its_netlist(problem):
 
 
 @pytest.mark.slow
+def test_an_answer_may_use_the_runners_macros_and_the_logarithm_of_a_real(problem):
+    answer = with_body("logic [$clog2(0.5 * 64):`FAST] count;")
+    assert statuses(problem(runner=WITH_MACRO), answer) == ["pass"]
+
+
+@pytest.mark.slow
 def test_a_harness_for_an_older_cocotb_and_a_finer_timescale_runs(problem):
     old = TEST.replace("10, unit=", "5, units=").replace(
         "    size =",
@@ -150,12 +158,22 @@ def test_stimulus_follows_our_seed_and_never_the_clock(problem):
         ({"compose": COMPOSE.replace("OSS_SIM", "VERIF_EDA")}, "commercial"),
         ({"compose": COMPOSE.replace("pytest", "make")}, "other than pytest"),
         ({"compose": "services: ["}, "can't be read"),
-        ({"compose": WITH_LINT, "lint": LINT.replace("verilator", "pip")}, "runs pip"),
-        ({"compose": WITH_LINT, "lint": LINT.replace("2>&1", "; pip")}, "runs sh"),
+        ({"compose": WITH_LINT, "lint": PIP}, "runs pip"),
+        ({"compose": WITH_LINT, "lint": PIP.replace("pip", "verilator; pip")}, "runs sh"),
         ({"wanted": {"rtl/adder.sv": ADDER.replace("+", "-")}}, "its solution fails"),
         (
             {"env": TWO_FILES, "shown": {"rtl/core.sv": "module c; wire w = $random; endmodule"}},
             "$random",
+        ),
+        ({"shown": {"rtl/adder.sv": with_body('initial $readmemh("f", y);')}}, "asks to change"),
+        (
+            {
+                "shown": {"rtl/adder.sv": with_body("`ifdef FAST\n`endif")},
+                "runner": WITH_MACRO,
+                "compose": WITH_LINT,
+                "lint": "def test_style(): pass",
+            },
+            "by the macro FAST",
         ),
     ],
 )
@@ -189,7 +207,9 @@ def test_a_harness_cannot_use_the_network_or_a_program_even_without_a_sandbox():
 @pytest.mark.skipif(not shutil.which("verilator"), reason="needs Verilator")
 def test_a_lint_runs_on_the_checked_design(problem):
     unused = with_body("/* verilator lint_off UNUSEDSIGNAL */ wire spare = a[0];")
-    clean, warned = grade(problem(compose=WITH_LINT, lint=LINT), [WRAPPER + CORE, unused])
+    waived = WRAPPER + CORE.replace("a + b", "32'(a + b)")
+    waiver = '`verilator_config\nlint_off -rule WIDTHTRUNC -file "*/code/rtl/adder.sv"\n'
+    clean, warned = grade(problem(compose=WITH_LINT, lint=LINT, waiver=waiver), [waived, unused])
     assert (clean.status, warned.status) == ("pass", "mismatch")
     assert "UNUSEDSIGNAL" in warned.message
 

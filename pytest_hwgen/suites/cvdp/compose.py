@@ -47,7 +47,8 @@ class _Document:
 
 def local(text: str) -> str:
     """With the container's /code, /src and /rundir moved into the working folder."""
-    return _MOUNT.sub("./", text)
+    # A lint's waiver names "*/code/rtl/a.sv", and Verilator sees "code/rtl/a.sv".
+    return _MOUNT.sub("./", text).replace('"*/code/', '"*code/')
 
 
 def mounted(harness: Mapping[str, str], project: Mapping[str, str]) -> dict[str, str]:

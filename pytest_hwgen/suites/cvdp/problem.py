@@ -243,8 +243,16 @@ class CvdpProblem(BaseProblem):
             return f"its harness {error}"
 
     def _calibrate(self) -> str:
-        if refusal := self._refusal_of_given():
+        if refusal := _refusal(self.interface(Task.GENERATE).given):
             return f"a file that comes with it is refused: {refusal}"
+        # Any other fault in these may be the one that the model is to fix.
+        drafts = [self._row.input.context.get(name, "") for name in self._row.output.context]
+        if "reaches outside" in (refusal := _refusal("\n".join(drafts))):
+            return f"the design that it asks to change is refused: {refusal}"
+        steps = self._usable_steps()
+        for name in (name for each in steps.simulations for name in each.defines if steps.checks):
+            if re.search(rf"`ifn?def\s+{re.escape(name)}\b", "\n".join(drafts)):
+                return f"its harness simulates one design and checks another, by the macro {name}."
         objection = self._objection_to_empty("z")
         # A test that only logs each output as a number stumbles on Z, and on nothing else.
         if not objection or (
@@ -268,18 +276,17 @@ class CvdpProblem(BaseProblem):
             return next(filter(None, (bench.objection(design) for bench in benches)), "")
         return self._judge(design, None).message
 
-    def _refusal_of_given(self) -> str:
-        """The files that no answer can change must keep our rules too."""
-        given = self.interface(Task.GENERATE).given
-        names = _MODULE.findall(hdl_text.without_comments(given))
-        if not names:
-            return ""
-        instances = "".join(f"{name} u{number}(); " for number, name in enumerate(names))
-        found = verilog.check_reply(
-            f"{given}\nmodule hwgen_given; {instances}endmodule", Interface("hwgen_given", (), "")
-        )
-        if isinstance(found, Design) or "unknown" in found.message:  # such as the answer's modules
-            return ""
-        if found.status is Status.ERROR:
-            raise HarnessError(found.message)
-        return found.message
+
+def _refusal(source: str) -> str:
+    """What the front end says against any of these modules."""
+    names = _MODULE.findall(hdl_text.without_comments(source))
+    if not names:
+        return ""
+    instances = "".join(f"{name} u{number}(); " for number, name in enumerate(names))
+    interface = Interface("hwgen_all", (), "", files=("all.sv",))
+    found = verilog.check_reply(f"{source}\nmodule hwgen_all; {instances}endmodule", interface)
+    if isinstance(found, Design) or "unknown" in found.message:  # such as the answer's modules
+        return ""
+    if found.status is Status.ERROR:
+        raise HarnessError(found.message)
+    return found.message
