@@ -1,5 +1,5 @@
-// Keeps only the bits of the product that can reach the result, with a sticky bit below and an
-// overflow flag above. One ripple adder adds or subtracts, slowly.
+// The product stays in place and the addend is aligned to it in a 17-bit window. The sum is
+// normalised in two's complement, so only the five bits kept are negated. The adders ripple.
 module fp8_fused_multiply_add (
   input  logic       clk,
   input  logic       rst,
@@ -10,23 +10,14 @@ module fp8_fused_multiply_add (
   output logic       out_valid,
   output logic [7:0] result
 );
-  logic        nan, product_sign, opposed, negative, huge, up, cancelled;
-  logic [3:0]  shift;
-  logic [6:0]  rounded;
-  logic [7:0]  result_d, raw;
-  logic [19:0] normal;
-  logic [20:0] product, addend;
-  logic [21:0] magnitude;
-  logic [22:0] total;
-  logic [37:0] wide;
-
+  localparam int N = 14;
   // A ripple adder.
-  function automatic logic [22:0] add(input logic [22:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 23; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
@@ -39,39 +30,55 @@ module fp8_fused_multiply_add (
     digits = {|number[6:3], number[2:0]};
   endfunction
 
-  assign nan          = &a[6:0] || &b[6:0] || &c[6:0];
-  assign product_sign = a[7] ^ b[7];
-  assign raw          = digits(a) * digits(b);
-  assign wide         = 38'(raw) << (5'(scale(a)) + 5'(scale(b)));
-  assign opposed      = product_sign ^ c[7];
+  logic [16:0] aligned, total;
+  logic [7:0]  x, y, z, raw, rounded;
+  logic [5:0]  gap;
+  logic [4:0]  scales, right, exponent, kept;
+  logic [3:0]  y_digits;
+  logic        nan, opposed, follows, negative, sticky, up, cancelled;
+  assign {x, y, z} = {a, b, c};
+  assign nan = &x[6:0] || &y[6:0] || &z[6:0];
+  assign opposed = x[7] ^ y[7] ^ z[7];
+  assign y_digits = digits(y);
 
-  // In units of 2^-11. The product's lowest bit stands for all that lie below.
-  assign product = {wide[29:10], |wide[9:0]};
-  assign addend  = 21'({digits(c), 1'b0}) << scale(c);
-  assign total   = add(23'(product), 23'(addend) ^ {23{opposed}}, 1'b0);
-
-  // Without a carry in, a difference comes out one too low, so a negative one needs only inverting.
-  assign negative  = total[22];
-  assign magnitude = 22'(add(total ^ {23{negative}}, 23'd0, opposed && !negative));
-  assign huge      = |wide[37:30];
+  // A product below a quarter of the addend's last place need not move any further down.
+  assign scales = 5'(add(14'(scale(x)), 14'(scale(y)), 1'b0));
+  assign gap = 6'(add(14'(scales), ~14'(scale(z)), 1'b1));
+  assign follows = !gap[5] && digits(x) != 4'd0 && y_digits != 4'd0;
+  assign right = follows ? gap[4:0] : 5'd0;
 
   always @* begin
-    normal = magnitude[19:0];
-    for (int k = 3; k >= 0; k--) begin
-      shift[k] = (normal >> (20 - (1 << k))) == 20'd0 && (k > 0 || !(&shift[3:1]));
-      if (shift[k]) normal = normal << (1 << k);
-    end
-    up      = normal[15] && (normal[16] || |normal[14:0]);
-    rounded = {normal[19] ? ~shift : 4'd0, normal[18:16]};
-    if (nan || huge || |magnitude[21:20] || &rounded[6:1]) rounded = {6'h3f, nan};
-    else rounded = rounded + 7'(up);
+    raw = 8'(digits(x) & {4{y_digits[0]}});
+    for (int i = 1; i < 4; i++) raw[i+:5] =
+        5'(add(14'(raw[i+:4]), 14'(digits(x) & {4{y_digits[i]}}), 1'b0));
+
+    // Bit 0 stands for all that lies below.
+    aligned = {digits(z), 13'd0};
+    for (int k = 0; k < 4; k++)
+      if (right[k]) aligned = aligned >> (1 << k) |
+          17'((aligned & ~(17'h1ffff << (1 << k))) != 17'd0);
+    if (right[4]) aligned = 17'(digits(z) != 4'd0);
+
+    total    = {add(aligned[16:3], 14'(raw) ^ {14{opposed}}, opposed), aligned[2:0]};
+    negative = opposed && total[16] && !aligned[16];
+
+    // Normalises as far as the exponent allows.
+    exponent = follows ? scales : 5'(scale(z));
+    for (int k = 3; k >= 0; k--)
+      if ((total ^ {17{negative}}) >> (17 - (1 << k)) == 17'd0 && exponent > 5'(1 << k)) begin
+        total    = total << (1 << k);
+        exponent = 5'(add(14'(exponent), 14'h3fff << k, 1'b0));
+      end
   end
 
-  assign cancelled = opposed && !huge && magnitude == 22'd0;
-  assign result_d  = {!nan && !cancelled && (product_sign ^ (negative && !huge)), rounded};
+  // Inverting leaves a negative sum's magnitude a last place short, which rounding makes good.
+  assign kept = total[16:12] ^ {5{negative}};
+  assign sticky = total[11:0] != 12'd0;
+  assign up = kept[0] ? negative || sticky || kept[1] : negative && !sticky && kept[1];
+  assign rounded = {kept[4] ? exponent : 5'd0, kept[3:1]};
+  assign cancelled = opposed && !negative && kept == 5'd0 && !sticky;
 
-  always_ff @(posedge clk) begin
-    out_valid <= in_valid && !rst;
-    result    <= result_d;
-  end
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge clk) result <= {!nan && !cancelled && z[7] != negative, nan || rounded[7] ||
+      &rounded[6:1] ? {6'h3f, nan} : 7'(add(14'(rounded), 14'd0, up))};
 endmodule

@@ -1,5 +1,5 @@
-// Six register stages: two to multiply, then align in a narrow window, subtract both ways, pick the
-// positive one, and normalise. Rounding follows the last. The stages take many flops.
+// Seven stages on a 17-bit window: multiply and compare exponents, align the addend, add in two
+// steps, find the leading digit, select, and round on the way out. The stages take many flops.
 module fp8_fused_multiply_add (
   input  logic       clk,
   input  logic       rst,
@@ -10,35 +10,25 @@ module fp8_fused_multiply_add (
   output logic       out_valid,
   output logic [7:0] result
 );
-  logic        nan, product_sign, huge3_q, opposed3_q, huge4_q, cancelled, nan5_q, sign5_q;
-  logic        huge5_q, guard, sticky, nan6_q, sign6_q, huge6_q, guard6_q, sticky6_q;
-  logic [2:0]  flags1_q, flags2_q, flags3_q, flags4_q;
-  logic [4:0]  scale1_q, scale2_q;
-  logic [5:0]  valid_q, low1_q, high1_q;
-  logic [6:0]  kept, kept6_q;
-  logic [7:0]  c1_q, raw2_q;
-  logic [14:0] leads;
-  logic [19:0] total5_q;
-  logic [20:0] addend2_q, product3_q;
-  logic [21:0] backward4_q, magnitude;
-  logic [22:0] addend3_q, forward4_q;
-  logic [37:0] wide;
-
-  // A Kogge-Stone adder.
-  function automatic logic [22:0] add(input logic [22:0] p, q, input logic carry_in);
-    logic [22:0] carries, passes;
-    carries = {p[21:0] & q[21:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 23; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
-    end
-    add = p ^ q ^ carries;
+  localparam int C = 8, W = 14;
+  // {sums, carries} of three numbers.
+  function automatic [2*C-1:0] compress(input [C-1:0] p, input [C-1:0] q, input [C-1:0] r);
+    logic [C-1:0] carries;
+    carries  = p & q | (p | q) & r;
+    compress = {p ^ q ^ r, carries[C-2:0], 1'b0};
   endfunction
 
-  assign out_valid = valid_q[5];
-
-  always_ff @(posedge clk) valid_q <= rst ? 6'd0 : {valid_q[4:0], in_valid};
+  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
+  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    for (int span = 1; span < W; span *= 2)
+      if (span >= first && span <= last) begin
+        makes  = makes | passes & makes << span;
+        passes = passes & ~(~passes << span);
+      end
+    levels = {passes, makes};
+  endfunction
 
   // The exponent, with that of a subnormal taken as 1.
   function automatic logic [3:0] scale(input logic [7:0] number);
@@ -49,76 +39,120 @@ module fp8_fused_multiply_add (
     digits = {|number[6:3], number[2:0]};
   endfunction
 
-  assign nan          = &a[6:0] || &b[6:0] || &c[6:0];
-  assign product_sign = a[7] ^ b[7];
+  logic [31:0] rows;
+  logic [27:0] tree;
+  logic [16:0] aligned, aligned3_q, total, total4_q, total5_q;
+  logic [15:0] first, pair1_q, leads, leads5_q, stops4_q, below, marks;
+  logic [13:0] product3_q;
+  logic [7:0]  raw2_q;
+  logic [6:0]  flips, kept6;
+  logic [5:0]  valid_q, nan_q, sign_q, gap;
+  logic [4:0]  scales1_q, top3_q, top4_q, top5_q, kept, kept6_q, exponent6_q;
+  logic [3:0]  y, z1_q, z_scale1_q, left, left5_q;
+  logic [4:0]  opposed_q;
+  logic        zero1_q, follows, negative4_q, negative5_q, negative6_q, sticky6_q, cancelled6_q;
+  logic [15:0] sticky5_q;
 
-  // {NaN, the product's sign, the addend's sign}
-  always_ff @(posedge clk) begin
-    flags1_q <= {nan, product_sign, c[7]};
-    low1_q   <= digits(a) * b[1:0];
-    high1_q  <= digits(a) * {|b[6:3], b[2]};
-    scale1_q <= 5'(scale(a)) + 5'(scale(b));
-    c1_q     <= c;
-  end
+  assign y = digits(b);
+  for (genvar i = 0; i < 4; i++) assign rows[8*i+:8] = 8'(digits(a) & {4{y[i]}}) << i;
+  assign first = compress(rows[0+:8], rows[8+:8], rows[16+:8]);
 
-  always_ff @(posedge clk) begin
-    flags2_q  <= flags1_q;
-    raw2_q    <= 8'(low1_q) + {high1_q, 2'd0};
-    scale2_q  <= scale1_q;
-    addend2_q <= 21'({digits(c1_q), 1'b0}) << scale(c1_q);
-  end
-
-  assign wide = 38'(raw2_q) << scale2_q;
-
-  // In units of 2^-11. The product's lowest bit stands for all that lie below.
-  always_ff @(posedge clk) begin
-    flags3_q   <= flags2_q;
-    huge3_q    <= |wide[37:30];
-    product3_q <= {wide[29:10], |wide[9:0]};
-    addend3_q  <= 23'(addend2_q) ^ {23{flags2_q[1] ^ flags2_q[0]}};
-    opposed3_q <= flags2_q[1] ^ flags2_q[0];
-  end
-
-  always_ff @(posedge clk) begin
-    flags4_q    <= flags3_q;
-    huge4_q     <= huge3_q;
-    forward4_q  <= add(23'(product3_q), addend3_q, opposed3_q);
-    backward4_q <= 22'(~add(23'(product3_q), addend3_q, 1'b0));
-  end
-
-  assign magnitude = forward4_q[22] ? backward4_q : forward4_q[21:0];
-  assign cancelled = flags4_q[1] != flags4_q[0] && forward4_q == 23'd0;
-
-  always_ff @(posedge clk) begin
-    nan5_q   <= flags4_q[2];
-    sign5_q  <= !flags4_q[2] && (huge4_q ? flags4_q[1]
-              : !cancelled && flags4_q[1] != forward4_q[22]);
-    huge5_q  <= flags4_q[2] || huge4_q || |magnitude[21:20];
-    total5_q <= magnitude[19:0];
-  end
-
-  for (genvar i = 0; i < 15; i++) begin : g_lead
-    assign leads[i] = (total5_q >> (6 + i)) == 20'd0 && (i == 0 || total5_q[5+i]);
-  end
+  // A product below a quarter of the addend's last place need not move any further down.
+  logic [15:0] gaps;
+  assign gaps = compress(8'(scale(a)), 8'(scale(b)), ~8'(scale(c)));
+  logic [11:0] gaps1_q;
+  assign gap = gaps1_q[11:6] + gaps1_q[5:0];
+  logic [5:0] gap2_q;
+  logic [4:0] scales2_q;
+  logic [3:0] z2_q, z_scale2_q;
+  logic       zero2_q;
+  assign follows = !gap2_q[5] && !zero2_q;
 
   always @* begin
-    {kept, guard, sticky} = 9'd0;
-    for (int i = 0; i < 15; i++) begin
-      kept   = kept | ({7{leads[i]}} & {i == 0 ? 4'(total5_q[5]) : 4'(i + 1), total5_q[2+i+:3]});
-      guard  = guard | (leads[i] && total5_q[1+i]);
-      sticky = sticky | (leads[i] && (total5_q << (19 - i)) != 20'd0);
+    // Bit 0 stands for all that lies below.
+    logic [16:0] near;
+    near = {z2_q, 13'd0} >> gap2_q[1:0];
+    aligned = {z2_q & {4{!follows}}, 12'd0, follows && gap2_q[4] && z2_q != 4'd0};
+    for (int i = 0; i < 4; i++)
+      aligned |= (near >> 4 * i | 17'((near & ~(17'h1ffff << 4 * i)) != 17'd0)) &
+          {17{!zero2_q && gap2_q[5:2] == 4'(i)}};
+  end
+
+  assign tree = levels({aligned3_q[16:3] | product3_q, aligned3_q[16:3] & product3_q |
+      14'(opposed_q[2] && (aligned3_q[3] || product3_q[0]))}, 1, 8);
+  assign total = {aligned3_q[16:3] ^ product3_q ^ {tree[12:0], opposed_q[2]}, aligned3_q[2:0]};
+
+  // The leading digit is the first that differs from the sign, or the last that the exponent
+  // allows.
+  always @* begin
+    left = 4'd0;
+    for (int i = 0; i < 16; i++) begin
+      marks[i] = total4_q[16-i] != negative4_q || stops4_q[i] || i == 15;
+      leads[i] = marks[i] && (marks[15:0] & ~(16'hffff << i)) == 16'd0;
+      below[i] = (total4_q & 17'hfff >> i) != 17'd0;
+      left |= 4'(i) & {4{leads[i]}};
     end
   end
 
-  always_ff @(posedge clk) begin
-    nan6_q    <= nan5_q;
-    sign6_q   <= sign5_q;
-    huge6_q   <= huge5_q || &total5_q[19:17];
-    kept6_q   <= kept;
-    guard6_q  <= guard;
-    sticky6_q <= sticky;
+  always @* begin
+    kept = 5'd0;
+    for (int i = 0; i < 16; i++) kept |= 5'({total5_q, 3'd0} >> 15 - i) & {5{leads5_q[i]}};
   end
 
-  assign result = {sign6_q, huge6_q ? {6'h3f, nan6_q}
-                : kept6_q + 7'(guard6_q && (sticky6_q || kept6_q[0]))};
+  logic zero5_q;
+  always_ff @(posedge clk) begin
+    valid_q   <= rst ? 6'd0 : {valid_q[4:0], in_valid};
+    nan_q     <= {nan_q[4:0], &a[6:0] || &b[6:0] || &c[6:0]};
+    sign_q    <= {sign_q[4:0], c[7]};
+    opposed_q <= {opposed_q[3:0], a[7] ^ b[7] ^ c[7]};
+
+    pair1_q    <= compress(rows[24+:8], first[7:0], first[15:8]);
+    gaps1_q    <= {gaps[13:8], gaps[5:1], 1'b1};
+    scales1_q  <= 5'(scale(a)) + 5'(scale(b));
+    zero1_q    <= a[6:0] == 7'd0 || b[6:0] == 7'd0;
+    z1_q       <= digits(c);
+    z_scale1_q <= scale(c);
+
+    raw2_q     <= pair1_q[15:8] + pair1_q[7:0];
+    gap2_q     <= gap;
+    scales2_q  <= scales1_q;
+    zero2_q    <= zero1_q;
+    z2_q       <= z1_q;
+    z_scale2_q <= z_scale1_q;
+
+    aligned3_q <= aligned;
+    product3_q <= 14'(raw2_q) ^ {14{opposed_q[1]}};
+    top3_q     <= follows ? scales2_q : 5'(z_scale2_q);
+
+    total4_q    <= total;
+    negative4_q <= opposed_q[2] && !tree[13];
+    top4_q      <= top3_q;
+    for (int i = 0; i < 16; i++) stops4_q[i] <= top3_q == 5'(i + 1);
+
+    total5_q    <= total4_q;
+    leads5_q    <= leads;
+    sticky5_q   <= below;
+    left5_q     <= left;
+    top5_q      <= top4_q;
+    negative5_q <= negative4_q;
+    zero5_q     <= total4_q == 17'd0;
+
+    kept6_q      <= kept ^ {5{negative5_q}};
+    sticky6_q    <= |(sticky5_q & leads5_q);
+    exponent6_q  <= top5_q - 5'(left5_q);
+    negative6_q  <= negative5_q;
+    cancelled6_q <= opposed_q[4] && zero5_q;
+  end
+
+  // Inverting leaves a negative sum's magnitude a last place short, which rounding makes good. A
+  // subnormal has an exponent of 1 here.
+  logic huge, up;
+  assign kept6 = {exponent6_q[3:1], exponent6_q[0] && kept6_q[4], kept6_q[3:1]};
+  assign up = kept6_q[0] ? negative6_q || sticky6_q || kept6_q[1] :
+      negative6_q && !sticky6_q && kept6_q[1];
+  for (genvar i = 0; i < 7; i++) assign flips[i] = up && &(kept6 | 7'h7f << i);
+  assign huge = nan_q[5] || kept6_q[4] && (exponent6_q[4] || &kept6[6:1]);
+  assign result = {!nan_q[5] && !cancelled6_q && sign_q[5] != negative6_q, huge ?
+      {6'h3f, nan_q[5]} : cancelled6_q ? 7'd0 : kept6 ^ flips};
+  assign out_valid = valid_q[5];
 endmodule
