@@ -1,5 +1,5 @@
-// No tables: both directions share one inverter, which works in a tower field of pairs of nibbles.
-// It is deeper than a table.
+// Both directions share one inverter, which works in a tower of fields with normal bases, after
+// D. Canright's compact S-box. The changes of basis share their XORs. It is deeper than a table.
 module aes_sbox (
   input  logic       clk,
   input  logic       rst,
@@ -9,48 +9,76 @@ module aes_sbox (
   output logic       out_valid,
   output logic [7:0] result
 );
-  logic [3:0] high, both, norm, scale;
-  logic [7:0] result_d, tower, inverted;
-
-  // A byte is h * Y + l, with h and l in GF(16) modulo x^4 + x + 1, and Y^2 = Y + Lambda.
-  // These matrices change the basis, with the affine map folded in. Byte i is the image of bit i.
-  localparam logic [63:0] EncryptIn = 64'hbc_5c_e3_50_3a_32_4c_01;
-  localparam logic [63:0] DecryptIn = 64'hd0_a0_67_6d_40_d8_de_2a;
-  localparam logic [63:0] EncryptOut = 64'h71_08_31_f9_84_b2_b4_1f;
-  localparam logic [63:0] DecryptOut = 64'h35_52_a7_42_0c_5c_e1_01;
-  localparam logic [63:0] Reciprocals = 64'h834a5c2f67bde910;
-  localparam logic [3:0] Lambda = 4'ha;
-
-  function automatic logic [7:0] apply(input logic [63:0] matrix, input logic [7:0] bits);
-    logic [7:0] row;
-    for (int i = 0; i < 8; i++) begin
-      for (int j = 0; j < 8; j++) row[j] = matrix[8*j+i];
-      apply[i] = ^(row & bits);
-    end
+  // An element of GF(16) with the sums of its bits that a product needs: three for each pair.
+  function automatic logic [8:0] factors(input logic [3:0] v);
+    logic [1:0] both;
+    both    = v[3:2] ^ v[1:0];
+    factors = {^both, both, ^v[3:2], v[3:2], ^v[1:0], v[1:0]};
   endfunction
 
-  function automatic logic [3:0] times(input logic [3:0] p, q);
-    logic [3:0] p1, p2, p3;
-    p1    = {p[2:1], p[0] ^ p[3], p[3]};
-    p2    = {p1[2:1], p1[0] ^ p1[3], p1[3]};
-    p3    = {p2[2:1], p2[0] ^ p2[3], p2[3]};
-    times = ((p & {4{q[0]}}) ^ (p1 & {4{q[1]}})) ^ ((p2 & {4{q[2]}}) ^ (p3 & {4{q[3]}}));
+  function automatic logic [3:0] times(input logic [8:0] p, q);
+    logic [8:0] t;
+    t     = ~(p & q);
+    times = {t[4:3] ^ {2{t[5]}}, t[1:0] ^ {2{t[2]}}} ^ {2{t[8:7] ^ {2{t[6]}}}};
   endfunction
 
-  function automatic logic [3:0] square(input logic [3:0] p);
-    square = {p[3], p[3] ^ p[1], p[2], p[2] ^ p[0]};
-  endfunction
+  logic [9:1] r;
+  logic [7:0] x, forward_in, backward_in, tower;
+  assign x = data;
 
-  assign tower    = decrypt ? apply(DecryptIn, data ^ 8'h63) : apply(EncryptIn, data);
-  assign high     = tower[7:4];
-  assign both     = tower[7:4] ^ tower[3:0];
-  assign norm     = times(Lambda, square(high)) ^ times(both, tower[3:0]);
-  assign scale    = Reciprocals[{norm, 2'd0}+:4];
-  assign inverted = {times(scale, high), times(scale, both)};
-  assign result_d = decrypt ? apply(DecryptOut, inverted) : apply(EncryptOut, inverted) ^ 8'h63;
+  assign r[1] = x[7] ^ x[5];
+  assign r[2] = x[7] ~^ x[4];
+  assign r[3] = x[6] ^ x[0];
+  assign r[4] = x[5] ~^ r[3];
+  assign r[5] = x[4] ^ r[4];
+  assign r[6] = x[3] ^ x[0];
+  assign r[7] = x[2] ^ r[1];
+  assign r[8] = x[1] ^ r[3];
+  assign r[9] = x[3] ^ r[8];
 
-  always_ff @(posedge clk) begin
-    out_valid <= in_valid && !rst;
-    result    <= result_d;
-  end
+  assign forward_in  = {r[7] ~^ r[8], r[5], x[1] ^ r[4], r[1] ~^ r[3],
+                        x[1] ^ r[2] ^ r[6], !x[0], r[4], x[2] ~^ r[9]};
+  assign backward_in = {r[2], x[4] ^ r[8], x[6] ^ x[4], r[9],
+                        x[6] ~^ r[2], r[7], x[4] ^ r[6], x[1] ^ r[5]};
+  assign tower       = ~(decrypt ? backward_in : forward_in);
+
+  // The norm is the product of the halves, plus the scaled square of their sum.
+  logic [8:0] a, b, both, either, scale;
+  logic [3:0] norm;
+  logic       pivot;
+  assign a      = factors(tower[7:4]);
+  assign b      = factors(tower[3:0]);
+  assign both   = a & b;
+  assign either = a | b;
+  assign norm   = {either[6] ^ both[4] ^ (both[5] ^ both[8]), either[7] ^ both[3]
+      ^ (both[5] ^ both[6]),
+                   either[2] ^ both[1] ^ (both[6] ^ both[8]), either[0] ^ both[2]
+                       ^ (both[7] ^ both[6])};
+
+  // Its reciprocal.
+  assign pivot = (norm[3] && norm[1]) == (norm[2] || norm[0]);
+  assign scale = factors({norm[1] ? pivot : norm[0], pivot ? norm[0] : !norm[2] || norm[1],
+                          norm[3] ? pivot : norm[2], pivot ? norm[2] : !norm[0] || norm[3]});
+
+  logic [10:1] t;
+  logic [7:0]  c, forward_out, backward_out;
+  assign c = {times(scale, b), times(scale, a)};
+
+  assign t[1]  = c[7] ^ c[3];
+  assign t[2]  = c[6] ^ c[4];
+  assign t[3]  = c[6] ^ c[0];
+  assign t[4]  = c[5] ~^ c[3];
+  assign t[5]  = c[5] ~^ t[1];
+  assign t[6]  = c[5] ~^ c[1];
+  assign t[7]  = c[4] ~^ t[6];
+  assign t[8]  = c[2] ^ t[4];
+  assign t[9]  = c[1] ^ t[2];
+  assign t[10] = t[3] ^ t[5];
+
+  assign forward_out  = {t[4], t[1], t[3], t[5], t[2] ^ t[5], t[3] ^ t[8], t[7], t[9]};
+  assign backward_out = {c[4] ~^ c[1], c[1] ^ t[10], c[2] ^ t[10], c[6] ~^ c[1],
+                         t[8] ^ t[9], c[7] ~^ t[7], t[6], !c[2]};
+
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge clk) result <= ~(decrypt ? backward_out : forward_out);
 endmodule

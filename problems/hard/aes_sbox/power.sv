@@ -1,5 +1,5 @@
-// One tower-field inverter in place of the tables. The inputs are held at zero and the result's
-// clock is stopped while there is nothing to do, which lengthens the path.
+// Decodes the byte to one of 256 lines, permutes the lines, and encodes them again, so few nets
+// move and hardly any glitch. The byte's register rests between inputs. It takes many gates.
 module aes_sbox (
   input  logic       clk,
   input  logic       rst,
@@ -9,56 +9,65 @@ module aes_sbox (
   output logic       out_valid,
   output logic [7:0] result
 );
-  logic       decrypt_held, enable_l, gclk;
-  logic [3:0] high, both, norm, scale;
-  logic [7:0] result_d, data_held, tower, inverted;
+  // Entry 0 comes first.
+  localparam logic [2047:0] Forward = {
+    128'h63_7c_77_7b_f2_6b_6f_c5_30_01_67_2b_fe_d7_ab_76,
+    128'hca_82_c9_7d_fa_59_47_f0_ad_d4_a2_af_9c_a4_72_c0,
+    128'hb7_fd_93_26_36_3f_f7_cc_34_a5_e5_f1_71_d8_31_15,
+    128'h04_c7_23_c3_18_96_05_9a_07_12_80_e2_eb_27_b2_75,
+    128'h09_83_2c_1a_1b_6e_5a_a0_52_3b_d6_b3_29_e3_2f_84,
+    128'h53_d1_00_ed_20_fc_b1_5b_6a_cb_be_39_4a_4c_58_cf,
+    128'hd0_ef_aa_fb_43_4d_33_85_45_f9_02_7f_50_3c_9f_a8,
+    128'h51_a3_40_8f_92_9d_38_f5_bc_b6_da_21_10_ff_f3_d2,
+    128'hcd_0c_13_ec_5f_97_44_17_c4_a7_7e_3d_64_5d_19_73,
+    128'h60_81_4f_dc_22_2a_90_88_46_ee_b8_14_de_5e_0b_db,
+    128'he0_32_3a_0a_49_06_24_5c_c2_d3_ac_62_91_95_e4_79,
+    128'he7_c8_37_6d_8d_d5_4e_a9_6c_56_f4_ea_65_7a_ae_08,
+    128'hba_78_25_2e_1c_a6_b4_c6_e8_dd_74_1f_4b_bd_8b_8a,
+    128'h70_3e_b5_66_48_03_f6_0e_61_35_57_b9_86_c1_1d_9e,
+    128'he1_f8_98_11_69_d9_8e_94_9b_1e_87_e9_ce_55_28_df,
+    128'h8c_a1_89_0d_bf_e6_42_68_41_99_2d_0f_b0_54_bb_16
+  };
 
-  assign decrypt_held = in_valid ? decrypt : 1'd0;
-  assign data_held    = in_valid ? data : 8'd0;
+  logic [7:0] data_q;
+  logic       decrypt_q;
 
-  // A byte is h * Y + l, with h and l in GF(16) modulo x^4 + x + 1, and Y^2 = Y + Lambda.
-  // These matrices change the basis, with the affine map folded in. Byte i is the image of bit i.
-  localparam logic [63:0] EncryptIn = 64'hbc_5c_e3_50_3a_32_4c_01;
-  localparam logic [63:0] DecryptIn = 64'hd0_a0_67_6d_40_d8_de_2a;
-  localparam logic [63:0] EncryptOut = 64'h71_08_31_f9_84_b2_b4_1f;
-  localparam logic [63:0] DecryptOut = 64'h35_52_a7_42_0c_5c_e1_01;
-  localparam logic [63:0] Reciprocals = 64'h834a5c2f67bde910;
-  localparam logic [3:0] Lambda = 4'ha;
+  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  logic byte_clk;
+  assign byte_clk = clk || !in_valid;
+  always_ff @(posedge byte_clk) {decrypt_q, data_q} <= {decrypt, data};
 
-  function automatic logic [7:0] apply(input logic [63:0] matrix, input logic [7:0] bits);
-    logic [7:0] row;
-    for (int i = 0; i < 8; i++) begin
-      for (int j = 0; j < 8; j++) row[j] = matrix[8*j+i];
-      apply[i] = ^(row & bits);
-    end
+  // Clocked only when it changes.
+  logic valid_clk;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
+
+  logic [511:0] lines;
+  logic [31:0]  rows, columns;
+  logic [15:0]  highs, lows;
+
+  // Each direction has decoders of its own. Line 256 d + n is for direction d and the result n.
+  for (genvar i = 0; i < 32; i++) begin : g_decoder
+    assign rows[i]    = {decrypt_q, data_q[7:6]} == 3'(i / 4) && data_q[5:4] == 2'(i);
+    assign columns[i] = {decrypt_q, data_q[3:2]} == 3'(i / 4) && data_q[1:0] == 2'(i);
+  end
+
+  for (genvar n = 0; n < 256; n++) begin : g_line
+    localparam int Image = Forward[8*(255-n)+:8];
+    assign lines[Image] = rows[n/16] && columns[n%16];
+    assign lines[256+n] = rows[16+Image/16] && columns[16+Image%16];
+  end
+
+  for (genvar v = 0; v < 16; v++) begin : g_nibble
+    logic [31:0] ending;
+    for (genvar i = 0; i < 32; i++) assign ending[i] = lines[16*i+v];
+    assign highs[v] = |lines[16*v+:16] || |lines[256+16*v+:16];
+    assign lows[v]  = |ending;
+  end
+
+  function automatic logic [3:0] encode(input logic [15:0] hot);
+    encode = {|(hot & 16'hff00), |(hot & 16'hf0f0), |(hot & 16'hcccc), |(hot & 16'haaaa)};
   endfunction
 
-  function automatic logic [3:0] times(input logic [3:0] p, q);
-    logic [3:0] p1, p2, p3;
-    p1    = {p[2:1], p[0] ^ p[3], p[3]};
-    p2    = {p1[2:1], p1[0] ^ p1[3], p1[3]};
-    p3    = {p2[2:1], p2[0] ^ p2[3], p2[3]};
-    times = ((p & {4{q[0]}}) ^ (p1 & {4{q[1]}})) ^ ((p2 & {4{q[2]}}) ^ (p3 & {4{q[3]}}));
-  endfunction
-
-  function automatic logic [3:0] square(input logic [3:0] p);
-    square = {p[3], p[3] ^ p[1], p[2], p[2] ^ p[0]};
-  endfunction
-
-  assign tower    = decrypt_held ? apply(DecryptIn, data_held ^ 8'h63)
-                  : apply(EncryptIn, data_held);
-  assign high     = tower[7:4];
-  assign both     = tower[7:4] ^ tower[3:0];
-  assign norm     = times(Lambda, square(high)) ^ times(both, tower[3:0]);
-  assign scale    = Reciprocals[{norm, 2'd0}+:4];
-  assign inverted = {times(scale, high), times(scale, both)};
-  assign result_d = decrypt_held ? apply(DecryptOut, inverted)
-                  : apply(EncryptOut, inverted) ^ 8'h63;
-
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
-
-  always_latch if (!clk) enable_l = in_valid;
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) result <= result_d;
+  assign result = {encode(highs), encode(lows)};
 endmodule
