@@ -60,15 +60,18 @@ module ulaw_decoder (
   logic [3:0] by_q;
   always_ff @(posedge clk) by_q <= 4'd1 << segment1_q[1:0];
 
-  logic [8:0] fine;
+  logic [17:0] halves;
+  logic [8:0]  fine;
   always @* begin
-    fine = '0;
+    halves = '0;
     for (int i = 0; i < 4; i++)
-      fine |= {9{by_q[i]}} & 9'({{3{sign2_q}}, head_q, {3{fill_q}}} >> 3 - i);
+      halves |= {9'd0, {9{by_q[i]}} & 9'({{3{sign2_q}}, head_q,
+          {3{fill_q}}} >> 3 - i)} << 9 * (i / 2);
   end
 
-  logic [8:0] fine_q;
-  always_ff @(posedge clk) fine_q <= fine;
+  logic [17:0] halves_q;
+  always_ff @(posedge clk) halves_q <= halves;
+  assign fine = halves_q[17:9] | halves_q[8:0];
 
   // What the last step leaves in the bits that take nothing from the shifter.
   logic [12:1] rest_q;
@@ -84,8 +87,8 @@ module ulaw_decoder (
   end
 
   assign sample[13]   = sign3_q;
-  assign sample[12:1] = rest_q | {fine_q & {{7{far_q}}, fifth_q, far_q}, 3'd0}
-      | {4'd0, fine_q[8:1] & {8{near_q}}};
+  assign sample[12:1] = rest_q | {fine & {{7{far_q}}, fifth_q, far_q}, 3'd0}
+      | {4'd0, fine[8:1] & {8{near_q}}};
   assign sample[0]    = odd3_q;
 
   logic [2:0] valid_q;
