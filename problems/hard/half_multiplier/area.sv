@@ -11,7 +11,7 @@ module half_multiplier (
   output logic        inexact
 );
   logic        any_zero, any_special, nan, tiny, sticky, carry, infinite;
-  logic [10:0] a_digits, b_digits, terms, differ, sums, carries;
+  logic [10:0] a_digits, b_digits, terms, both, either, differ, sums, carries;
   logic [21:0] raw;
   logic [22:0] shifted;
   logic [3:0]  spare;
@@ -31,16 +31,18 @@ module half_multiplier (
     carries = 11'd0;
     for (int row = 0; row < 11; row++) begin
       terms    = a_digits & {11{b_digits[row]}};
-      differ   = sums ^ terms;
+      both     = sums & terms;
+      either   = sums | terms;
+      differ   = either & ~both;
       sums     = differ ^ carries;
-      carries  = (differ & carries) | (~differ & terms);
+      carries  = both | differ & carries;
       raw[row] = sums[0];
       sums     = sums >> 1;
     end
     carry = 1'b0;
     for (int i = 0; i < 11; i++) begin
       raw[11+i] = sums[i] ^ carries[i] ^ carry;
-      carry     = sums[i] ^ carries[i] ? carry : sums[i];
+      carry     = sums[i] & carries[i] | (sums[i] ^ carries[i]) & carry;
     end
 
     // Only zero and the product of two subnormals have no 1 from bit 10 up.
