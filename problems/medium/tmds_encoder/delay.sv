@@ -1,5 +1,5 @@
-// Three stages work out the byte and its balance. The loop is left with two short adders side by
-// side and a choice, and the inversion follows it. It takes many more flops.
+// Counts are one-hot throughout. Four stages work out where each value of the disparity would move,
+// which leaves one AND-OR in its loop. The inversion follows it. It takes many more flops.
 module tmds_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,62 +8,108 @@ module tmds_encoder (
   input  logic [1:0] control,
   output logic [9:0] symbol
 );
+  // Bit k says "at least k".
+  function automatic logic [4:0] sort(input logic [3:0] v);
+    sort = {&v, &v[1:0] && |v[3:2] || |v[1:0] && &v[3:2],
+            &v[1:0] || &v[3:2] || |v[1:0] && |v[3:2], |v, 1'b1};
+  endfunction
+
+  // Bit k says "exactly k".
+  function automatic logic [4:0] count(input logic [3:0] v);
+    logic [2:0] m, n;
+    m = {&v[1:0], ^v[1:0], v[1:0] == 2'd0};
+    n = {&v[3:2], ^v[3:2], v[3:2] == 2'd0};
+    count = 5'(m & {3{n[0]}}) | 5'(m & {3{n[1]}}) << 1 | 5'(m & {3{n[2]}}) << 2;
+  endfunction
+
   logic [7:0] chain, chain1_q, chain2_q, q3_q, q4_q;
-  logic [3:0] half_q, excess_q, odd_bits;
-  logic [2:0] low_q, even_q, odd_q, display_q, live_q;
-  logic [1:0] high_q, control1_q, control2_q;
-  logic       use_xnor, xnor2_q, xnor3_q, blank_top_q, balanced_q, invert;
-  logic       top_q, flag_q, invert_q;
+  logic [4:0] even, reversed;
+  logic [8:0] ones;
+  logic [5:0] control_q;
+  logic [3:0] live_q;
+  logic       use_xnor, xnor3_q, xor3_q, flag_q;
 
-  function automatic logic [2:0] count(input logic [3:0] x);
-    count = {&x, (&x[1:0] ^ &x[3:2]) || (^x[1:0] && ^x[3:2]), ^x};
-  endfunction
+  for (genvar i = 0; i < 8; i++) assign chain[i] = ^data[i:0];
+  logic [4:0] low_q, low_n_q;
+  always_ff @(posedge clk) low_n_q <= ~(sort(data[4:1]));
+  assign low_q = ~low_n_q;
+  logic [4:0] high_q, high_n_q;
+  always_ff @(posedge clk) high_n_q <= ~(sort({1'b0, data[7:5]}));
+  assign high_q = ~high_n_q;
 
-  function automatic logic [3:0] add(input logic [3:0] x, y, input logic carry);
-    for (int i = 0; i < 4; i++) begin
-      add[i] = x[i] ^ y[i] ^ carry;
-      carry  = (x[i] && y[i]) || (carry && (x[i] || y[i]));
-    end
-  endfunction
+  // X is the majority of bits 1 to 7. Blanking sets neither of its flags.
+  assign use_xnor = low_q[4] || low_q[3] && high_q[1] || low_q[2] && high_q[2]
+      || low_q[1] && high_q[3];
+  logic [1:0] kind_q;
+  always_ff @(posedge clk) kind_q <= {use_xnor, !use_xnor} & {2{live_q[0]}};
+  logic [4:0] even_q, even_n_q;
+  always_ff @(posedge clk) even_n_q <= ~(count({chain1_q[6], chain1_q[4], chain1_q[2],
+      chain1_q[0]}));
+  assign even_q = ~even_n_q;
+  logic [4:0] odd_q;
+  always_ff @(posedge clk) odd_q <= count({chain1_q[7], chain1_q[5], chain1_q[3], chain1_q[1]});
 
-  for (genvar i = 0; i < 8; i++) begin : g_chain
-    assign chain[i] = ^data[i:0];
+  // The ones of the byte that V = X would send: the chain, with its even bits complemented by X.
+  assign reversed = {even_q[0], even_q[1], even_q[2], even_q[3], even_q[4]};
+  assign even     = even_q & {5{kind_q[0]}} | reversed & {5{kind_q[1]}};
+
+  always @* begin
+    ones = '0;
+    for (int i = 0; i < 5; i++) ones |= 9'(odd_q & {5{even[i]}}) << i;
   end
 
-  // X is the majority of bits 1 to 7.
-  assign use_xnor = low_q[2] || (&low_q[1:0] && |high_q) || (low_q[1] && high_q[1])
-                 || (low_q[0] && &high_q);
-  assign odd_bits = {chain1_q[7], chain1_q[5], chain1_q[3], chain1_q[1]};
-  assign invert   = half_q == 4'd0 || balanced_q ? xnor3_q : half_q[3] == excess_q[3];
-  assign symbol   = {top_q, flag_q, q4_q ^ {8{invert_q}}};
+  logic [8:0] ones_q;
+  always_ff @(posedge clk) ones_q <= ones;
+
+  logic [4:0] fewer, more;  // than four, by the index
+  assign fewer = {ones_q[0], ones_q[1], ones_q[2], ones_q[3], ones_q[4]};
+  assign more  = ones_q[8:4];
+
+  // How far half the disparity moves if it is positive, and if it is negative.
+  logic [5:0] falls_q;
+  always_ff @(posedge clk) falls_q <= 6'(fewer) | {more[4:1] & {4{xnor3_q}}, 2'd0}
+      | 6'(more[4:1] & {4{xor3_q}});
+  logic [5:0] rises_q;
+  always_ff @(posedge clk) rises_q <= 6'(more) | {fewer[4:1] & {4{xor3_q}}, 2'd0}
+      | 6'(fewer[4:1] & {4{xnor3_q}});
+
+  logic [8:0] half_d, start_q;
+  logic       more_q, fewer_q, top_q, invert;
 
   always_ff @(posedge clk) begin
-    display_q <= {display_q[1:0], display};
-    live_q    <= rst ? 3'd0 : {live_q[1:0], display};
+    live_q    <= {live_q[2:0], display && !rst};
+    control_q <= {control_q[3:0], control[1] == control[0], control[0]};
 
-    chain1_q   <= chain;
-    low_q      <= count(data[4:1]);
-    high_q     <= 2'(count({1'b0, data[7:5]}));
-    control1_q <= control;
+    {chain1_q, chain2_q} <= {chain, chain1_q};
+    {xnor3_q, xor3_q}    <= kind_q;
 
-    chain2_q   <= chain1_q;
-    xnor2_q    <= use_xnor;
-    even_q     <= count({chain1_q[6], chain1_q[4], chain1_q[2], chain1_q[0]});
-    odd_q      <= use_xnor ? count(~odd_bits) : count(odd_bits);
-    control2_q <= control1_q;
-
-    // The ones less five: complementing this gives the same for the inverted byte, with its bit 9.
-    excess_q    <= add({1'b0, even_q}, add({1'b0, odd_q}, 4'b1011, 1'b0), 1'b0);
-    balanced_q  <= add({1'b0, even_q}, {1'b0, odd_q}, 1'b0) == 4'd4;
-    q3_q        <= display_q[1] ? chain2_q ^ (8'haa & {8{xnor2_q}}) : 8'h54 ^ {8{control2_q[0]}};
-    xnor3_q     <= display_q[1] ? xnor2_q : control2_q[0];
-    blank_top_q <= control2_q[1] == control2_q[0];
-
-    if (rst || !live_q[2]) half_q <= 4'd0;
-    else half_q <= invert ? add(half_q, ~excess_q, !xnor3_q) : add(half_q, excess_q, !xnor3_q);
-    q4_q     <= q3_q;
-    flag_q   <= !xnor3_q;
-    invert_q <= display_q[2] && invert;
-    top_q    <= display_q[2] ? invert : blank_top_q;
+    q3_q    <= chain2_q ^ 8'h55 & {8{kind_q[1]}};
+    q4_q    <= live_q[2] ? q3_q : 8'h54 ^ {8{control_q[4]}};
+    flag_q  <= live_q[2] ? xor3_q : !control_q[4];
+    top_q   <= live_q[2] ? xnor3_q : control_q[5];
+    start_q <= ones_q;
+    more_q  <= |more[4:1];
+    fewer_q <= |fewer[4:1];
   end
+
+  // Bit k says that half the disparity is k - 4.
+  logic [8:0] half_q;
+  always_ff @(posedge clk) half_q <= half_d;
+  logic positive_q, positive_n_q;
+  always_ff @(posedge clk) positive_n_q <= !(|half_d[8:5]);
+  assign positive_q = !positive_n_q;
+  logic negative_q;
+  always_ff @(posedge clk) negative_q <= |half_d[3:0];
+
+  logic [5:0] down;
+  assign down = {falls_q[0], falls_q[1], falls_q[2], falls_q[3], falls_q[4], falls_q[5]};
+
+  always @* begin
+    half_d = start_q & {9{half_q[4]}} | {4'd0, !live_q[3], 4'd0};
+    for (int i = 0; i < 4; i++) half_d |= 9'(rises_q & {6{half_q[i]}} | down & {6{half_q[i+5]}})
+        << i;
+  end
+
+  assign invert = positive_q && more_q || negative_q && fewer_q;
+  assign symbol = {top_q ^ invert, flag_q, q4_q ^ {8{invert}}};
 endmodule

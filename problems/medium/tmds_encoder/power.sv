@@ -1,5 +1,5 @@
-// Keeps half the disparity, with one adder for both directions. During blanking the pixel is held
-// at zero and the disparity's clock stops. All is in series, behind the isolation.
+// Works on q ^ data[0], whose XOR chain is also the sums of the full adders that find X. The
+// register lies after the counts, where it stops their glitches, and rests during blanking.
 module tmds_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,56 +8,73 @@ module tmds_encoder (
   input  logic [1:0] control,
   output logic [9:0] symbol
 );
-  logic [7:0] pixel, chain, q;
-  logic [3:0] half_q, ones, excess, addend, sum;
-  logic [1:0] a, b, c, twos;
-  logic       use_xnor, invert, carry;
-
-  function automatic logic [1:0] add3(input logic x, y, z);
-    add3 = {x ^ y ? z : x, x ^ y ^ z};
+  // {carry, sum}
+  function automatic logic [1:0] add3(input logic a, b, c);
+    add3 = {a ^ b ? c : a, a ^ b ^ c};
   endfunction
 
-  assign pixel = display ? data : 8'd0;
+  logic [7:0] pixel;
+  assign pixel = display && !rst ? data : 8'd0;
 
   // X is the majority of bits 1 to 7.
-  logic [1:0] d, e, f, g, h;
-  assign d        = add3(pixel[1], pixel[2], pixel[3]);
-  assign e        = add3(pixel[4], pixel[5], pixel[6]);
-  assign f        = add3(d[0], e[0], pixel[7]);
-  assign g        = add3(d[1], e[1], f[1]);
-  assign use_xnor = g[1];
+  logic [7:0] chain;
+  logic [2:0] twos, pairs, ones;
+  logic [3:0] parity;
+  logic       use_xnor;
+  assign chain[1:0] = {pixel[1], 1'b0};
+  for (genvar i = 0; i < 3; i++) begin : g_chain
+    assign {twos[i], chain[2*i+3]} = add3(chain[2*i+1], pixel[2*i+2], pixel[2*i+3]);
+    assign chain[2*i+2] = chain[2*i+1] ^ pixel[2*i+2];
+  end
+  assign use_xnor = twos[0] && twos[1] || (twos[0] || twos[1]) && twos[2];
+
+  // The ones of q ^ data[0], a pair at a time. A pair differs where its odd data bit is not X.
+  assign parity[0] = pixel[1] ^ use_xnor;
+  for (genvar i = 0; i < 3; i++) begin : g_count
+    logic differs;
+    assign differs     = pixel[2*i+3] ^ use_xnor;
+    assign parity[i+1] = parity[i] ^ differs;
+    assign pairs[i]    = differs ? parity[i] : chain[2*i+2];
+  end
+  assign ones = {add3(pairs[0], pairs[1], pairs[2]), parity[3]};
+
+  logic [7:0] chain_q;
+  logic [3:0] half_q;
+  logic [2:0] ones_q;
+  logic [1:0] control_q;
+  logic       display_q, xnor_q, low_q;
+
+  // The first cycle of blanking clears the pixel and the disparity. After that their clock stops.
+  logic pixel_clk, mode_clk, blank_clk;
+  assign pixel_clk = clk || !(display || display_q || rst);
+  assign mode_clk  = clk || !(rst || display != display_q);
+  assign blank_clk = clk || display;
+
+  always_ff @(posedge mode_clk) display_q <= display && !rst;
+  always_ff @(posedge blank_clk) control_q <= {control[1] == control[0], control[0]};
+  always_ff @(posedge pixel_clk) {chain_q, ones_q, xnor_q, low_q} <=
+      {chain, ones, use_xnor, pixel[0]};
+
+  // With `flip` as V ^ data[0], half the disparity grows by `excess` or its complement, and by !X.
+  logic [3:0] excess, sum;
+  logic       flip, carry;
+  assign excess = {!ones_q[2] || !low_q && ones_q[1:0] == 2'd0,
+      ones_q[2] == (low_q || |ones_q[1:0]),
+                   ones_q[1] == (low_q || ones_q[0]), ones_q[0] == low_q} ^ 4'b0100;
+  assign flip = half_q == 4'd0 || ones_q == 3'd4 ? xnor_q ^ low_q : half_q[3] ^ ones_q[2];
 
   always @* begin
-    chain[0] = pixel[0];
-    for (int i = 1; i < 8; i++) chain[i] = chain[i-1] ^ pixel[i];
+    carry = !xnor_q;
+    for (int i = 0; i < 4; i++) {carry, sum[i]} = add3(half_q[i], excess[i] ^ flip, carry);
   end
 
-  assign q    = chain ^ (8'haa & {8{use_xnor}});
-  assign a    = add3(q[0], q[1], q[2]);
-  assign b    = add3(q[3], q[4], q[5]);
-  assign c    = add3(a[0], b[0], q[6]);
-  assign twos = add3(a[1], b[1], c[1]);
-  assign h    = {c[0] && q[7], c[0] ^ q[7]};
-  assign ones = {&twos && h[1], twos[1] ^ (twos[0] && h[1]), twos[0] ^ h[1], h[0]};
+  always_ff @(posedge pixel_clk) half_q <= display_q ? sum : 4'd0;
 
-  // The ones less five: complementing this gives the same for the inverted byte, with its bit 9.
-  assign excess = ones - 4'd5;
-  assign invert = half_q == 4'd0 || ones[2:0] == 3'd4 ? use_xnor : half_q[3] == excess[3];
-  assign addend = excess ^ {4{invert}};
+  logic even, odd;
+  assign even = display_q ? flip : !control_q[0];
+  assign odd  = display_q ? flip ^ xnor_q : control_q[0];
 
-  always @* begin
-    carry = !use_xnor;
-    for (int i = 0; i < 4; i++) {carry, sum[i]} = add3(half_q[i], addend[i], carry);
-  end
-
-  logic half_l, half_clk;
-  always_latch if (!clk) half_l = rst || display || half_q != 4'd0;
-  assign half_clk = clk & half_l;
-
-  always_ff @(posedge half_clk) half_q <= rst || !display ? 4'd0 : sum;
-
-  always_ff @(posedge clk) begin
-    if (display) symbol <= {invert, !use_xnor, q ^ {8{invert}}};
-    else symbol <= {control[1] == control[0], 9'b101010100 ^ {9{control[0]}}};
-  end
+  assign symbol[9]   = display_q ? flip ^ low_q : control_q[1];
+  assign symbol[8]   = display_q ? !xnor_q : !control_q[0];
+  assign symbol[7:0] = chain_q ^ {odd, {3{even, odd}}, display_q ? flip : control_q[0]};
 endmodule
