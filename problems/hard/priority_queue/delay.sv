@@ -39,17 +39,17 @@ module priority_queue (
   logic [1:0]  pop_q, push_q;
 
   for (genvar i = 0; i < 5; i++) assign found[i] = valid_q[i] && at_most(items_q[14*i+8+:6], key);
-  logic [4:0] found_q;
-  always_ff @(posedge clk) found_q <= found;
-  logic [1:0] passed_q;
-  always_ff @(posedge clk) passed_q <= push_q & {at_most(new2_q[13:8], key),
-      at_most(new1_q[13:8], key)};
-  logic [1:0] popped_q, popped_n_q;
-  always_ff @(posedge clk) popped_n_q <= ~pop_q;
-  assign popped_q = ~popped_n_q;
+  logic [4:0] found_q, found_n_q;
+  always_ff @(posedge clk) found_n_q <= ~(more(less(found, pop_q[1]),
+      push_q[1] && at_most(new2_q[13:8], key)));
+  assign found_q = ~found_n_q;
+  logic passed_q;
+  always_ff @(posedge clk) passed_q <= push_q[0] && at_most(new1_q[13:8], key);
+  logic popped_q, popped_n_q;
+  always_ff @(posedge clk) popped_n_q <= !pop_q[0];
+  assign popped_q = !popped_n_q;
 
-  assign rank  = more(less(more(less(found_q, popped_q[1]), passed_q[1]), popped_q[0]),
-      passed_q[0]);
+  assign rank  = more(less(found_q, popped_q), passed_q);
   assign stays = {less(rank, pop_q[0]) | {5{!push_q[0]}}, 1'b1};
 
   always_ff @(posedge clk) begin

@@ -59,5 +59,4 @@ test_priority_queue = Problem(
         cycles=2000,
     ),
     topics=["queue"],
-    shared={"power": "area"},
 )
