@@ -35,7 +35,7 @@ module simon_rounds (
   assign in_ready  = empty_q || out_ready;
 
   logic [63:0] keys;
-  logic [31:0] first, second_q, third_q, fourth_q, keys1_q, keys2_q;
+  logic [31:0] first, second_q, third_q, fourth_q, keys1_n_q, keys2_q;
   logic [15:0] x1_q, x1_late_q, x2_q, x2_late_q, x3_q, x3_late_q;
   logic [15:0] rest2_q, rest3_q, rest4_q, key3_q, key4_q;
 
@@ -44,11 +44,11 @@ module simon_rounds (
   assign first = terms(block[31:16], block[15:0]);
 
   always_ff @(posedge pipe_clk) begin
-    x1_q    <= first[31:16] ^ first[15:0] ^ keys[15:0];
-    rest2_q <= block[31:16] ^ keys[31:16];
-    keys1_q <= keys[63:32];
+    x1_q      <= first[31:16] ^ first[15:0] ^ keys[15:0];
+    rest2_q   <= block[31:16] ^ keys[31:16];
+    keys1_n_q <= ~keys[63:32];
 
-    {second_q, x1_late_q, keys2_q} <= {terms(x1_q, rest2_q), x1_q, keys1_q};
+    {second_q, x1_late_q, keys2_q} <= {terms(x1_q, rest2_q), x1_q, ~keys1_n_q};
 
     x2_q    <= second_q[31:16] ^ second_q[15:0];
     rest3_q <= x1_late_q ^ keys2_q[15:0];
