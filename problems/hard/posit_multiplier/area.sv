@@ -1,5 +1,5 @@
-// Decodes by pattern, encodes with one short shifter that gathers the sticky bit, and rounds and
-// negates in a single increment. The ripple adders are slow.
+// Works in two's complement throughout: a negative posit is decoded as it stands, to a significand
+// of -2 + f and an inverted scale, so nothing is ever negated. The ripple adders are slow.
 module posit_multiplier (
   input  logic       clk,
   input  logic       rst,
@@ -9,79 +9,84 @@ module posit_multiplier (
   output logic       out_valid,
   output logic [7:0] product
 );
-  logic       sign, not_real, special, up;
-  logic [5:0] scale;
-  logic [7:0] product_d;
-  logic [8:0] a_fields, b_fields, encoded;
-  logic [9:0] raw;
-
+  localparam int N = 6;
   // A ripple adder.
-  function automatic logic [6:0] add(input logic [6:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 7; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = (p[i] | q[i]) & (p[i] ~^ q[i] | carry);
     end
   endfunction
 
-  // {signed scale, four fraction bits} of a magnitude.
-  function automatic logic [8:0] decode(input logic [6:0] body);
-    casez (body)
-      7'b01?????: decode = {4'b1111, body[4:0]};
-      7'b001????: decode = {4'b1110, body[3:0], 1'd0};
-      7'b0001???: decode = {4'b1101, body[2:0], 2'd0};
-      7'b00001??: decode = {4'b1100, body[1:0], 3'd0};
-      7'b000001?: decode = {4'b1011, body[0:0], 4'd0};
-      7'b0000001: decode = {4'b1010, 5'd0};
-      7'b10?????: decode = {4'b0000, body[4:0]};
-      7'b110????: decode = {4'b0001, body[3:0], 1'd0};
-      7'b1110???: decode = {4'b0010, body[2:0], 2'd0};
-      7'b11110??: decode = {4'b0011, body[1:0], 3'd0};
-      7'b111110?: decode = {4'b0100, body[0:0], 4'd0};
-      7'b1111110: decode = {4'b0101, 5'd0};
-      default:    decode = {4'b0110, 5'd0};
-    endcase
+  // {signed scale, four fraction bits}. The regime is `extra` bits longer than the shortest.
+  function automatic logic [8:0] decode(input logic [7:0] posit);
+    logic [4:0] rest;
+    logic [2:0] extra;
+    logic [6:0] ends;
+    logic       running;
+    running = 1'b1;
+    for (int i = 0; i < 6; i++) begin
+      ends[i] = running && posit[5-i] != posit[6];
+      running = running && posit[5-i] == posit[6];
+    end
+    ends[6] = running;
+    extra = {|ends[6:4], ends[6] || |ends[3:2], ends[5] || ends[3] || ends[1]};
+    rest = 5'd0;
+    for (int i = 0; i < 5; i++) rest |= posit[4:0] << i & {5{ends[i]}};
+    decode = {{1'b0, extra} ^ {4{posit[7] == posit[6]}}, rest[4] ^ posit[7], rest[3:0]};
   endfunction
 
   // {seven bits, guard, sticky} for a scale and a fraction.
-  function automatic logic [8:0] encode(input logic [5:0] power, input logic [8:0] tail);
+  function automatic logic [8:0] encode(input logic negative, input logic [5:0] power,
+      input logic [8:0] tail);
     logic [3:0] extra;
     logic [7:0] bits;
-    logic       sticky;
+    logic       sticky, ones;
     extra  = power[4:1] ^ {4{power[5]}};
-    bits   = {!power[5], power[5], power[0], tail[8:4]};
+    ones   = power[5] == negative;
+    bits   = {ones, !ones, power[0] ^ negative, tail[8:4]};
     sticky = |tail[3:0];
-    if (extra[0]) {bits, sticky} = {bits[7], bits[7:1], sticky || bits[0]};
-    if (extra[1]) {bits, sticky} = {{2{bits[7]}}, bits[7:2], sticky || |bits[1:0]};
-    if (extra[2]) {bits, sticky} = {{4{bits[7]}}, bits[7:4], sticky || |bits[3:0]};
-    encode = extra[3] || &extra[2:1] ? {{6{!power[5]}}, 2'b10, sticky} : {bits, sticky};
+    if (extra[0]) {bits, sticky} = {ones, bits[7:1], sticky || bits[0]};
+    if (extra[1]) {bits, sticky} = {{2{ones}}, bits[7:2], sticky || |bits[1:0]};
+    if (extra[2]) {bits, sticky} = {{4{ones}}, bits[7:4], sticky || |bits[3:0]};
+    encode = extra[3] || &extra[2:1] ? {{6{ones}}, 2'b10, sticky} : {bits, sticky};
   endfunction
 
-  assign sign     = a[7] ^ b[7];
-  assign not_real = a == 8'h80 || b == 8'h80;
-  assign special  = a[6:0] == 7'd0 || b[6:0] == 7'd0;
-  assign a_fields = decode(add(a[6:0] ^ {7{a[7]}}, 7'd0, a[7]));
-  assign b_fields = decode(add(b[6:0] ^ {7{b[7]}}, 7'd0, b[7]));
+  logic [9:0] raw;
+  logic [8:0] x_fields, y_fields, encoded;
+  logic [7:0] x, y;
+  logic [6:0] rounded;
+  logic [5:0] scale;
+  logic       sign, x_special, y_special, four, doubled;
+  assign {x, y} = {a, b};
+  assign sign = x[7] ^ y[7];
+  assign x_special = x[6:0] == 7'd0;
+  assign y_special = y[6:0] == 7'd0;
+  assign x_fields = decode(x);
+  assign y_fields = decode(y);
 
+  // The product of the significands, modulo 4. Each hidden part, 1 or -2, multiplies the other
+  // fraction, and -2f is its complement and a carry.
   always @* begin
-    raw = {1'b0, {1'b1, a_fields[3:0]} & {5{b_fields[0]}}, 4'd0};
-    for (int i = 1; i < 5; i++) begin
-      raw = raw >> 1;
-      raw[9:4] = 6'(add(7'(raw[8:4]), i == 4 || b_fields[i] ? {3'b001, a_fields[3:0]}
-               : 7'd0, 1'b0));
-    end
+    raw = 10'(x_fields[3:0] & {4{y_fields[0]}});
+    for (int i = 1; i < 4; i++) raw[i+:5] =
+        5'(add(6'(raw[i+:4]), 6'(x_fields[3:0] & {4{y_fields[i]}}), 1'b0));
+    raw[9:4] = add({1'b0, !x[7] && !y[7], raw[7:4]}, y[7] ? {1'b0, ~x_fields[3:0], 1'b1} :
+        6'(x_fields[3:0]), y[7]);
+    raw[9:4] = add(raw[9:4], x[7] ? {1'b0, ~y_fields[3:0], 1'b1} : 6'(y_fields[3:0]), x[7]);
   end
 
-  assign scale     = 6'(add({{2{a_fields[8]}}, a_fields[8:4]}, {{2{b_fields[8]}}, b_fields[8:4]},
-                   raw[9]));
-  assign encoded   = encode(scale, raw[9] ? raw[8:0] : {raw[7:0], 1'b0});
-  assign up        = encoded[1] && (encoded[2] || encoded[0]);
-  assign product_d = special ? {not_real, 7'd0}
-                   : {sign, add(encoded[8:2] ^ {7{sign}}, 7'd0, up ^ sign)};
+  // Only -2 * -2 reaches 4.
+  assign four = !sign && raw[9:8] == 2'd0;
+  assign doubled = raw[9] != sign;
+  assign scale = add(add({x_fields[8], x_fields[8:4]}, {y_fields[8], y_fields[8:4]}, four), 6'd0,
+      four || doubled);
+  assign encoded = encode(sign, scale, doubled ? raw[8:0] : {raw[7:0], 1'b0});
+  assign rounded = encoded[8:2] + 7'(encoded[1] && (encoded[2] || encoded[0]));
 
-  always_ff @(posedge clk) begin
-    out_valid <= in_valid && !rst;
-    product   <= product_d;
-  end
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge clk) product <= x_special || y_special ?
+      {x_special && x[7] || y_special && y[7], 7'd0} : {sign, rounded};
 endmodule

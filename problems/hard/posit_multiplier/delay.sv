@@ -1,5 +1,5 @@
-// Five register stages: negate, decode, two to multiply, and encode. One increment after the last
-// both rounds and negates. The stages take many flops.
+// Six stages in two's complement, so that nothing is negated: decode, carry-save, add, encode for
+// both places of the leading digit, and round on the way out. The stages take many flops.
 module posit_multiplier (
   input  logic       clk,
   input  logic       rst,
@@ -9,101 +9,127 @@ module posit_multiplier (
   output logic       out_valid,
   output logic [7:0] product
 );
-  logic        sign, not_real, special, up;
-  logic [2:0]  flags1_q, flags2_q, flags3_q, flags4_q, flags5_q;
-  logic [4:0]  valid_q;
-  logic [5:0]  scale3_q, scale4_q;
-  logic [6:0]  a1_q, b1_q, body;
-  logic [8:0]  a2_q, b2_q, fraction4_q, encoded5_q;
-  logic [9:0]  s0, c0, s1, c1, digits, raw;
-  logic [19:0] rows3_q;
-
-  assign out_valid = valid_q[4];
-
-  always_ff @(posedge clk) valid_q <= rst ? 5'd0 : {valid_q[3:0], in_valid};
-
-  // {signed scale, four fraction bits} of a magnitude.
-  function automatic logic [8:0] decode(input logic [6:0] body);
-    casez (body)
-      7'b01?????: decode = {4'b1111, body[4:0]};
-      7'b001????: decode = {4'b1110, body[3:0], 1'd0};
-      7'b0001???: decode = {4'b1101, body[2:0], 2'd0};
-      7'b00001??: decode = {4'b1100, body[1:0], 3'd0};
-      7'b000001?: decode = {4'b1011, body[0:0], 4'd0};
-      7'b0000001: decode = {4'b1010, 5'd0};
-      7'b10?????: decode = {4'b0000, body[4:0]};
-      7'b110????: decode = {4'b0001, body[3:0], 1'd0};
-      7'b1110???: decode = {4'b0010, body[2:0], 2'd0};
-      7'b11110??: decode = {4'b0011, body[1:0], 3'd0};
-      7'b111110?: decode = {4'b0100, body[0:0], 4'd0};
-      7'b1111110: decode = {4'b0101, 5'd0};
-      default:    decode = {4'b0110, 5'd0};
-    endcase
-  endfunction
-
-  // {seven bits, guard, sticky} for a scale and a fraction.
-  function automatic logic [8:0] encode(input logic [5:0] power, input logic [8:0] tail);
-    logic [3:0] extra;
-    logic [7:0] bits;
-    logic       sticky;
-    extra  = power[4:1] ^ {4{power[5]}};
-    bits   = {!power[5], power[5], power[0], tail[8:4]};
-    sticky = |tail[3:0];
-    if (extra[0]) {bits, sticky} = {bits[7], bits[7:1], sticky || bits[0]};
-    if (extra[1]) {bits, sticky} = {{2{bits[7]}}, bits[7:2], sticky || |bits[1:0]};
-    if (extra[2]) {bits, sticky} = {{4{bits[7]}}, bits[7:4], sticky || |bits[3:0]};
-    encode = extra[3] || &extra[2:1] ? {{6{!power[5]}}, 2'b10, sticky} : {bits, sticky};
-  endfunction
-
+  localparam int C = 10, W = 9;
   // {sums, carries} of three numbers.
-  function automatic logic [19:0] compress(input logic [9:0] p, q, r, input logic carry_in);
-    logic [9:0] carries;
-    carries  = (p & q) | (r & (p | q));
-    compress = {p ^ q ^ r, carries[8:0], carry_in};
+  function automatic [2*C-1:0] compress(input [C-1:0] p, input [C-1:0] q, input [C-1:0] r);
+    logic [C-1:0] carries;
+    carries  = p & q | (p | q) & r;
+    compress = {p ^ q ^ r, carries[C-2:0], 1'b0};
   endfunction
 
-  assign sign     = a[7] ^ b[7];
-  assign not_real = a == 8'h80 || b == 8'h80;
-  assign special  = a[6:0] == 7'd0 || b[6:0] == 7'd0;
+  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
+  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    for (int span = 1; span < W; span *= 2)
+      if (span >= first && span <= last) begin
+        makes  = makes | passes & makes << span;
+        passes = passes & ~(~passes << span);
+      end
+    levels = {passes, makes};
+  endfunction
+
+  // {signed scale, four fraction bits}. A negative posit has -2 + f, and its scale inverted.
+  function automatic logic [8:0] decode(input logic [7:0] posit);
+    logic [6:0] ones, zeros, ends;
+    logic [4:0] rest;
+    logic [2:0] extra;
+    for (int i = 0; i < 7; i++) begin
+      ones[i]  = &(posit[6:0] | 7'h3f >> i);
+      zeros[i] = &(~posit[6:0] | 7'h3f >> i);
+    end
+    for (int i = 0; i < 6; i++) ends[i] = ones[i] && !posit[5-i] || zeros[i] && posit[5-i];
+    ends[6] = ones[6] || zeros[6];
+    extra = {ones[4] || zeros[4], ends[6] || |ends[3:2], ends[5] || ends[3] || ends[1]};
+    rest = 5'd0;
+    for (int i = 0; i < 5; i++) rest |= posit[4:0] << i & {5{ends[i]}};
+    decode = {{1'b0, extra} ^ {4{posit[7] == posit[6]}}, rest[4] ^ posit[7], rest[3:0]};
+  endfunction
+
+  // {one-hot length of the regime, the regime and exponent in their places} for a scale.
+  function automatic logic [13:0] prepare(input logic negative, input logic [5:0] power);
+    logic [5:0] length;
+    logic [7:0] bits;
+    logic       ones, e;
+    ones = power[5] == negative;
+    e    = power[0] ^ negative;
+    for (int i = 0; i < 6; i++) length[i] = power[5:1] == 5'(i) || power[5:1] == ~5'(i);
+    bits = {{6{ones}}, 2'b10} & {8{length == 6'd0}};
+    for (int i = 0; i < 6; i++) bits |= 8'({{6{ones}}, !ones, e, 5'd0} >> i) & {8{length[i]}};
+    prepare = {length, bits};
+  endfunction
+
+  // {seven bits, guard, sticky} for a prepared scale and a fraction.
+  function automatic logic [8:0] encode(input logic [13:0] frame, input logic [8:0] tail);
+    encode = {frame[7:0], 1'b0};
+    for (int i = 0; i < 6; i++)
+      encode |= {8'(tail >> 4 + i), |(tail & ~(9'h1f0 << i))} & {9{frame[8+i]}};
+  endfunction
+
+  logic [59:0] rows;
+  logic [39:0] four_rows;
+  logic [19:0] two_rows;
+  logic [17:0] tree;
+  logic [13:0] plain4_q, doubled4_q;
+  logic [9:0]  raw4_q;
+  logic [8:0]  x_q, y_q, encoded_q;
+  logic [6:0]  flips;
+  logic [5:0]  scale2_q, plain3_q, doubled3_q;
+  logic [4:0]  valid_q, sign_q, special_q, not_real_q;
+  logic        x_sign_q, y_sign_q, four2_q, doubled_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [13:0] doubled4_n_q;
+  assign doubled4_q = ~doubled4_n_q;
+
+  // Each hidden part, 1 or -2, multiplies the other fraction, and -2f is its complement and a
+  // carry.
+  assign rows[9:0] = {1'b0, !x_sign_q && !y_sign_q, 2'd0, x_sign_q && y_sign_q, sign_q[0],
+      x_q[3:0] & {4{y_q[0]}}};
+  for (genvar i = 1; i < 4; i++) assign rows[10*i+:10] = 10'(x_q[3:0] & {4{y_q[i]}}) << i;
+  assign rows[49:40] = (y_sign_q ? {5'd0, ~x_q[3:0], 1'b1} : 10'(x_q[3:0])) << 4;
+  assign rows[59:50] = (x_sign_q ? {5'd0, ~y_q[3:0], 1'b1} : 10'(y_q[3:0])) << 4;
+  assign four_rows = {compress(rows[0+:10], rows[10+:10], rows[40+:10]),
+      compress(rows[20+:10], rows[30+:10], rows[50+:10])};
+  logic [39:0] rows_q;
+  logic [19:0] three_rows;
+  assign three_rows = compress(rows_q[0+:10], rows_q[10+:10], rows_q[20+:10]);
+  assign two_rows = compress(rows_q[30+:10], three_rows[9:0], three_rows[19:10]);
+  logic [19:0] pair_q;
+  logic [9:0]  raw;
+  assign tree = levels({pair_q[18:10] | pair_q[8:0], pair_q[18:10] & pair_q[8:0]}, 1, 8);
+  assign raw = pair_q[19:10] ^ pair_q[9:0] ^ {tree[8:0], 1'b0};
 
   always_ff @(posedge clk) begin
-    flags1_q <= {sign, not_real, special};
-    a1_q     <= a[7] ? -a[6:0] : a[6:0];
-    b1_q     <= b[7] ? -b[6:0] : b[6:0];
+    valid_q    <= rst ? 5'd0 : {valid_q[3:0], in_valid};
+    sign_q     <= {sign_q[3:0], a[7] ^ b[7]};
+    special_q  <= {special_q[3:0], a[6:0] == 7'd0 || b[6:0] == 7'd0};
+    not_real_q <= {not_real_q[3:0], a == 8'h80 || b == 8'h80};
+
+    x_q      <= decode(a);
+    y_q      <= decode(b);
+    x_sign_q <= a[7];
+    y_sign_q <= b[7];
+
+    rows_q   <= four_rows;
+    scale2_q <= {x_q[8], x_q[8:4]} + {y_q[8], y_q[8:4]};
+    // Only -2 * -2 reaches 4.
+    four2_q <= x_sign_q && y_sign_q && {x_q[3:0], y_q[3:0]} == 8'd0;
+
+    pair_q     <= two_rows;
+    plain3_q   <= scale2_q + {4'd0, four2_q, 1'b0};
+    doubled3_q <= scale2_q + 6'd1;
+
+    raw4_q       <= raw;
+    doubled_q    <= raw[9] != sign_q[2];
+    plain4_q     <= prepare(sign_q[2], plain3_q);
+    doubled4_n_q <= ~prepare(sign_q[2], doubled3_q);
+
+    encoded_q <= encode(doubled4_q, raw4_q[8:0]) & {9{doubled_q && !special_q[3]}} |
+        encode(plain4_q, {raw4_q[7:0], 1'b0}) & {9{!doubled_q && !special_q[3]}};
   end
 
-  always_ff @(posedge clk) begin
-    flags2_q <= flags1_q;
-    a2_q     <= decode(a1_q);
-    b2_q     <= decode(b1_q);
-  end
-
-  assign digits   = {6'd1, a2_q[3:0]};
-  assign {s0, c0} = compress(digits & {10{b2_q[0]}}, (digits << 1) & {10{b2_q[1]}}, digits << 4,
-                  1'b0);
-  assign {s1, c1} = compress((digits << 2) & {10{b2_q[2]}}, (digits << 3) & {10{b2_q[3]}}, c0,
-                  1'b0);
-
-  always_ff @(posedge clk) begin
-    flags3_q <= flags2_q;
-    rows3_q  <= compress(s0, c1, s1, 1'b0);
-    scale3_q <= {a2_q[8], a2_q[8:4]} + {b2_q[8], b2_q[8:4]};
-  end
-
-  assign raw = rows3_q[19:10] + rows3_q[9:0];
-
-  always_ff @(posedge clk) begin
-    flags4_q    <= flags3_q;
-    fraction4_q <= raw[9] ? raw[8:0] : {raw[7:0], 1'b0};
-    scale4_q    <= raw[9] ? scale3_q + 6'd1 : scale3_q;
-  end
-
-  always_ff @(posedge clk) begin
-    flags5_q   <= flags4_q;
-    encoded5_q <= encode(scale4_q, fraction4_q);
-  end
-
-  assign up      = encoded5_q[1] && (encoded5_q[2] || encoded5_q[0]);
-  assign body    = (encoded5_q[8:2] ^ {7{flags5_q[2]}}) + 7'(up ^ flags5_q[2]);
-  assign product = flags5_q[0] ? {flags5_q[1], 7'd0} : {flags5_q[2], body};
+  assign flips[0] = encoded_q[1] && (encoded_q[2] || encoded_q[0]);
+  for (genvar i = 1; i < 7; i++) assign flips[i] = &encoded_q[i+1:1];
+  assign product = {special_q[4] ? not_real_q[4] : sign_q[4], encoded_q[8:2] ^ flips};
+  assign out_valid = valid_q[4];
 endmodule
