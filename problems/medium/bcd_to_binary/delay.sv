@@ -34,7 +34,7 @@ module bcd_to_binary (
   logic [119:0] rows;
   logic [5:0]   good_q;
   logic [1:0]   worse_q;
-  logic [13:0]  invalid_q;
+  logic [13:0]  decimal_q;
 
   for (genvar i = 0; i < 6; i++) begin : g_digit
     logic [59:0] thirds, thirds_q;
@@ -84,11 +84,11 @@ module bcd_to_binary (
     {half_q, halves_q} <= {halves_q, s3 ^ c3};
 
     worse_q   <= ~{&good_q[5:3], &good_q[2:0]};
-    invalid_q <= {invalid_q[12:0], |worse_q};
+    decimal_q <= {decimal_q[12:0], worse_q == 2'd0};
   end
 
   assign value   = half_q ^ carries_q;
-  assign invalid = invalid_q[13];
+  assign invalid = !decimal_q[13];
 endmodule
 
 // A row of full adders over two cycles, one XOR in each.
