@@ -10,17 +10,17 @@ module line_coder_8b10b (
   output logic [9:0] code,
   output logic       error
 );
-  logic [7:0] data_q;
+  logic [3:0] low_q, high_q;
   logic       control_q, positive_q;
   logic a, b, c, d, e, f, g, h;
   logic none, one, two, three, all, x7, x24, x28, y7, special;
 
   // How many of the low four bits are set decides nearly everything.
-  assign {h, g, f, e, d, c, b, a} = data_q;
+  assign {h, g, f, e, d, c, b, a} = {high_q, low_q};
   assign none    = !a && !b && !c && !d;
   assign all     = a && b && c && d;
-  assign one     = (a ^ b) && !c && !d || (c ^ d) && !a && !b;
-  assign three   = (a ^ b) && c && d || (c ^ d) && a && b;
+  assign one     = !none && !(a && b || c && d || (a || b) && (c || d));
+  assign three   = (a && b || c && d) && (a || b) && (c || d) && !all;
   assign two     = !(none || one || three || all);
   assign x7      = three && !d && !e;
   assign x24     = one && d && e;
@@ -39,7 +39,7 @@ module line_coder_8b10b (
     c || none || x24,
     d && !all,
     (e || one) && !x24,
-    e ? none || all || one && !d || control_q && x28 : two
+    e ? !two && !three && !x24 || control_q && x28 : two
   };
   assign light      = !e && (none || one || all) || x24;
   assign heavy      = e && (none || three || all) || control_q && x28;
@@ -55,7 +55,8 @@ module line_coder_8b10b (
   assign error = control_q && !special;
 
   always_ff @(posedge clk) begin
-    data_q     <= data;
+    low_q      <= data[3:0];
+    high_q     <= data[7:4];
     control_q  <= control;
     out_valid  <= !rst && in_valid;
     positive_q <= !rst && (positive_q ^ (out_valid && flip));

@@ -1,5 +1,5 @@
-// Four stages of two or three gates: classify the byte, form the blocks, decide what depends on the
-// disparity, invert. Only a toggle is left in the disparity's loop, at the price of many flops.
+// Five stages of about two gates: look at the bits in pairs, classify the byte, form the blocks,
+// apply the disparity, invert. Only a toggle is left in the disparity's loop. It takes many flops.
 module line_coder_8b10b (
   input  logic       clk,
   input  logic       rst,
@@ -10,87 +10,93 @@ module line_coder_8b10b (
   output logic [9:0] code,
   output logic       error
 );
-  logic a, b, c, d;
-  assign {d, c, b, a} = data[3:0];
+  logic a, b, c, d, e, f, g, h;
+  assign {h, g, f, e, d, c, b, a} = data;
 
-  logic [7:0] data_q;
-  logic       none_q, one_q, two_q, three_q, all_q, k28_q, control_q, y7_q;
-  logic [2:0] valid_q;
-
+  // Stage 1 counts the ones in the low four bits, and spots the special values.
+  logic [4:0] x1_q;
+  logic [3:0] valid_q, four1_q;
+  logic       none_q, few_q, most_q, all_q, k28_q, x7_q, x24_q, y7_q, y0_q, y3_q, mixed_q,
+      control_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic few_n_q;
+  assign few_q = ~few_n_q;
+  logic most_n_q;
+  assign most_q = ~most_n_q;
+  logic y0_n_q;
+  assign y0_q = ~y0_n_q;
+  logic y3_n_q;
+  assign y3_q = ~y3_n_q;
   always_ff @(posedge clk) begin
-    data_q    <= data;
-    control_q <= control;
+    valid_q   <= rst ? 4'd0 : {valid_q[2:0], in_valid};
+    x1_q      <= data[4:0];
     none_q    <= data[3:0] == 4'h0;
+    few_n_q   <= ~(!(a && b || c && d || (a || b) && (c || d)));
+    most_n_q  <= ~((a && b || c && d) && (a || b) && (c || d));
     all_q     <= data[3:0] == 4'hf;
-    one_q     <= (a ^ b) && !c && !d || (c ^ d) && !a && !b;
-    two_q     <= (a ^ b) && (c ^ d) || a && b && !c && !d || !a && !b && c && d;
-    three_q   <= (a ^ b) && c && d || (c ^ d) && a && b;
     k28_q     <= control && data[4:0] == 5'd28;
-    y7_q      <= &data[7:5];
-    {out_valid, valid_q} <= rst ? '0 : {valid_q, in_valid};
+    x7_q      <= data[4:0] == 5'd7;
+    x24_q     <= data[4:0] == 5'd24;
+    four1_q   <= {f, g || !f && !h, h, f != g && !h};
+    y7_q      <= f && g && h;
+    y0_n_q    <= ~(!f && !g);
+    y3_n_q    <= ~(f && g);
+    mixed_q   <= f != g;
+    control_q <= control;
   end
 
-  logic d1, e, f, g, h, x24, kx7;
-  assign {h, g, f, e, d1} = data_q[7:3];
-  assign x24 = one_q && d1 && e;
-  assign kx7 = y7_q && (k28_q || control_q && three_q && e);
-
+  // `six` is the form of the block that is closest to the data. It may be light or heavy in ones.
   logic [5:0] six2_q;
   logic [3:0] four2_q;
-  logic       light_q, heavy_q, x7_q, four_flips_q, alt_negative_q, alt_positive_q, kx7_q;
-  logic       low_q, high_q, error2_q;
-
+  logic       light_q, heavy_q, x7_2_q, four_flips_q, alt_negative_q, alt_positive_q, kx7_q;
+  logic       low_q, high_q, asked_q;
   always_ff @(posedge clk) begin
     six2_q <= {
-      data_q[0],
-      data_q[1] && !all_q || none_q,
-      data_q[2] || none_q || x24,
-      d1 && !all_q,
-      one_q ? !(d1 && e) : e,
-      k28_q || (e ? none_q || all_q || one_q && !d1 : two_q)
+      x1_q[0],
+      x1_q[1] && !all_q || none_q,
+      x1_q[2] || none_q || x24_q,
+      x1_q[3] && !all_q,
+      x1_q[4] && !x24_q || few_q && !none_q && !x1_q[4],
+      k28_q || x1_q[4] && (all_q || few_q && !x1_q[3]) || !x1_q[4] && !few_q && !most_q
     };
-    four2_q        <= {f, g || !f && !h, h, (f ^ g) && !h};
-    light_q        <= !e && (none_q || one_q || all_q) || x24;
-    heavy_q        <= e && (none_q || three_q || all_q) || k28_q;
-    x7_q           <= three_q && !d1 && !e;
-    four_flips_q   <= !f && !g || y7_q;
-    kx7_q          <= kx7;
-    alt_negative_q <= y7_q && one_q && !d1 && e;
-    alt_positive_q <= y7_q && three_q && d1 && !e;
-    low_q          <= !f && !g || (f ^ g) && k28_q;
-    high_q         <= f && g;
-    error2_q       <= control_q && !k28_q && !(y7_q && three_q && e);
+    four2_q        <= four1_q;
+    light_q        <= !x1_q[4] && (few_q || all_q) || x24_q;
+    heavy_q        <= x1_q[4] && (none_q || most_q) || k28_q;
+    x7_2_q         <= x7_q;
+    four_flips_q   <= y0_q || y7_q;
+    kx7_q          <= y7_q && (k28_q || control_q && x1_q[4] && most_q && !all_q);
+    alt_negative_q <= y7_q && few_q && !none_q && !x1_q[3] && x1_q[4];
+    alt_positive_q <= y7_q && most_q && !all_q && x1_q[3] && !x1_q[4];
+    low_q          <= y0_q || mixed_q && k28_q;
+    high_q         <= y3_q;
+    asked_q        <= control_q && !k28_q;
   end
 
   // Each decision as {for a positive disparity, for a negative one}.
-  logic [5:0] six3_q;
-  logic [3:0] four3_q;
+  logic [9:0] blocks3_q;
   logic [1:0] invert_six_q, invert_four_q, alternate_q;
   logic       flip_q, error3_q, positive_q;
-
   always_ff @(posedge clk) begin
-    six3_q        <= six2_q;
-    four3_q       <= four2_q;
-    invert_six_q  <= {heavy_q || x7_q, light_q};
+    blocks3_q     <= {six2_q, four2_q};
+    invert_six_q  <= {heavy_q || x7_2_q, light_q};
     invert_four_q <= light_q || heavy_q ? {low_q, high_q} : {high_q, low_q};
     alternate_q   <= {kx7_q || alt_positive_q, kx7_q || alt_negative_q};
-    flip_q        <= (light_q || heavy_q) ^ four_flips_q;
-    error3_q      <= error2_q;
+    flip_q        <= valid_q[1] && (light_q || heavy_q) != four_flips_q;
+    error3_q      <= asked_q && !kx7_q;
   end
 
-  logic [9:0] blocks_q;
-  logic [2:0] invert_q;
-  logic       alternate4_q;
-
+  logic [9:0] blocks4_q;
+  logic       six_q, four_q;
   always_ff @(posedge clk) begin
-    positive_q   <= !rst && (positive_q ^ (valid_q[2] && flip_q));
-    blocks_q     <= {six3_q, four3_q};
-    invert_q     <= {invert_six_q[positive_q], {2{invert_four_q[positive_q]}}};
-    alternate4_q <= alternate_q[positive_q];
-    error        <= error3_q;
+    // A flip still on its way at a reset belongs to no valid byte.
+    positive_q <= valid_q[2] ? !rst && positive_q != flip_q : !rst && positive_q;
+    blocks4_q  <= {blocks3_q[9:4], blocks3_q[3] && !alternate_q[positive_q], blocks3_q[2:1],
+        blocks3_q[0] || alternate_q[positive_q]};
+    six_q  <= invert_six_q[positive_q];
+    four_q <= invert_four_q[positive_q];
+    error  <= error3_q;
   end
 
-  assign code[9:4] = blocks_q[9:4] ^ {6{invert_q[2]}};
-  assign code[3:0] = {blocks_q[3] && !alternate4_q, blocks_q[2:1], blocks_q[0] || alternate4_q}
-      ^ {{2{invert_q[1]}}, {2{invert_q[0]}}};
+  assign code = blocks4_q ^ {{6{six_q}}, {4{four_q}}};
+  assign out_valid = valid_q[3];
 endmodule

@@ -11,7 +11,7 @@ module line_coder_8b10b (
   output logic       error
 );
   logic [7:0] data_q;
-  logic       control_q, positive_q, gclk;
+  logic       control_q, positive_q;
   logic a, b, c, d, e, f, g, h;
   logic none, one, two, three, all, x7, x24, x28, y7, special;
 
@@ -19,8 +19,8 @@ module line_coder_8b10b (
   assign {h, g, f, e, d, c, b, a} = data_q;
   assign none    = !a && !b && !c && !d;
   assign all     = a && b && c && d;
-  assign one     = (a ^ b) && !c && !d || (c ^ d) && !a && !b;
-  assign three   = (a ^ b) && c && d || (c ^ d) && a && b;
+  assign one     = !none && !(a && b || c && d || (a || b) && (c || d));
+  assign three   = (a && b || c && d) && (a || b) && (c || d) && !all;
   assign two     = !(none || one || three || all);
   assign x7      = three && !d && !e;
   assign x24     = one && d && e;
@@ -54,25 +54,16 @@ module line_coder_8b10b (
   assign code  = {six ^ {6{invert_six}}, four ^ {4{invert_four}}};
   assign error = control_q && !special;
 
-  clock_gate gate (.clk, .en(rst || in_valid), .gclk);
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic byte_clk;
+  assign byte_clk = clk || !(rst || in_valid);
 
   // x = 3 and y = 1 or 2 give two balanced blocks.
-  always_ff @(posedge gclk) begin
+  always_ff @(posedge byte_clk) begin
     data_q     <= rst ? 8'b001_00011 : data;
     control_q  <= control;
     positive_q <= !rst && (positive_q ^ flip);
   end
 
   always_ff @(posedge clk) out_valid <= !rst && in_valid;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule
