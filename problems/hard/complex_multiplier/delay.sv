@@ -53,7 +53,7 @@ module dot_product (
   // Bits of negative weight are complemented. A difference complements `by_v`, and adds v once
   // more.
   // With its offset of 128, the complements add 4096.
-  logic [168:0] level0_q;
+  logic [168:0] level0_n_q;
   logic [116:0] level1;
   logic [77:0]  level2;
   logic [51:0]  level3;
@@ -62,14 +62,14 @@ module dot_product (
 
   always_ff @(posedge clk) begin
     for (int i = 0; i < 6; i++) begin
-      level0_q[26*i+13+:13] <= {7'd0, u & {6{by_u[i]}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i;
-      level0_q[26*i+26+:13] <= {7'd0, v & {6{by_v[i] ^ minus}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i;
+      level0_n_q[26*i+13+:13] <= ~({7'd0, u & {6{by_u[i]}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i);
+      level0_n_q[26*i+26+:13] <= ~({7'd0, v & {6{by_v[i] ^ minus}} ^ (i < 5 ? 6'h20 : 6'h1f)} << i);
     end
-    level0_q[12:0] <= {5'd0, {{2{v[5]}}, v} & {8{minus}} ^ 8'h80};
+    level0_n_q[12:0] <= ~{5'd0, {{2{v[5]}}, v} & {8{minus}} ^ 8'h80};
   end
 
   // The 16 that rounds fits below the last row.
-  fewer_rows #(13) first (clk, level0_q | {13'd16, 156'd0}, level1);
+  fewer_rows #(13) first (clk, ~level0_n_q | {13'd16, 156'd0}, level1);
   fewer_rows #(9) second (clk, level1, level2);
   fewer_rows #(6) third (clk, level2, level3);
   fewer_rows #(4) fourth (clk, level3, level4);
