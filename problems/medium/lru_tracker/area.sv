@@ -1,5 +1,5 @@
 // One bit for each pair of ways says that the lower is the more recent, so an access only sets and
-// clears bits. The sets share that logic, and clock gates replace their enables.
+// clears bits. The sets share that logic, and only the accessed one is clocked.
 module lru_tracker (
   input  logic       clk,
   input  logic       rst,
@@ -10,27 +10,32 @@ module lru_tracker (
   output logic [1:0] victim
 );
   // From bit 0, the pairs are 0-1, 0-2, 0-3, 1-2, 1-3 and 2-3.
-  logic [23:0] sets;
-  logic [5:0]  pairs, pairs_d, lower, upper;
-  logic [3:0]  hot;
+  logic [23:0] sets_q;
+  logic [5:0]  pairs, pairs_d, touched, value;
+  logic [3:0]  chosen;
+  logic [1:0]  used;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [23:0] sets_n_q;
+  assign sets_q = ~sets_n_q;
+  // A reset chooses no set, so the pairs read as 0, and writes 0 too.
+  assign chosen = 4'(access && !rst) << index;
+  assign used = way;
+  assign touched = {used[1], used[0], ^used, ~^used, !used[0], !used[1]};
+  assign value = {6{!rst}} & ({used[0], {4{used[1]}}, used[0]} ~^ {6{demote}});
 
-  assign pairs   = sets[6*index+:6];
-  assign hot     = 4'd1 << way;
-  assign lower   = {hot[2], {2{hot[1]}}, {3{hot[0]}}};
-  assign upper   = {hot[3], hot[3:2], hot[3:1]};
-  assign pairs_d = (pairs & ~(lower | upper)) | (demote ? upper : lower);
+  always @* begin
+    pairs = '0;
+    for (int i = 0; i < 4; i++) pairs |= sets_q[6*i+:6] & {6{chosen[i]}};
+  end
+  assign pairs_d = touched & value | ~touched & pairs;
 
-  assign victim[1] = (pairs[1] && pairs[3]) || (pairs[2] && pairs[4]);
+  assign victim[1] = pairs[1] && pairs[3] || pairs[2] && pairs[4];
   assign victim[0] = victim[1] ? pairs[5] : pairs[0];
 
   for (genvar i = 0; i < 4; i++) begin : g_set
-    logic [5:0] pairs_q;
-
-    logic set_l, set_clk;
-    always_latch if (!clk) set_l = rst || (access && index == 2'(i));
-    assign set_clk = clk & set_l;
-
-    always_ff @(posedge set_clk) pairs_q <= rst ? 6'd0 : pairs_d;
-    assign sets[6*i+:6] = pairs_q;
+    // An enable that settles while the clock is high can gate it with an OR, and no latch.
+    logic set_clk;
+    assign set_clk = clk || !(rst || chosen[i]);
+    always_ff @(posedge set_clk) sets_n_q[6*i+:6] <= ~pairs_d;
   end
 endmodule

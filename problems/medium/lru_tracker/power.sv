@@ -1,5 +1,5 @@
-// One bit for each pair of ways says that the lower is the more recent. Only the accessed set is
-// clocked, and the inputs are held at zero while idle, which lengthens every path.
+// One bit for each pair of ways says that the lower is the more recent, so an access only sets and
+// clears bits. The sets share that logic, and only the accessed one is clocked.
 module lru_tracker (
   input  logic       clk,
   input  logic       rst,
@@ -10,28 +10,32 @@ module lru_tracker (
   output logic [1:0] victim
 );
   // From bit 0, the pairs are 0-1, 0-2, 0-3, 1-2, 1-3 and 2-3.
-  logic [23:0] sets;
-  logic [5:0]  pairs, pairs_d, lower, upper;
-  logic [3:0]  hot, chosen;
+  logic [23:0] sets_q;
+  logic [5:0]  pairs, pairs_d, touched, value;
+  logic [3:0]  chosen;
+  logic [1:0]  used;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [23:0] sets_n_q;
+  assign sets_q = ~sets_n_q;
+  // A reset chooses no set, so the pairs read as 0, and writes 0 too.
+  assign chosen = 4'(access && !rst) << index;
+  assign used = way & {2{access}};
+  assign touched = {used[1], used[0], ^used, ~^used, !used[0], !used[1]};
+  assign value = {6{!rst && access}} & ({used[0], {4{used[1]}}, used[0]} ~^ {6{demote}});
 
-  assign chosen  = 4'(access) << index;
-  assign hot     = 4'(access) << way;
-  assign lower   = {hot[2], {2{hot[1]}}, {3{hot[0]}}};
-  assign upper   = {hot[3], hot[3:2], hot[3:1]};
-  assign pairs   = sets[0+:6] | sets[6+:6] | sets[12+:6] | sets[18+:6];
-  assign pairs_d = (pairs & ~(lower | upper)) | (access && demote ? upper : lower);
+  always @* begin
+    pairs = '0;
+    for (int i = 0; i < 4; i++) pairs |= sets_q[6*i+:6] & {6{chosen[i]}};
+  end
+  assign pairs_d = (~touched | value) & (touched | pairs);
 
-  assign victim[1] = (pairs[1] && pairs[3]) || (pairs[2] && pairs[4]);
+  assign victim[1] = pairs[1] && pairs[3] || pairs[2] && pairs[4];
   assign victim[0] = victim[1] ? pairs[5] : pairs[0];
 
   for (genvar i = 0; i < 4; i++) begin : g_set
-    logic [5:0] pairs_q;
-
-    logic set_l, set_clk;
-    always_latch if (!clk) set_l = rst || chosen[i];
-    assign set_clk = clk & set_l;
-
-    always_ff @(posedge set_clk) pairs_q <= rst ? 6'd0 : pairs_d;
-    assign sets[6*i+:6] = pairs_q & {6{chosen[i]}};
+    // An enable that settles while the clock is high can gate it with an OR, and no latch.
+    logic set_clk;
+    assign set_clk = clk || !(rst || chosen[i]);
+    always_ff @(posedge set_clk) sets_n_q[6*i+:6] <= ~pairs_d;
   end
 endmodule
