@@ -1,5 +1,5 @@
-// A claim is only noted, in a flop for each interrupt, and takes effect as the flags are next read.
-// So the path through the priority logic ends at once. That takes eight more flops.
+// A claim is only noted, in a flop for each interrupt, and takes effect as the flags are next
+// read. So the path through the priority logic ends at once. That takes eight more flops.
 module interrupt_controller (
   input  logic       clk,
   input  logic       rst,
@@ -11,6 +11,9 @@ module interrupt_controller (
   output logic [2:0] id
 );
   logic [7:0] sources_q, pending_q, spared_q, enabled_q, pending, active, outranked, rising;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [7:0] sources_n_q;
+  assign sources_q = ~sources_n_q;
   assign pending = pending_q & spared_q;
   assign active = pending & enabled_q;
   assign rising = sources & ~sources_q;
@@ -27,8 +30,8 @@ module interrupt_controller (
 
   always_ff @(posedge write_clk) enabled_q <= rst ? 8'd0 : mask;
   always_ff @(posedge clk) begin
-    sources_q <= rst ? 8'd0 : sources;
-    pending_q <= rst ? 8'd0 : pending | rising;
-    spared_q  <= outranked | (rising | ~(enabled_q & {8{claim}}));
+    sources_n_q <= ~(rst ? 8'd0 : sources);
+    pending_q   <= rst ? 8'd0 : pending | rising;
+    spared_q    <= outranked | (rising | ~(enabled_q & {8{claim}}));
   end
 endmodule
