@@ -1,6 +1,5 @@
-// Successive approximation in the prediction register itself: each cycle tries one step towards the
-// sample, and keeps it unless it overshoots. One adder and one comparator do it all, in five
-// cycles.
+// Successive approximation in the prediction register itself: each cycle tries one step towards
+// the sample, and keeps it unless it overshoots. One adder and one comparator take five cycles.
 module adpcm_encoder (
   input  logic               clk,
   input  logic               rst,
@@ -11,113 +10,86 @@ module adpcm_encoder (
   input  logic               out_ready,
   output logic [3:0]         code
 );
-  logic        clear, first, keep, enable_l, gclk, negative_q, predicted_l, predicted_clk;
-  logic        index_l, index_clk;
-  logic [2:0]  step_q, bits_q;
-  logic [5:0]  index_q;
-  logic [6:0]  index;
-  logic [10:0] size, part;
-  logic [11:0] predicted_q;
-  logic [12:0] trial, gap;
-
-  function automatic logic [10:0] size_at(input logic [5:0] place);
-    case (place)
-      6'd0:    size_at = 11'd16;
-      6'd1:    size_at = 11'd17;
-      6'd2:    size_at = 11'd19;
-      6'd3:    size_at = 11'd21;
-      6'd4:    size_at = 11'd23;
-      6'd5:    size_at = 11'd25;
-      6'd6:    size_at = 11'd28;
-      6'd7:    size_at = 11'd31;
-      6'd8:    size_at = 11'd34;
-      6'd9:    size_at = 11'd37;
-      6'd10:   size_at = 11'd41;
-      6'd11:   size_at = 11'd45;
-      6'd12:   size_at = 11'd50;
-      6'd13:   size_at = 11'd55;
-      6'd14:   size_at = 11'd60;
-      6'd15:   size_at = 11'd66;
-      6'd16:   size_at = 11'd73;
-      6'd17:   size_at = 11'd80;
-      6'd18:   size_at = 11'd88;
-      6'd19:   size_at = 11'd97;
-      6'd20:   size_at = 11'd107;
-      6'd21:   size_at = 11'd118;
-      6'd22:   size_at = 11'd130;
-      6'd23:   size_at = 11'd143;
-      6'd24:   size_at = 11'd157;
-      6'd25:   size_at = 11'd173;
-      6'd26:   size_at = 11'd190;
-      6'd27:   size_at = 11'd209;
-      6'd28:   size_at = 11'd230;
-      6'd29:   size_at = 11'd253;
-      6'd30:   size_at = 11'd279;
-      6'd31:   size_at = 11'd307;
-      6'd32:   size_at = 11'd337;
-      6'd33:   size_at = 11'd371;
-      6'd34:   size_at = 11'd408;
-      6'd35:   size_at = 11'd449;
-      6'd36:   size_at = 11'd494;
-      6'd37:   size_at = 11'd544;
-      6'd38:   size_at = 11'd598;
-      6'd39:   size_at = 11'd658;
-      6'd40:   size_at = 11'd724;
-      6'd41:   size_at = 11'd796;
-      6'd42:   size_at = 11'd876;
-      6'd43:   size_at = 11'd963;
-      6'd44:   size_at = 11'd1060;
-      6'd45:   size_at = 11'd1166;
-      6'd46:   size_at = 11'd1282;
-      6'd47:   size_at = 11'd1411;
-      default: size_at = 11'd1552;
-    endcase
-  endfunction
+  localparam int N = 13;
+  // The step sizes, from entry 48 down.
+  localparam logic [538:0] SIZES = {
+    11'd1552, 11'd1411, 11'd1282, 11'd1166, 11'd1060, 11'd963, 11'd876, 11'd796, 11'd724,
+    11'd658, 11'd598, 11'd544, 11'd494, 11'd449, 11'd408, 11'd371, 11'd337, 11'd307,
+    11'd279, 11'd253, 11'd230, 11'd209, 11'd190, 11'd173, 11'd157, 11'd143, 11'd130,
+    11'd118, 11'd107, 11'd97, 11'd88, 11'd80, 11'd73, 11'd66, 11'd60, 11'd55,
+    11'd50, 11'd45, 11'd41, 11'd37, 11'd34, 11'd31, 11'd28, 11'd25, 11'd23,
+    11'd21, 11'd19, 11'd17, 11'd16
+  };
 
   // A ripple adder.
-  function automatic logic [12:0] add(input logic [12:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 13; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] ^ q[i] ? carry : p[i];
     end
   endfunction
 
-  // Step 0 finds the sign, 1 to 3 try the size and its halves, and 4 adds the eighth.
-  assign out_valid = step_q[2];
-  assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
-  assign first     = step_q == 3'd0;
+  logic [12:0] trial, wins, holds;
+  logic [11:0] predicted_q;
+  logic [10:0] size, part;
+  logic [6:0]  index;
+  logic [5:0]  index_q;
+  logic [2:0]  step_q, bits_q;  // the steps are in Gray code
+  logic        clear, first, above, keep, negative_q;
 
-  assign size  = size_at(index_q);
-  assign part  = out_valid ? size >> 3 : step_q[1] ? (step_q[0] ? size >> 2 : size >> 1)
-               : size & {11{step_q[0]}};
-  assign trial = add({predicted_q[11], predicted_q}, 13'(part) ^ {13{negative_q}}, negative_q);
-  assign gap   = add({sample[11], sample}, ~trial, !negative_q);
-  assign keep  = gap[12] == negative_q;
-  assign index = 7'(add(13'(index_q), bits_q[2] ? 13'({bits_q[1:0], 1'b1}) : 13'h7f, bits_q[2]));
-  assign code  = {negative_q, bits_q};
-
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
-
-  always_ff @(posedge gclk) begin
-    step_q     <= clear ? 3'd0 : step_q + 3'd1;
-    negative_q <= !clear && (first ? !keep : negative_q);
-    bits_q     <= {bits_q[1:0], keep};
+  // The table, as a tree of multiplexers on the bits of the index.
+  logic [527:0] entries;
+  always @* begin
+    entries = SIZES[527:0];
+    for (int k = 0; k < 4; k++)
+      for (int i = 0; i < 24 >> k; i++) entries[11*i+:11] = index_q[k] ? entries[22*i+11+:11] :
+          entries[22*i+:11];
+    size = index_q[5] ? (index_q[4] ? SIZES[528+:11] : entries[22+:11]) : index_q[4] ?
+        entries[11+:11] : entries[0+:11];
   end
 
-  always_latch if (!clk) predicted_l = clear || (in_valid && !out_valid && keep);
-  assign predicted_clk = clk & predicted_l;
+  // Step 0 finds the sign, 1, 3 and 2 try the size and its halves, and 4 adds the eighth.
+  assign out_valid = step_q[2];
+  assign in_ready = out_valid && out_ready;
+  assign clear = rst || in_ready;
+  assign first = step_q == 3'd0;
 
-  always_ff @(posedge predicted_clk) predicted_q <= rst ? 12'd0
-                              : trial[12] == trial[11] ? trial[11:0]
-      : {trial[12], {11{!trial[12]}}};
+  assign part = size & {11{step_q[1:0] == 2'd1}} | size >> 1 & {11{&step_q[1:0]}} |
+      size >> 2 & {11{step_q[1:0] == 2'd2}} | size >> 3 & {11{out_valid}};
+  assign trial = add({predicted_q[11], predicted_q}, 13'(part) ^ {13{negative_q}}, negative_q);
 
-  always_latch if (!clk) index_l = clear;
-  assign index_clk = clk & index_l;
+  // Whether the trial is above the sample, or equal to it when going down. This is Ling's form.
+  assign wins = {!trial[12] && sample[11], trial[11:0] & ~sample};
+  assign holds = {!trial[12] || sample[11], trial[11:0] | ~sample};
+  always @* begin
+    above = holds[0] && (wins[0] || negative_q);
+    for (int i = 1; i < 13; i += 2) above =
+        &holds[i+:2] && (wins[i] || i > 1 && wins[i-1] || above);
+    above |= wins[12];
+  end
+  assign keep = above == negative_q;
+  assign index = 7'(add(13'(index_q), bits_q[2] ? 13'({bits_q[1:0], 1'b1}) : 13'h7f, bits_q[2]));
+  assign code = {negative_q, bits_q};
 
-  always_ff @(posedge index_clk) index_q <= rst || index[6] ? 6'd0 : &index[5:4] ? 6'd48
-                              : index[5:0];
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic step_clk;
+  assign step_clk = clk || !(clear || in_valid && !out_valid);
+  logic predicted_en, predicted_clk;
+  always_latch if (!clk) predicted_en = clear || in_valid && !out_valid && keep;
+  assign predicted_clk = clk & predicted_en;
+  logic index_clk;
+  assign index_clk = clk || !clear;
+
+  always_ff @(posedge step_clk) begin
+    step_q     <= clear ? 3'd0 : {step_q[1:0] == 2'd2, step_q[0], !step_q[1]};
+    negative_q <= !clear && (negative_q || first && above);
+    bits_q     <= {bits_q[1:0], keep};
+  end
+  always_ff @(posedge predicted_clk)
+    predicted_q <= {!rst && trial[12], trial[10:0] & {11{!rst && !(trial[12] && !trial[11])}} |
+        {11{!rst && !trial[12] && trial[11]}}};
+  always_ff @(posedge index_clk) index_q <= rst || index[6] ? 6'd0 : &index[5:4] ? 6'd48 :
+      index[5:0];
 endmodule

@@ -1,6 +1,5 @@
-// Every addition and every choice has a cycle to itself while the source holds the sample. The new
-// prediction is the sample less what is left over, so the steps are never summed. It takes many
-// flops.
+// A sample a cycle. All fourteen thresholds are compared at once, while all sixteen predictions
+// and five step sizes are worked out, and one selector picks among them. It is very large.
 module adpcm_encoder (
   input  logic               clk,
   input  logic               rst,
@@ -11,116 +10,127 @@ module adpcm_encoder (
   input  logic               out_ready,
   output logic [3:0]         code
 );
-  logic        idle_q;
-  logic [3:0]  bits_q;
-  logic [5:0]  index_q;
-  logic [6:0]  change_q, moved_q;
-  logic [10:0] size_q;
-  logic [11:0] step_q, below_q, rest0_q, rest1_q, rest2_q, rest3_q, limited_q, predicted_q;
-  logic [12:0] above_q, trial0_q, trial1_q, trial2_q, left_q, signed_q, next_q;
+  localparam int C = 14, W = 13;
+  // The step sizes, from entry 48 down.
+  localparam logic [538:0] SIZES = {
+    11'd1552, 11'd1411, 11'd1282, 11'd1166, 11'd1060, 11'd963, 11'd876, 11'd796, 11'd724,
+    11'd658, 11'd598, 11'd544, 11'd494, 11'd449, 11'd408, 11'd371, 11'd337, 11'd307,
+    11'd279, 11'd253, 11'd230, 11'd209, 11'd190, 11'd173, 11'd157, 11'd143, 11'd130,
+    11'd118, 11'd107, 11'd97, 11'd88, 11'd80, 11'd73, 11'd66, 11'd60, 11'd55,
+    11'd50, 11'd45, 11'd41, 11'd37, 11'd34, 11'd31, 11'd28, 11'd25, 11'd23,
+    11'd21, 11'd19, 11'd17, 11'd16
+  };
 
-  function automatic logic [10:0] size_at(input logic [5:0] place);
-    case (place)
-      6'd0:    size_at = 11'd16;
-      6'd1:    size_at = 11'd17;
-      6'd2:    size_at = 11'd19;
-      6'd3:    size_at = 11'd21;
-      6'd4:    size_at = 11'd23;
-      6'd5:    size_at = 11'd25;
-      6'd6:    size_at = 11'd28;
-      6'd7:    size_at = 11'd31;
-      6'd8:    size_at = 11'd34;
-      6'd9:    size_at = 11'd37;
-      6'd10:   size_at = 11'd41;
-      6'd11:   size_at = 11'd45;
-      6'd12:   size_at = 11'd50;
-      6'd13:   size_at = 11'd55;
-      6'd14:   size_at = 11'd60;
-      6'd15:   size_at = 11'd66;
-      6'd16:   size_at = 11'd73;
-      6'd17:   size_at = 11'd80;
-      6'd18:   size_at = 11'd88;
-      6'd19:   size_at = 11'd97;
-      6'd20:   size_at = 11'd107;
-      6'd21:   size_at = 11'd118;
-      6'd22:   size_at = 11'd130;
-      6'd23:   size_at = 11'd143;
-      6'd24:   size_at = 11'd157;
-      6'd25:   size_at = 11'd173;
-      6'd26:   size_at = 11'd190;
-      6'd27:   size_at = 11'd209;
-      6'd28:   size_at = 11'd230;
-      6'd29:   size_at = 11'd253;
-      6'd30:   size_at = 11'd279;
-      6'd31:   size_at = 11'd307;
-      6'd32:   size_at = 11'd337;
-      6'd33:   size_at = 11'd371;
-      6'd34:   size_at = 11'd408;
-      6'd35:   size_at = 11'd449;
-      6'd36:   size_at = 11'd494;
-      6'd37:   size_at = 11'd544;
-      6'd38:   size_at = 11'd598;
-      6'd39:   size_at = 11'd658;
-      6'd40:   size_at = 11'd724;
-      6'd41:   size_at = 11'd796;
-      6'd42:   size_at = 11'd876;
-      6'd43:   size_at = 11'd963;
-      6'd44:   size_at = 11'd1060;
-      6'd45:   size_at = 11'd1166;
-      6'd46:   size_at = 11'd1282;
-      6'd47:   size_at = 11'd1411;
-      default: size_at = 11'd1552;
-    endcase
+  // {sums, carries} of three numbers.
+  function automatic [2*C-1:0] compress(input [C-1:0] p, input [C-1:0] q, input [C-1:0] r);
+    logic [C-1:0] carries;
+    carries  = p & q | (p | q) & r;
+    compress = {p ^ q ^ r, carries[C-2:0], 1'b0};
   endfunction
 
-  // A Kogge-Stone adder.
-  function automatic logic [12:0] add(input logic [12:0] p, q, input logic carry_in);
-    logic [12:0] carries, passes;
-    carries = {p[11:0] & q[11:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 13; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
+  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
+  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    for (int span = 1; span < W; span *= 2)
+      if (span >= first && span <= last) begin
+        makes  = makes | passes & makes << span;
+        passes = passes & ~(~passes << span);
+      end
+    levels = {passes, makes};
+  endfunction
+
+  // The sum of {sums, carries}.
+  function automatic [13:0] resolve(input [27:0] pair);
+    logic [25:0] tree;
+    tree    = levels({pair[26:14] | pair[12:0], pair[26:14] & pair[12:0]}, 1, 8);
+    resolve = pair[27:14] ^ pair[13:0] ^ {tree[12:0], 1'b0};
+  endfunction
+
+  // The table of {s / 2 + s / 4, s}, one bit of every entry at a time.
+  function automatic [48:0] column(input int k);
+    logic [21:0] entry;
+    for (int i = 0; i < 49; i++) begin
+      entry     = {(SIZES[11*i+:11] >> 1) + (SIZES[11*i+:11] >> 2), SIZES[11*i+:11]};
+      column[i] = entry[k];
     end
-    add = p ^ q ^ carries;
   endfunction
 
-  assign in_ready = out_valid && out_ready;
+  logic [48:0] index_q, index_d;
+  logic [21:0] sizes_q, sizes_d;
+  logic [12:0] next_q, next_d;
+  logic [13:0] offered, predicted, size;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [48:0] index_n_q;
+  assign index_q = ~index_n_q;
+  logic [55:0] parts;  // 0 to 3 quarters of the size
+  logic [17:0] reaches;
+  logic [15:0] picks;
+  logic [4:0]  moves;
 
-  // One bit of `step_q` is high in each cycle of the work.
-  always_ff @(posedge clk) begin
-    idle_q    <= rst || (idle_q ? !in_valid : in_ready);
-    step_q    <= rst ? 12'd0 : {step_q[10:0], idle_q && in_valid};
-    out_valid <= !rst && (step_q[11] || (out_valid && !out_ready));
+  // Samples are taken plus 2048. The prediction is limited on its way out of the register, in
+  // which bit 12 says that it is out of range, and bit 11 then at which end.
+  assign offered = {2'b00, !sample[11], sample[10:0]};
+  assign predicted = {2'b00, next_q[12] ? {12{!next_q[11]}} : next_q[11:0]};
+  assign size = 14'(sizes_q[10:0]);
+  assign parts = {14'(sizes_q[21:11]), size >> 1, size >> 2, 14'd0};
+
+  logic [207:0] candidates;
+  for (genvar down = 0; down < 2; down++) begin : g_way
+    // Downwards, everything is mirrored by inverting the sample and the prediction.
+    logic [13:0] from, to;
+    assign from = predicted ^ {14{1'(down)}};
+    assign to = offered ^ {14{1'(down)}};
+    for (genvar m = 0; m < 8; m++) begin : g_code
+      logic [27:0] near, far, gap, moved;
+      logic [13:0] compared, candidate;
+      // The prediction comes last, so it joins last. The threshold less the sample, less 1, is
+      // negative if the sample reaches it.
+      assign near = m < 4 ? {~to, parts[14*(m%4)+:14]} : m == 4 ? {~to, size} :
+          compress(size, parts[14*(m%4)+:14], ~to);
+      assign far = m < 4 ? {size >> 3, parts[14*(m%4)+:14]} : m == 4 ? {size >> 3, size} :
+          compress(size, parts[14*(m%4)+:14], size >> 3);
+      assign gap = compress(near[13:0], near[27:14], from);
+      assign moved = compress(far[13:0], far[27:14], from);
+      assign compared = resolve(m == 0 ? {~offered, predicted} : gap);
+      assign candidate = resolve(moved) ^ {14{1'(down)}};
+      assign reaches[9*down+m] = compared[13] != (m == 0 && down == 1);
+      assign candidates[13*(8*down+m)+:13] = candidate[12:0];
+    end
+    assign reaches[9*down+8] = 1'b0;
+    assign picks[8*down+:8] = reaches[9*down+:8] & ~reaches[9*down+1+:8];
   end
 
-  always_ff @(posedge clk) begin
-    size_q    <= size_at(index_q);
-    above_q   <= add({sample[11], sample}, ~{predicted_q[11], predicted_q}, 1'b1);
-    below_q   <= 12'(add(13'(predicted_q), ~13'(sample), 1'b1));
-    rest0_q   <= above_q[12] ? below_q : above_q[11:0];
-    trial0_q  <= add(13'(rest0_q), ~13'(size_q), 1'b1);
-    rest1_q   <= trial0_q[12] ? rest0_q : trial0_q[11:0];
-    trial1_q  <= add(13'(rest1_q), ~13'(size_q >> 1), 1'b1);
-    rest2_q   <= trial1_q[12] ? rest1_q : trial1_q[11:0];
-    trial2_q  <= add(13'(rest2_q), ~13'(size_q >> 2), 1'b1);
-    rest3_q   <= trial2_q[12] ? rest2_q : trial2_q[11:0];
-    left_q    <= add(13'(rest3_q), ~13'(size_q >> 3), 1'b1);
-    signed_q  <= left_q ^ {13{!bits_q[3]}};
-    next_q    <= add({sample[11], sample}, signed_q, !bits_q[3]);
-    limited_q <= next_q[12] == next_q[11] ? next_q[11:0] : {next_q[12], {11{!next_q[12]}}};
+  assign moves = {picks[15:12] | picks[7:4], !reaches[4] && !reaches[13]};
+  assign code = {reaches[9], !moves[0], reaches[6] || reaches[15] || |(picks & 16'h0c0c),
+      |(picks & 16'haaaa)};
+  assign out_valid = in_valid;
+  assign in_ready = out_ready;
+
+  // The index falls by 1, or rises by 2, 4, 6 or 8. It is one-hot.
+  logic [354:0] steps;
+  for (genvar i = 0; i < 5; i++) begin : g_move
+    logic [48:0] index;
+    logic [21:0] sizes;
+    assign index = i == 0 ? index_q >> 1 | 49'(index_q[0]) : index_q << 2 * i |
+        {|(index_q >> 48 - 2 * i), 48'd0};
+    for (genvar k = 0; k < 22; k++) assign sizes[k] = |(index & column(k));
+    assign steps[71*i+:71] = {index, sizes};
   end
 
-  always_ff @(posedge clk) begin
-    bits_q   <= {above_q[12], !trial0_q[12], !trial1_q[12], !trial2_q[12]};
-    change_q <= bits_q[2] ? 7'({bits_q[1:0], 1'b0}) + 7'd2 : 7'h7f;
-    moved_q  <= 7'(add(13'(index_q), 13'(change_q), 1'b0));
+  always @* begin
+    {next_d, index_d, sizes_d} = '0;
+    for (int i = 0; i < 16; i++) next_d |= candidates[13*i+:13] & {13{picks[i]}};
+    for (int i = 0; i < 5; i++) {index_d, sizes_d} |= steps[71*i+:71] & {71{moves[i]}};
   end
 
-  always_ff @(posedge clk) begin
-    predicted_q <= rst ? 12'd0 : step_q[11] ? limited_q : predicted_q;
-    index_q     <= rst ? 6'd0 : !step_q[11] ? index_q : moved_q[6] ? 6'd0 : &moved_q[5:4] ? 6'd48
-                 : moved_q[5:0];
-    code        <= step_q[11] ? bits_q : code;
+  logic step_en, step_clk;
+  always_latch if (!clk) step_en = rst || in_valid && out_ready;
+  assign step_clk = clk & step_en;
+
+  always_ff @(posedge step_clk) begin
+    next_q    <= rst ? 13'd2048 : next_d;
+    index_n_q <= ~(rst ? 49'd1 : index_d);
+    sizes_q   <= rst ? {11'd12, 11'd16} : sizes_d;
   end
 endmodule

@@ -93,5 +93,4 @@ test_adpcm_encoder = Problem(
         transfers=800,
     ),
     topics=["encoding", "filter"],
-    shared={"power": "area"},
 )
