@@ -44,6 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
                 prompt = problem.prompt_for(task, library) if library else problem.prompt(task)
                 print(json.dumps(_row(problem, task, prompt, arguments, rows)))
                 rows += 1
+    if not (rows or wanted):
+        raise InputError(f"Every problem of {arguments.suite} is broken, for the reasons above.")
     if not rows:
         raise InputError(f"No problem of {arguments.suite} has the task {' or '.join(wanted)}.")
     return 0

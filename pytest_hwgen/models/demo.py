@@ -41,6 +41,8 @@ class Demo(Model):
         skill = random.Random(f"{self._sampling.seed}/{question.task_id}").uniform(0.1, 0.95)
         names = [*sorted(question.designs), "baseline", question.reference]
         source = question.designs[chance.choice(names)]
+        if not source:  # a suite without references
+            return Answer(_NO_CODE)
         if chance.random() < skill:
             return Answer(_reply(source, chance))
         mishap = chance.random()

@@ -40,6 +40,12 @@ def test_a_model_corrects_its_answer_and_a_broken_problem_is_left_out(project):
     assert "$var" in next((project.path / "run/replays").glob("*.vcd")).read_text()
 
 
+def test_demo_has_no_design_to_give_without_solutions(project):
+    spec = suite(project.path, row())
+    result = project.runpytest_subprocess(f"--hwgen-suite={spec}", "--hwgen-model=demo")
+    result.stdout.fnmatch_lines(["*Failed: 10 no_code*"])
+
+
 def test_answers_may_be_keyed_as_cvdp_keys_them(project):
     spec = suite(project.path, row())
     (project.path / "a.jsonl").write_text(json.dumps({"id": "cvdp_adder_0001", "completion": ""}))

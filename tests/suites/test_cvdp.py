@@ -236,11 +236,14 @@ def test_an_installation_before_pytest_is_skipped():
     assert compose.services(files)[0].arguments == ("-s", "./src/test_runner.py")
 
 
-def test_a_file_as_windows_saves_it_is_the_same_suite_and_needs_no_tool(tmp_path, monkeypatch):
+def test_a_file_as_windows_or_datasets_saves_it_is_the_same_suite_and_needs_no_tool(
+    tmp_path, monkeypatch
+):
     monkeypatch.delattr(process, "call")
     spec = suite(tmp_path, row())
     clean = load(spec)[NAME]
     path = tmp_path / "cvdp.jsonl"
+    suite(tmp_path, row(shown={"rtl/other.sv": None}))
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n\r\n"))
     assert load(spec)[NAME].version == clean.version
     assert (clean.category, clean.difficulty) == ("cid003", "easy")

@@ -54,7 +54,7 @@ def read(path: Path) -> list[Row]:
 
 def _row(line: str, where: str) -> Row:
     try:
-        row = msgspec.json.decode(line, type=Row)
+        row = msgspec.convert(_without_nulls(msgspec.json.decode(line)), Row)
     except (msgspec.DecodeError, RecursionError) as error:
         raise InputError(
             f"{where} is no non-agentic code-generation problem ({error}). {_FIX}"
@@ -71,3 +71,10 @@ def _row(line: str, where: str) -> Row:
                 f"{where}: {name!r:.80} is no path inside the problem's folder. Correct it."
             )
     return row
+
+
+def _without_nulls(value: object) -> object:
+    """A copy saved by Hugging Face's `datasets` gives each row the files of all others, as null."""
+    if not isinstance(value, dict):
+        return value
+    return {key: _without_nulls(item) for key, item in value.items() if item is not None}
