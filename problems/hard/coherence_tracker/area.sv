@@ -15,13 +15,20 @@ module coherence_tracker (
   output logic       memory_write
 );
   logic [1:0] op_q, core_q, line_q;
-  logic [7:0] lines [4];
+  logic [31:0] lines_q;
+  logic [7:0]  found;
+  logic [3:0]  chosen;
   logic [7:0] line_d;
   logic [3:0] present, present_d, me;
   logic [1:0] owner;
   logic       dirty, sole, dirty_d, sole_d, mine, owns, reading, writing, needs_data;
 
-  assign {present, owner, dirty, sole} = lines[line_q];
+  assign chosen = 4'd1 << line_q;
+  always @* begin
+    found = '1;
+    for (int i = 0; i < 4; i++) found &= lines_q[8*i+:8] | {8{!chosen[i]}};
+  end
+  assign {present, owner, dirty, sole} = found;
   assign me         = 4'd1 << core_q;
   assign mine       = |(present & me);
   assign owns       = dirty && owner == core_q;
@@ -43,38 +50,19 @@ module coherence_tracker (
   assign state = writing || reading && owns && sole ? 3'd4
       : op_q[1] && !(op_q[0] && mine) ? 3'd0 : {1'b0, sole_d || reading && owns, !sole_d};
 
-  always_ff @(posedge clk) begin
-    {op_q, core_q, line_q} <= {op, core, line};
-    out_valid              <= !rst && in_valid;
+  always_ff @(posedge clk) out_valid <= !rst && in_valid;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic request_clk;
+  assign request_clk = clk || !in_valid;
+  always_ff @(posedge request_clk) begin
+    op_q   <= op;
+    core_q <= core;
+    line_q <= line;
   end
 
   for (genvar i = 0; i < 4; i++) begin : store
-    gated_word #(8) word (.clk, .en(rst || out_valid && line_q == i), .d(line_d), .q(lines[i]));
+    logic line_clk;
+    assign line_clk = clk || !(rst || out_valid && chosen[i]);
+    always_ff @(posedge line_clk) lines_q[8*i+:8] <= line_d;
   end
-endmodule
-
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

@@ -22,7 +22,7 @@ module coherence_tracker (
     {out_valid, valid_q} <= rst ? '0 : {valid_q, in_valid};
     {op2_q, op1_q}       <= {op1_q, op};
     {me2_q, me1_q}       <= {me1_q, 4'd1 << core};
-    line_q               <= 4'd1 << line;
+    line_q <= 4'd1 << line;
   end
 
   for (genvar i = 0; i < 4; i++) begin : store
@@ -34,8 +34,8 @@ module coherence_tracker (
 
     // A reset takes effect a cycle late, as an evict by every core.
     always_ff @(posedge clk) begin
-      join_q    <= !rst && |ops[1:0] ? 4'd1 << core : '0;
-      leave_q   <= {4{rst || ops[1]}} | {4{ops[2]}} & 4'd1 << core;
+      join_q  <= !rst && |ops[1:0] ? 4'd1 << core : '0;
+      leave_q <= {4{rst || ops[1]}} | {4{ops[2]}} & 4'd1 << core;
       {clean_q, write_q, read_q} <= {ops[3], ops[1], ops[0]};
       present_q <= present_q & ~leave_q | join_q;
       owner_q   <= owner_q & ~leave_q & {4{!clean_q}} | join_q & {4{write_q}};
@@ -52,13 +52,16 @@ module coherence_tracker (
 
   logic [3:0] owner_q, lowest_q;
   logic       mine_q, owns_q, dirty_q, none_q, sole_q, read_q, write_q, evict_q, clean_q, wants_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic dirty_n_q;
+  assign dirty_q = ~dirty_n_q;
 
   always_ff @(posedge clk) begin
     {clean_q, evict_q, write_q, read_q} <= 4'd1 << op2_q;
     wants_q    <= !op2_q[1];
     mine_q     <= |(present & me2_q);
     owns_q     <= |(owner & me2_q);
-    dirty_q    <= owner != '0;
+    dirty_n_q  <= ~(owner != '0);
     none_q     <= present == '0;
     sole_q     <= sole;
     owner_q    <= owner;

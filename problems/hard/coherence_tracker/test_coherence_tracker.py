@@ -83,4 +83,5 @@ test_coherence_tracker = Problem(
         cycles=2000,
     ),
     topics=["cache", "fsm"],
+    shared={"power": "area"},
 )
