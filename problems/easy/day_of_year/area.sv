@@ -15,7 +15,7 @@ module day_of_year (
     carry = carry_in;
     for (int i = 0; i < 6; i++) begin
       ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
@@ -24,15 +24,24 @@ module day_of_year (
   logic [4:0] rest;
   logic [5:0] low;
   logic       carry_in;
-  assign m = month;
-  assign rest[0] = m[1] ? !(m[0] && m[3]) : m[0] && !m[2];
-  assign rest[1] = m[2] ? !m[0] : !m[3] || m[0] && !m[1];
-  assign rest[2] = m[3] ? m[1:0] == 2'd0 : m[2] ? m[1] : !(&m[1:0]);
-  assign rest[3] = m[2] ? !m[1] : !m[3];
-  assign rest[4] = !(&m[3:2]);
-  assign carry_in = m > 4'd2 ? leap : m[0];
-  assign low = ripple(6'(rest), 6'(day), carry_in);
+  assign m        = month;
+  assign rest[0]  = m[1] ? !(m[0] && m[3]) : m[0] && !m[2];
+  assign rest[1]  = (m[2] && !m[0]) || (!m[2] && !m[3]) || (m[3] && m[0] && !m[1]);
+  assign rest[2]  = m[3] ? m[1:0] == 2'd0 : m[1] ? m[2] || !m[0] : !m[2];
+  assign rest[3]  = m[2] ? !m[1] : !m[3];
+  assign rest[4]  = !(&m[3:2]);
+  assign carry_in = (leap && (m[3] || m[2] || m[0])) || m[3:1] == 3'd0;
+  assign low      = ripple(6'(rest), 6'(day), carry_in);
+
+  // The month less 2, or less 1 with the carry. January always has the carry.
+  logic [3:0] high;
+  logic       borrow, borrow2;
+
+  assign borrow  = !(m[0] && low[5]);
+  assign borrow2 = borrow && !m[1];
+  assign high    = {m[3] && (m[2] || !borrow2), m[2] ^ borrow2, m[1] ^ borrow,
+                    (m[0] || low[5]) && borrow};
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge clk) ordinal <= {low[5] ? m - 4'd1 : {m[3:1] - 3'd1, m[0]}, low[4:0]};
+  always_ff @(posedge clk) ordinal <= {high, low[4:0]};
 endmodule

@@ -15,29 +15,44 @@ module day_of_year (
     carry = carry_in;
     for (int i = 0; i < 6; i++) begin
       ripple[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] ^ q[i]) & carry;
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
   // From January: 31, 31, 27, 26, 24, 23, 21, 20, 19, 17, 16, 14. January's is one short.
   logic [3:0] month_q, m;
-  logic [4:0] day_q, rest;
+  logic [4:0] rest;
   logic [5:0] low;
-  logic       leap_q, carry_in;
-  assign m = month_q;
-  assign rest[0] = m[1] ? !(m[0] && m[3]) : m[0] && !m[2];
-  assign rest[1] = m[2] ? !m[0] : !m[3] || m[0] && !m[1];
-  assign rest[2] = m[3] ? m[1:0] == 2'd0 : m[2] ? m[1] : !(&m[1:0]);
-  assign rest[3] = m[2] ? !m[1] : !m[3];
-  assign rest[4] = !(&m[3:2]);
-  assign carry_in = m > 4'd2 ? leap_q : m[0];
-  assign low = ripple(6'(rest), 6'(day_q), carry_in);
-  assign ordinal = {low[5] ? m - 4'd1 : {m[3:1] - 3'd1, m[0]}, low[4:0]};
+  logic       carry_in;
+  logic [4:0] day_q;
+  logic       leap_q;
 
-  logic date_en, date_clk;
-  always_latch if (!clk) date_en = in_valid;
-  assign date_clk = clk & date_en;
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic date_clk, valid_clk;
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  assign date_clk  = clk || !in_valid;
+  assign valid_clk = clk || !(rst || in_valid != out_valid);
+
   always_ff @(posedge date_clk) {leap_q, month_q, day_q} <= {leap, month, day};
+
+  assign m        = month_q;
+  assign rest[0]  = m[1] ? !(m[0] && m[3]) : m[0] && !m[2];
+  assign rest[1]  = (m[2] && !m[0]) || (!m[2] && !m[3]) || (m[3] && m[0] && !m[1]);
+  assign rest[2]  = m[3] ? m[1:0] == 2'd0 : m[1] ? m[2] || !m[0] : !m[2];
+  assign rest[3]  = m[2] ? !m[1] : !m[3];
+  assign rest[4]  = !(&m[3:2]);
+  assign carry_in = (leap_q && (m[3] || m[2] || m[0])) || m[3:1] == 3'd0;
+  assign low      = ripple(6'(rest), 6'(day_q), carry_in);
+
+  // The month less 2, or less 1 with the carry. January always has the carry.
+  logic [3:0] high;
+  logic       borrow, borrow2;
+
+  assign borrow  = !(m[0] && low[5]);
+  assign borrow2 = borrow && !m[1];
+  assign high    = {m[3] && (m[2] || !borrow2), m[2] ^ borrow2, m[1] ^ borrow,
+                    (m[0] || low[5]) && borrow};
+
+  always_ff @(posedge valid_clk) out_valid <= in_valid && !rst;
+  assign ordinal = {high, low[4:0]};
 endmodule

@@ -1,5 +1,5 @@
-// Finds the victim from the leaves up: every node selects between its children's answers with its
-// own flop, so no selector waits for another's select. Set and clear lines are decoded flat.
+// Each node keeps the whole victim of its subtree. A touch turns it to the other child, whose
+// victim does not change, so an update is one selector. That takes 24 flops.
 module plru_tree (
   input  logic       clk,
   input  logic       rst,
@@ -7,21 +7,37 @@ module plru_tree (
   input  logic [3:0] way,
   output logic [3:0] victim
 );
-  logic [15:1] upper_q, set, clear;
-  logic [3:0]  leaves;
-  logic [1:0]  lower_half, upper_half;
-
   // Node n has the children 2n and 2n + 1.
-  for (genvar n = 1; n < 16; n++) begin : node
-    localparam int BIT = 4 - $clog2(n + 1);
-    assign set[n] = !rst && touch && {1'b1, way} >> BIT == 5'(2 * n);
-    assign clear[n] = rst || touch && {1'b1, way} >> BIT + 1 == 5'(n);
+  for (genvar n = 2; n < 16; n++) begin : g_node
+    localparam int Bit = 4 - $clog2(n + 1);
+    logic [Bit:0] victim_q, lower, higher;
+    logic         here, keep, down, up;
+
+    assign here = touch && {1'b1, way} >> (Bit + 1) == 5'(n);
+    assign keep = !rst && !here;
+    assign down = (!rst && touch) && {1'b1, way} >> Bit == 5'(2 * n + 1);
+    assign up   = (!rst && touch) && {1'b1, way} >> Bit == 5'(2 * n);
+
+    if (n < 8) begin : g_inner
+      assign lower  = {1'b0, g_node[2*n].victim_q};
+      assign higher = {1'b1, g_node[2*n+1].victim_q};
+    end else begin : g_last
+      assign {higher, lower} = 2'b10;
+    end
+
+    always_ff @(posedge clk) begin
+      victim_q <= (victim_q & {(Bit + 1){keep}}) | (lower & {(Bit + 1){down}})
+                | (higher & {(Bit + 1){up}});
+    end
   end
 
-  for (genvar n = 4; n < 8; n++) assign leaves[n-4] = upper_q[n] ? upper_q[2*n+1] : upper_q[2*n];
-  assign lower_half = upper_q[2] ? {upper_q[5], leaves[1]} : {upper_q[4], leaves[0]};
-  assign upper_half = upper_q[3] ? {upper_q[7], leaves[3]} : {upper_q[6], leaves[2]};
-  assign victim = upper_q[1] ? {1'b1, upper_q[3], upper_half} : {1'b0, upper_q[2], lower_half};
+  logic root_q, root_n_q;
 
-  always_ff @(posedge clk) upper_q <= set | upper_q & ~clear;
+  always_ff @(posedge clk) begin
+    root_q   <= !rst && (touch ? !way[3] : root_q);
+    root_n_q <= rst || (touch ? way[3] : root_n_q);
+  end
+
+  assign victim = {root_q,
+                   (g_node[3].victim_q & {3{root_q}}) | (g_node[2].victim_q & {3{root_n_q}})};
 endmodule

@@ -1,5 +1,5 @@
-// A tree of clock gates ticks only the four nodes on the touched path. The way is held at zero
-// without a touch, and the victim is found from the leaves up, where few selectors move at a time.
+// A tree of OR gates clocks only the four nodes on the touched path. The victim is found from the
+// leaves up, where few selectors move at a time. The enables have half a cycle.
 module plru_tree (
   input  logic       clk,
   input  logic       rst,
@@ -10,28 +10,25 @@ module plru_tree (
   logic [15:1] upper;
   logic [3:0]  away, toward, leaves;
   logic [1:0]  lower_half, upper_half;
-  assign away = rst || !touch ? 4'd0 : ~way;
-  assign toward = rst || !touch ? 4'd0 : way;
+
+  assign away   = ~way & {4{!rst}};
+  assign toward = way & {4{!rst}};
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  // Node n has the children 2n and 2n + 1.
+  for (genvar n = 1; n < 16; n++) begin : g_node
+    localparam int Bit = 4 - $clog2(n + 1);
+    logic node_clk, upper_q;
+
+    if (n == 1) assign node_clk = clk || !(touch || rst);
+    else assign node_clk = g_node[n/2].node_clk || (n % 2 == 1 ? away[Bit+1] : toward[Bit+1]);
+
+    always_ff @(posedge node_clk) upper_q <= away[Bit];
+    assign upper[n] = upper_q;
+  end
 
   for (genvar n = 4; n < 8; n++) assign leaves[n-4] = upper[n] ? upper[2*n+1] : upper[2*n];
   assign lower_half = upper[2] ? {upper[5], leaves[1]} : {upper[4], leaves[0]};
   assign upper_half = upper[3] ? {upper[7], leaves[3]} : {upper[6], leaves[2]};
-  assign victim = upper[1] ? {1'b1, upper[3], upper_half} : {1'b0, upper[2], lower_half};
-
-  // Node n has the children 2n and 2n + 1.
-  for (genvar n = 1; n < 16; n++) begin : node
-    localparam int BIT = 4 - $clog2(n + 1);
-    logic parent_clk, wanted, en, gated_clk, upper_q;
-    if (n == 1) begin : root
-      assign parent_clk = clk;
-      assign wanted = touch || rst;
-    end else begin : child
-      assign parent_clk = node[n/2].gated_clk;
-      assign wanted = n % 2 ? !away[BIT+1] : !toward[BIT+1];
-    end
-    always_latch if (!parent_clk) en = wanted;
-    assign gated_clk = parent_clk & en;
-    always_ff @(posedge gated_clk) upper_q <= away[BIT];
-    assign upper[n] = upper_q;
-  end
+  assign victim     = upper[1] ? {1'b1, upper[3], upper_half} : {1'b0, upper[2], lower_half};
 endmodule

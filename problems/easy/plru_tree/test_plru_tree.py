@@ -50,5 +50,4 @@ test_plru_tree = Problem(
         workload=lambda rng: [{"touch": 1}],
     ),
     topics=["cache"],
-    shared={"area": "baseline"},
 )

@@ -1,5 +1,6 @@
-// Two flags say whether the low or the high continuation bytes are barred, and the number of bytes
-// left says where they part, so there are no comparators. A clock gate holds the state.
+// Within a character, two flags say whether the low or the high continuation bytes are barred.
+// Between characters the same flags give the outputs, so four flops are enough. The outputs come
+// through a gate.
 module utf8_checker (
   input  logic       clk,
   input  logic       rst,
@@ -8,27 +9,32 @@ module utf8_checker (
   output logic       complete,
   output logic       error
 );
-  logic [1:0] left_q;
-  logic       no_low_q, no_high_q, first, high, follows, leads;
-  assign first = left_q == 2'd0;
-  assign high = data[5] || left_q[0] && data[4];
-  assign follows = data[7:6] == 2'b10 && !(left_q[1] && (high ? no_high_q : no_low_q));
-  assign leads = data[7:6] == 2'b11 &&
-      (data[5] ? !data[4] || !data[3] && (!data[2] || data[1:0] == 2'd0) : data[4:1] != 4'd0);
+  logic [1:0] left_n_q, left;
+  logic       no_low_q, no_high_n_q, no_high, first, high, follows, leads, special, good, live;
 
-  logic byte_en, byte_clk;
-  always_latch if (!clk) byte_en = in_valid || rst;
-  assign byte_clk = clk & byte_en;
+  // Stored inverted, which saves gates.
+  assign left    = ~left_n_q;
+  assign no_high = ~no_high_n_q;
+
+  assign first   = left == 2'd0;
+  assign high    = data[5] || (left[0] && data[4]);
+  assign follows = !data[6] && !(left[1] && (high ? no_high : no_low_q));
+  assign leads   = data[6] && (data[5] ? !(data[4] && (data[3] || (data[2] && |data[1:0])))
+                                       : data[4] || data[3:1] != 3'd0);
+  assign special = data[2] && (data[4] || (data[3] && data[1:0] == 2'd1));
+  assign live = in_valid && !rst;
+  assign good    = live && data[7] && (first ? leads : follows);
+
+  assign error    = first && no_low_q && !no_high;
+  assign complete = first && no_high;
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic byte_clk;
+  assign byte_clk = clk || !(in_valid || rst || first);
 
   always_ff @(posedge byte_clk) begin
-    if (rst || !(first ? leads : follows)) left_q <= 2'd0;
-    else left_q <= first ? {data[5], !data[5] || data[4]} : {&left_q, !left_q[0]};
-    no_low_q  <= first && data[3:0] == 4'h0;
-    no_high_q <= first && data[2] && (data[4] || data[3] && data[1:0] == 2'd1);
-  end
-
-  always_ff @(posedge clk) begin
-    complete <= in_valid && !rst && (first ? !data[7] : !left_q[1] && follows);
-    error    <= in_valid && !rst && (first ? data[7] && !leads : !follows);
+    left_n_q    <= ~(!good ? 2'd0 : first ? {data[5], !data[5] || data[4]} : {&left, !left[0]});
+    no_low_q    <= live && (!good || (first && data[3:0] == 4'h0));
+    no_high_n_q <= ~(good ? (first ? special : !left[1]) : live && first && !data[7]);
   end
 endmodule

@@ -1,5 +1,5 @@
-// One stage sorts the bytes into classes, and a second keeps a one-hot state, so that its loop is
-// short. A third finds the errors. It takes about 25 flops.
+// One stage sorts the bytes into classes, a second checks each against the byte before, and a
+// third keeps a one-hot state, so that its loop is two gates deep. It takes about 35 flops.
 module utf8_checker (
   input  logic       clk,
   input  logic       rst,
@@ -8,40 +8,57 @@ module utf8_checker (
   output logic       complete,
   output logic       error
 );
-  logic came_q, ascii_q, lead2_q, lead3_q, lead4_q, tail_q, bit5_q, upper_q;
-  logic zero_q, special_q;
-  logic need1_q, need2_q, need3_q, no_low_q, no_high_q, ended_q, came2_q;
-  logic first, fits2, fits3;
-  assign first = !(need1_q || need2_q || need3_q);
-  assign fits2 = need2_q && tail_q && !(bit5_q ? no_high_q : no_low_q);
-  assign fits3 = need3_q && tail_q && !(upper_q ? no_high_q : no_low_q);
+  logic came_n_q, came, ascii1_n_q, ascii1, tail_q, low3_q, low4_q, high3_q, high4_q;
+  logic [4:2] lead1_n_q, lead1, lead_n_q, lead;
+  logic [3:0] class_q, bars_n_q, bars;
+  logic idle_q, ascii_q, fits_n_q, fits, breaks_n_q, breaks, settled_q, stray_q, no_lead_q, other_q;
+  logic first_q, need1_q, need2_q, need3_q, complete_q, error_q, live_q, live, barred;
+
+  // Stored inverted, which saves gates.
+  assign bars   = ~bars_n_q;
+  assign lead   = ~lead_n_q;
+  assign ascii1 = ~ascii1_n_q;
+  assign came   = ~came_n_q;
+  assign lead1  = ~lead1_n_q;
+  assign fits   = ~fits_n_q;
+  assign breaks = ~breaks_n_q;
+
+  assign live   = in_valid && !rst;
+  assign barred = |(bars & {high4_q, low4_q, high3_q, low3_q});
 
   always_ff @(posedge clk) begin
-    came_q    <= in_valid && !rst;
-    ascii_q   <= !data[7];
-    lead2_q   <= data[7:5] == 3'b110 && data[4:1] != 4'd0;
-    lead3_q   <= data[7:4] == 4'he;
-    lead4_q   <= data[7:3] == 5'b11110 && (!data[2] || data[1:0] == 2'd0);
-    tail_q    <= data[7:6] == 2'b10;
-    bit5_q    <= data[5];
-    upper_q   <= data[5] || data[4];
-    zero_q    <= data[3:0] == 4'h0;
-    special_q <= data[2] && (data[4] || data[3] && data[1:0] == 2'd1);
+    came_n_q   <= ~live;
+    ascii1_n_q <= ~(live && !data[7]);
+    tail_q     <= live && data[7:6] == 2'b10;
+    other_q    <= live && data[7:6] != 2'b10;
+    lead1_n_q[2] <= ~(live && data[7:5] == 3'b110 && data[4:1] != 4'd0);
+    lead1_n_q[3] <= ~(live && data[7:4] == 4'he);
+    lead1_n_q[4] <= ~(live && data[7:3] == 5'b11110 && (!data[2] || data[1:0] == 2'd0));
+    class_q    <= {4{in_valid}} & {data == 8'hf4, data == 8'hf0, data == 8'hed, data == 8'he0};
+    {high3_q, low3_q} <= {2{in_valid}} & {data[5], !data[5]};
+    {high4_q, low4_q} <= {2{in_valid}} & {|data[5:4], data[5:4] == 2'd0};
 
-    ended_q  <= first && ascii_q || need1_q && tail_q;
-    came2_q  <= came_q && !rst;
-    complete <= !rst && came2_q && ended_q;
-    error    <= !rst && came2_q && !ended_q && first;
+    // A reset passes as a byte that ends any character and is neither complete nor an error.
+    bars_n_q   <= ~(class_q | (bars & {4{!came && live_q}}));
+    idle_q     <= !rst && !came;
+    ascii_q    <= !rst && ascii1;
+    lead_n_q   <= ~({3{!rst}} & lead1);
+    no_lead_q  <= rst || lead1 == 3'd0;
+    stray_q    <= !rst && came && !ascii1 && lead1 == 3'd0;
+    fits_n_q   <= ~(!rst && tail_q && !barred);
+    breaks_n_q <= ~(rst || other_q || barred);
+
+    first_q <= first_q ? no_lead_q : breaks || (need1_q && fits);
+    need1_q <= (first_q && lead[2]) || (need2_q && fits) || (need1_q && idle_q);
+    need2_q <= (first_q && lead[3]) || (need3_q && fits) || (need2_q && idle_q);
+    need3_q <= (first_q && lead[4]) || (need3_q && idle_q);
+
+    complete_q <= (first_q && ascii_q) || (need1_q && fits);
+    error_q    <= first_q ? stray_q : breaks;
+    live_q     <= !rst;
+    settled_q  <= live_q && !rst;
   end
 
-  always_ff @(posedge clk) begin
-    if (came_q) begin
-      need1_q   <= first && lead2_q || fits2;
-      need2_q   <= first && lead3_q || fits3;
-      need3_q   <= first && lead4_q;
-      no_low_q  <= first && zero_q;
-      no_high_q <= first && special_q;
-    end
-    if (rst) {need1_q, need2_q, need3_q} <= 3'd0;
-  end
+  assign complete = complete_q && live_q;
+  assign error    = error_q && settled_q;
 endmodule
