@@ -1,5 +1,6 @@
-// Always eleven steps of the binary extended Euclid, each of two cycles: subtract both ways round,
-// then correct both and choose. It doubles the adders and the flops.
+// Nine steps of the binary extended Euclid leave a 1 if there is an inverse. Each is two stages of
+// a pipeline, and the coefficients run a stage behind, so that their selects come from flops. It
+// takes hundreds of flops.
 module modular_inverse (
   input  logic       clk,
   input  logic       rst,
@@ -12,61 +13,105 @@ module modular_inverse (
   output logic       exists,
   output logic [5:0] inverse
 );
-  logic        idle_q, swap_q;
-  logic [4:0]  u_minus_q, v_minus_q, v_q;
-  logic [5:0]  y_q, u_q, x_q, result_q;
-  logic [6:0]  x_minus_q, y_minus_q;
-  logic [10:0] swapped_q, kept_q;
-  logic [22:0] step_q;
+  localparam int Steps = 9, Ranks = 2 * Steps + 4;
 
-  // A Kogge-Stone adder.
-  function automatic logic [6:0] add(input logic [6:0] p, q, input logic carry_in);
-    logic [6:0] carries, passes;
-    carries = {p[5:0] & q[5:0], carry_in};
-    passes  = (p | q) << 1;
-    for (int span = 1; span < 7; span *= 2) begin
-      carries = carries | (passes & (carries << span));
-      passes  = passes & (passes << span);
+  // The last valid bit is kept in both senses, so that one copy drives the clock gate alone.
+  logic [Ranks-1:0] valid_q;
+  logic             empty_q, leaving;
+
+  assign leaving   = rst || out_ready;
+  assign out_valid = !empty_q;
+  assign in_ready  = empty_q || leaving;
+
+  logic step_en_l, step_clk;
+  always_latch if (!clk) step_en_l = !valid_q[Ranks-1] || leaving;
+  assign step_clk = clk & step_en_l;
+
+  always_ff @(posedge step_clk) begin
+    valid_q <= rst ? '0 : {valid_q[Ranks-2:0], in_valid};
+    empty_q <= rst || !valid_q[Ranks-2];
+  end
+
+  // Kogge and Stone's tree: the carry into each bit of p + q + c.
+  function automatic logic [6:0] carries(input logic [5:0] p, q, input logic c);
+    logic [5:0] makes, passes;
+    passes = p | q;
+    makes  = (p & q) | (passes & 6'(c));
+    for (int span = 1; span < 6; span *= 2) begin
+      makes  = makes | (passes & makes << span);
+      passes = passes & passes << span;
     end
-    add = p ^ q ^ carries;
+    carries = {makes, c};
   endfunction
 
-  assign in_ready = out_valid && out_ready;
+  // x * value = u and y * value = v, modulo the modulus. x and y are signed, and smaller than the
+  // modulus. v is odd, so its lowest bit isn't stored.
+  for (genvar s = 0; s < Steps; s++) begin : g_step
+    logic signed [6:0] x, y, taken, x_q, y_q, y1_q, taken_q;
+    logic [7:0]        differ, lift;
+    logic [6:0]        less, more, sums_q, carries_q;
+    logic [5:0]        u, u_q;
+    logic [4:0]        v, m, m1_q, m_q, v_q, u1_q, v1_q, less_q, more_q, differ_q;
+    logic              swap_q, stay_q, down;
 
-  // One bit of `step_q` is high in each cycle of the work.
-  always_ff @(posedge clk) begin
-    idle_q    <= rst || (idle_q ? !in_valid : in_ready);
-    step_q    <= rst ? 23'd0 : {step_q[21:0], idle_q && in_valid};
-    out_valid <= !rst && (step_q[22] || (out_valid && !out_ready));
+    if (s == 0) begin : g_first
+      assign {u, v}           = {value, modulus[5:1]};
+      assign {x, y, taken, m} = {7'd1, 14'd0, v1_q};
+    end else begin : g_next
+      assign {u, v}           = {g_step[s-1].u_q, g_step[s-1].v_q};
+      assign {x, y, taken, m} = {g_step[s-1].x_q, g_step[s-1].y_q, g_step[s-1].taken_q,
+                                 g_step[s-1].m_q};
+    end
+
+    assign less = carries(~6'(u[5:1]), 6'(v), 1'b0);
+    assign more = carries(6'(u[5:1]), ~6'(v), 1'b0);
+
+    // An odd difference is made even with the modulus, which is subtracted if the minuend is
+    // not negative, and otherwise added.
+    assign differ = 8'(x) ^ 8'(taken);
+    assign down   = swap_q ? !taken[6] : !x[6];
+    assign lift   = ({2'b00, m, 1'b1} ^ {{7{down}}, 1'b0}) & {8{differ[0]}};
+
+    always_ff @(posedge step_clk) begin
+      {u1_q, v1_q} <= {u[5:1], v};
+      swap_q       <= u[0] && less[5];
+      stay_q       <= !(u[0] && less[5]);
+      less_q       <= less[4:0] & {5{u[0]}};
+      more_q       <= more[4:0];
+      differ_q     <= u[5:1] ^ (v & {5{u[0]}});
+
+      u_q <= 6'(differ_q ^ ((more_q & {5{swap_q}}) | (less_q & {5{stay_q}})));
+      v_q <= swap_q ? u1_q : v1_q;
+
+      sums_q    <= differ[7:1] ~^ lift[7:1];
+      carries_q <= (~differ[6:0] & lift[6:0]) | (x & ~taken & {7{stay_q}})
+                 | (~x & taken & {7{swap_q}});
+      y1_q      <= (x & {7{swap_q}}) | (y & {7{stay_q}});
+
+      x_q         <= sums_q ^ carries_q ^ carries(sums_q[5:0], carries_q[5:0], 1'b1);
+      y_q         <= y1_q;
+      taken_q     <= y1_q & {7{u_q[0]}};
+      {m_q, m1_q} <= {m1_q, m};
+    end
   end
 
-  // Half of a signed difference, modulo the modulus.
-  function automatic logic [5:0] halve(input logic [6:0] number, input logic [5:0] m);
-    halve = number[0] ? 6'(add(7'(number[6:1]), 7'(m[5:1]), 1'b1))
-                      : 6'(add(7'(number[6:1]), 7'(m & {6{number[6]}}), 1'b0));
-  endfunction
+  logic [6:0] chosen_q;
+  logic [5:0] bits_q, lift_q;
+  logic [4:0] m_q;
+  logic [1:0] exists_q;
+  logic       u_one_q, v_one_q;
 
-  // x * value = u and y * value = v, modulo the modulus. v is odd, so its lowest bit isn't stored.
-  always_ff @(posedge clk) begin
-    swap_q    <= u_q[0] && u_q[5:1] < v_q;
-    u_minus_q <= u_q[0] ? 5'(add(7'(u_q[5:1]), ~7'(v_q), 1'b1)) : u_q[5:1];
-    v_minus_q <= 5'(add(7'(v_q), ~7'(u_q[5:1]), 1'b1));
-    x_minus_q <= u_q[0] ? add(7'(x_q), ~7'(y_q), 1'b1) : 7'(x_q);
-    y_minus_q <= add(7'(y_q), ~7'(x_q), 1'b1);
-    swapped_q <= {u_q[5:1], x_q};
-    kept_q    <= {v_q, y_q};
+  always_ff @(posedge step_clk) begin
+    u_one_q <= g_step[Steps-1].u_q == 6'd1 && g_step[Steps-1].v_q != 5'd0;
+    v_one_q <= g_step[Steps-1].v_q == 5'd0;
+
+    chosen_q <= (g_step[Steps-1].x_q & {7{u_one_q}}) | (g_step[Steps-1].y_q & {7{v_one_q}});
+    m_q      <= g_step[Steps-1].m_q;
+
+    bits_q  <= chosen_q[5:0];
+    lift_q  <= {m_q, 1'b1} & {6{chosen_q[6]}};
+    inverse <= bits_q ^ lift_q ^ 6'(carries(bits_q, lift_q, 1'b0));
+
+    {exists, exists_q} <= {exists_q, u_one_q || v_one_q};
   end
-
-  always_ff @(posedge clk) begin
-    u_q        <= idle_q ? value : 6'(swap_q ? v_minus_q : u_minus_q);
-    x_q        <= idle_q ? 6'd1 : swap_q ? halve(y_minus_q, modulus) : halve(x_minus_q, modulus);
-    {v_q, y_q} <= idle_q ? {modulus[5:1], 6'd0} : swap_q ? swapped_q : kept_q;
-  end
-
-  always_ff @(posedge clk) begin
-    exists   <= step_q[22] ? v_q == 5'd0 : exists;
-    result_q <= step_q[22] ? y_q : result_q;
-  end
-
-  assign inverse = result_q & {6{exists}};
 endmodule

@@ -44,7 +44,6 @@ test_modular_inverse = Problem(
         transfers=320,
     ),
     topics=["arithmetic"],
-    shared={"power": "area"},
     free={
         "modulus[0] stuck at 1": "the modulus is odd",
         "if (u <= v) {u, v, x, y} = {v, u, y, x};": "when u equals v, x is as good as y",

@@ -1,5 +1,5 @@
-// No registers: a triangle of two-way selectors answers in the cycle of the offer, and its inputs
-// are held at zero in between. The path is long.
+// No registers. Each group of bits is packed alone, and a one-hot count shifts the groups above
+// over it, so few gates lie in a row and glitch. The mask is held at zero between offers.
 module bit_gather (
   input  logic        clk,
   input  logic        rst,
@@ -11,14 +11,27 @@ module bit_gather (
   input  logic        out_ready,
   output logic [15:0] gathered
 );
-  logic [15:0] word_iso;
-  logic [15:0] mask_iso;
-  assign word_iso = in_valid ? word : 16'd0;
-  assign mask_iso = in_valid ? mask : 16'd0;
+  localparam int Group = 4;
+
+  logic [15:0]      keeps, moved;
+  logic [Group:0]   count;
+  logic [Group-1:0] part;
+
+  assign keeps = mask & {16{in_valid}};
 
   always @* begin
     gathered = 16'd0;
-    for (int i = 15; i >= 0; i--) if (mask_iso[i]) gathered = {gathered[14:0], word_iso[i]};
+    for (int g = 16 - Group; g >= 0; g -= Group) begin
+      count = 1;
+      part  = '0;
+      for (int i = g; i < g + Group; i++) begin
+        part  = part | (count[Group-1:0] & {Group{keeps[i] && word[i]}});
+        count = keeps[i] ? count << 1 : count;
+      end
+      moved = 16'(part);
+      for (int n = 0; n <= Group; n++) moved = moved | ((gathered << n) & {16{count[n]}});
+      gathered = moved;
+    end
   end
 
   assign out_valid = in_valid;

@@ -1,5 +1,6 @@
-// The kernels are separable, so each column is reduced once and its sums are stored in place of its
-// pixels. A clock gate replaces the enables. The adders ripple, so the path is long.
+// The kernels are separable, so each column is reduced once and its sums are stored in place of
+// its pixels. Slopes have an offset, which needs no sign bits. The adders ripple, so the path is
+// long.
 module sobel_magnitude (
   input  logic       clk,
   input  logic       rst,
@@ -14,34 +15,36 @@ module sobel_magnitude (
     logic carry;
     carry = c;
     for (int i = 0; i < 9; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
+      add[i] = ((p[i] | q[i]) & ~(p[i] & q[i])) ^ carry;
+      carry  = (p[i] & q[i]) | ((p[i] | q[i]) & ~(p[i] & q[i]) & carry);
     end
   endfunction
 
-  logic [8:0]        gx, gy, size_x, combined;
-  logic [7:0]        sum, sum1_q, sum2_q;
-  logic signed [6:0] slope, slope_q;
-  logic signed [7:0] pair, pair_q;
+  logic [8:0] gx, gy;
+  logic [7:0] sum, sum1_q, sum2_n_q, pair, pair_q, size_x, size_y, half;
+  logic [6:0] slope, slope_q;
 
+  // A slope has an offset of 64, a pair of 128, and each gradient of 256.
   assign sum   = 8'(add(add(9'(top), 9'(bottom), 1'b0), 9'({middle, 1'b0}), 1'b0));
-  assign slope = 7'(add(9'(bottom), ~(9'(top)), 1'b1));
+  assign slope = 7'(add(9'(bottom), {3'd0, ~top}, 1'b1));
   assign pair  = 8'(add(9'(slope), 9'(slope_q), 1'b0));
-  assign gx    = add(9'(sum), ~(9'(sum2_q)), 1'b1);
+  assign gx    = add(9'(sum), {1'b0, sum2_n_q}, 1'b1);
   assign gy    = add(9'(pair), 9'(pair_q), 1'b0);
 
-  // The 1 that completes the negation of gy is the last adder's carry in.
-  assign size_x   = add(gx ^ {9{gx[8]}}, 9'd0, gx[8]);
-  assign combined = add(9'(size_x[7:0]), gy ^ {9{gy[8]}}, gy[8]);
+  // Both gradients have the same bit 0. The 1 that completes the negation of gy is a carry in.
+  assign size_x = 8'(add({1'b0, gx[7:0] ^ {8{!gx[8]}}}, 9'd0, !gx[8]));
+  assign size_y = gy[7:0] ^ {8{!gy[8]}};
+  assign half   = 8'(add(9'(size_x[7:1]), 9'(size_y[7:1]), gx[0] || !gy[8]));
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
 
-  logic enable_l, gclk;
-  always_latch if (!clk) enable_l = rst || in_valid;
-  assign gclk = clk & enable_l;
+  logic column_en_l, column_clk;
+  always_latch if (!clk) column_en_l = rst || in_valid;
+  assign column_clk = clk & column_en_l;
 
-  always_ff @(posedge gclk) begin
-    {sum1_q, sum2_q, slope_q, pair_q} <= rst ? 31'd0 : {sum, sum1_q, slope, pair};
-    magnitude <= combined[8:1];
+  always_ff @(posedge column_clk) begin
+    {sum1_q, sum2_n_q} <= rst ? 16'h00ff : {sum, ~sum1_q};
+    {slope_q, pair_q}  <= rst ? {7'd64, 8'd128} : {slope, pair};
+    magnitude          <= half;
   end
 endmodule
