@@ -35,18 +35,17 @@ module axi_lite_bridge (
   logic [2:0]  waited_q, waited_d;
   logic [1:0]  strobes, region, response;
   logic [7:0]  control_d;
-  logic        busy_q, can_write, can_read, starting, writing, ending, wrote, read;
+  logic        busy_q, can_write, can_read, writing, ending, wrote, read;
 
   assign can_write = !awready && !wready && !bvalid;
   assign can_read  = !arready && !rvalid;
-  assign starting  = !busy_q && (can_write || can_read);
-  assign writing   = starting ? can_write && !(can_read && pwrite) : pwrite;
-  assign ending    = penable ? pready || waited_q == 3'b100 : starting && &region;
-  assign wrote     = ending && writing;
-  assign read      = ending && !writing;
+  assign writing   = pwrite ? busy_q || !can_read : !busy_q && can_write;
+  assign ending    = penable && (pready || waited_q == 3'b100);
+  assign wrote     = writing && (ending || (can_write && &write_address[5:4]));
+  assign read      = !writing && (ending || (can_read && &read_address[5:4]));
   assign response  = {!penable || !pready || pslverr, !penable};
 
-  assign {region, paddr} = writing ? write_address : read_address;
+  assign {region, paddr} = pwrite ? write_address : read_address;
   assign psel            = {3{busy_q}} & {region[1], region[0], region == '0};
   assign pstrb           = strobes & {2{pwrite}};
   assign rdata           = read_data & {16{!rresp[1]}};
@@ -60,7 +59,7 @@ module axi_lite_bridge (
     read || arready && !arvalid,
     wrote || bvalid && !bready,
     read || rvalid && !rready,
-    (starting || busy_q) && !ending,
+    (can_write || can_read) && !wrote && !read,
     busy_q && !ending,
     writing
   };
@@ -73,7 +72,7 @@ module axi_lite_bridge (
 
   always_ff @(posedge clk) begin
     {awready, wready, arready, bvalid, rvalid, busy_q, penable, pwrite} <= control_d;
-    waited_q <= waited_d;
+    waited_q                                                            <= waited_d;
   end
 endmodule
 

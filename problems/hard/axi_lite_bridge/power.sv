@@ -1,5 +1,5 @@
-// Every slot is a row of latches that open only for a real transfer, and the control flops have no
-// clock while nothing happens. That costs two clock gates and wider enables.
+// Every slot is a row of latches that see and take only a real transfer, and nothing is clocked
+// while nothing happens. That costs a gate on each input bit, and two clock gates.
 module axi_lite_bridge (
   input  logic        clk,
   input  logic        rst,
@@ -30,7 +30,6 @@ module axi_lite_bridge (
   input  logic [15:0] prdata,
   input  logic        pslverr
 );
-  logic [15:0] read_data;
   logic [5:0]  write_address, read_address;
   logic [2:0]  waited_q, waited_d;
   logic [1:0]  strobes, region, response;
@@ -41,18 +40,18 @@ module axi_lite_bridge (
   assign can_read  = !arready && !rvalid;
   assign starting  = !busy_q && (can_write || can_read);
   assign writing   = starting ? can_write && !(can_read && pwrite) : pwrite;
-  assign ending    = penable ? pready || waited_q == 3'b100 : starting && &region;
-  assign wrote     = ending && writing;
-  assign read      = ending && !writing;
+  assign ending    = penable && (pready || waited_q == 3'b100);
+  assign wrote     = writing && (ending || (can_write && &write_address[5:4]));
+  assign read      = !writing && (ending || (can_read && &read_address[5:4]));
   assign response  = {!penable || !pready || pslverr, !penable};
 
-  assign {region, paddr} = writing ? write_address : read_address;
+  assign {region, paddr} = pwrite ? write_address : read_address;
   assign psel            = {3{busy_q}} & {region[1], region[0], region == '0};
   assign pstrb           = strobes & {2{pwrite}};
-  assign rdata           = read_data & {16{!rresp[1]}};
 
   // A shift register that runs through all eight values, from 000 to 100.
-  assign waited_d = !penable ? '0 : {waited_q[1:0], waited_q[2] ^ (waited_q[1] || !waited_q[0])};
+  assign waited_d = rst || pready ? 3'd0
+                  : {waited_q[1:0], waited_q[2] ^ (waited_q[1] || !waited_q[0])};
 
   assign control_d = rst ? 8'b111_00_000 : {
     wrote || awready && !awvalid,
@@ -60,24 +59,34 @@ module axi_lite_bridge (
     read || arready && !arvalid,
     wrote || bvalid && !bready,
     read || rvalid && !rready,
-    (starting || busy_q) && !ending,
+    (can_write || can_read) && !wrote && !read,
     busy_q && !ending,
     writing
   };
 
-  logic control_clk, wait_clk, active;
+  logic control_clk, wait_clk, active, good, captures;
 
-  latch_word #(6) aw (.clk, .en(awready && awvalid), .d(awaddr), .q(write_address));
-  latch_word #(18) w (.clk, .en(wready && wvalid), .d({wdata, wstrb}), .q({pwdata, strobes}));
-  latch_word #(6) ar (.clk, .en(arready && arvalid), .d(araddr), .q(read_address));
-  latch_word #(2) b (.clk, .en(writing && (starting || penable)), .d(response), .q(bresp));
-  latch_word #(2) r (.clk, .en(!writing && (starting || penable)), .d(response), .q(rresp));
-  latch_word #(16) r_data (.clk, .en(penable && pready && !pwrite), .d(prdata), .q(read_data));
+  assign captures = !writing && (penable ? pready || waited_q == 3'b100 : starting);
+  assign good     = penable && pready && !pslverr && !pwrite;
+
+  logic [17:0] offered;
+  logic        finishing;
+
+  assign offered   = {wdata, wstrb} & {18{wvalid}};
+  assign finishing = starting || penable;
+
+  latch_word #(6) aw (control_clk, awready && awvalid, awaddr & {6{awvalid}}, write_address);
+  latch_word #(18) w (control_clk, wready && wvalid, offered, {pwdata, strobes});
+  latch_word #(6) ar (control_clk, arready && arvalid, araddr & {6{arvalid}}, read_address);
+  latch_word #(2) b (control_clk, writing && finishing, response, bresp);
+  latch_word #(2) r (control_clk, !writing && finishing, response, rresp);
+  latch_word #(16) r_data (control_clk, captures, prdata & {16{good}}, rdata);
 
   assign active = awvalid || wvalid || arvalid || bvalid || rvalid || starting || busy_q;
 
-  clock_gate control_gate (.clk, .en(rst || active), .gclk(control_clk));
-  clock_gate wait_gate (.clk(control_clk), .en(busy_q && !(penable && pready)), .gclk(wait_clk));
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  assign control_clk = clk || !(rst || active);
+  assign wait_clk    = control_clk || !(rst || (penable && (!pready || waited_q != '0)));
 
   always_ff @(posedge control_clk)
     {awready, wready, arready, bvalid, rvalid, busy_q, penable, pwrite} <= control_d;
@@ -97,15 +106,4 @@ module latch_word #(
 
   assign open = !clk && en;
   always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

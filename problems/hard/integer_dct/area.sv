@@ -1,5 +1,6 @@
-// Distributed arithmetic, one output after another: one bit of each input a cycle goes through a
-// table into a single ripple adder. The source holds the inputs, and the price is latency.
+// Distributed arithmetic, one output after another, a bit of each input a cycle. Bits that count
+// as negative are inverted and the total starts at a constant that makes up for it, so all is
+// unsigned. The source holds the inputs.
 module integer_dct (
   input  logic              clk,
   input  logic              rst,
@@ -17,69 +18,102 @@ module integer_dct (
   output logic signed [5:0] y2,
   output logic signed [5:0] y3
 );
-  logic       clear, first, top, enable_l, gclk, row_l, row_clk;
-  logic [2:0] bit_q, row_q;
-  logic [3:0] bits;
-  logic [8:0] total_q;
-  logic [9:0] total;
+  // For each row: 64 for rounding, the sizes of the negative entries, and 32 times what all four
+  // sizes lack of 256.
+  localparam logic [79:0] Start = {
+    10'd471, 10'd452, 10'd499, 10'd352, 10'd759, 10'd192, 10'd759, 10'd64
+  };
 
-  // What one bit of each input adds to an output: 16 signed ten-bit sums, entry 0 last, for each
-  // row of the matrix and then for each of its columns.
-  function automatic logic [9:0] weight(input logic [2:0] row, input logic [3:0] bits);
-    logic [159:0] entries;
-    case (row)
-      3'd0:    entries = 160'h400c030080300802004030080200402004010000;
-      3'd1:    entries = 160'h003adf7389093d1003ad14c000bfdc1dc2414c00;
-      3'd2:    entries = 160'h003c0100001000020040f0380003c0003c010000;
-      3'd3:    entries = 160'h003dc14c2feb789003dc090001dc53f47ad09000;
-      3'd4:    entries = 160'h3dcb7290642dc771902434c932004024c5310000;
-      3'd5:    entries = 160'hf4791eb76d047d1fb7ad093e4003c01902410000;
-      3'd6:    entries = 160'h0bfef14c131bc2f24c53f739c003c0073dc10000;
-      default: entries = 160'h027c91701cf2789073dc0b7ed20040fb7ad10000;
-    endcase
-    if (bits[3]) entries = entries >> 80;
-    if (bits[2]) entries = entries >> 40;
-    if (bits[1]) entries = entries >> 20;
-    weight = bits[0] ? entries[19:10] : entries[9:0];
-  endfunction
-
-  // A ripple adder.
-  function automatic logic [9:0] add(input logic [9:0] p, q, input logic carry_in);
+  function automatic logic [9:0] add(input logic [9:0] p, q);
     logic carry;
-    carry = carry_in;
+    carry = 1'b0;
     for (int i = 0; i < 10; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry  = (p[i] & q[i]) | ((p[i] ^ q[i]) & carry);
     end
   endfunction
 
-  function automatic logic [5:0] narrow(input logic [7:0] rounded);
-    if (rounded[7:5] == 3'b000 || rounded[7:5] == 3'b111) narrow = rounded[5:0];
-    else narrow = {rounded[7], {5{!rounded[7]}}};
-  endfunction
+  logic [8:0] total_q, term;
+  logic [9:0] total;
+  logic [5:0] place;
+  logic [3:0] bits;
+  logic [2:0] bit_q, row_q;
+  logic [1:0] n19, n36;
+  logic       clear, first, top, flat, odd, inner, a, b, c, d;
 
   assign out_valid = row_q[2];
   assign in_ready  = out_valid && out_ready;
-  assign clear     = rst || in_ready;
+  assign clear     = out_valid || !in_valid;
 
-  assign first = bit_q == 3'd0;
-  assign top   = bit_q[2] && bit_q[0];
-  assign bits  = {1'(x3 >> bit_q), 1'(x2 >> bit_q), 1'(x1 >> bit_q), 1'(x0 >> bit_q)};
-  assign total = add(first ? 10'd64 : {total_q[8], total_q},
-               weight({inverse, row_q[1:0]}, bits) ^ {10{top}}, top);
-  assign y3    = narrow(total_q[8:1]);
+  // The bit is counted in Johnson's code, and the rows in Gray's, so that they go 0, 1, 3, 2.
+  assign place = {bit_q[2] && !bit_q[1], bit_q[1] && !bit_q[0], bit_q[2] && bit_q[0],
+                  bit_q[1] && !bit_q[2], bit_q[0] && !bit_q[1], !bit_q[0] && !bit_q[2]};
+  assign first = place[0];
+  assign top   = place[5];
+  assign bits  = {&(x3 | ~place), &(x2 | ~place), &(x1 | ~place), &(x0 | ~place)};
 
-  always_latch if (!clk) enable_l = clear || (in_valid && !out_valid);
-  assign gclk = clk & enable_l;
+  // a and c count 83 or 64, and b and d count 36 or 64.
+  assign inner = row_q[1] != row_q[0];
+  assign flat  = !inverse && !row_q[0];
+  assign odd   = !inverse && row_q[0];
 
-  always_ff @(posedge gclk) begin
-    bit_q   <= clear || top ? 3'd0 : bit_q + 3'd1;
-    row_q   <= clear ? 3'd0 : row_q + 3'(top);
+  always @* begin
+    if (inverse) begin
+      a = (inner ? bits[3] : bits[1]) ^ row_q[0];
+      b = (inner ? bits[1] : bits[3]) ^ row_q[1];
+      c = bits[0];
+      d = bits[2] ^ inner;
+    end else begin
+      a = row_q[1] ? !bits[1] : bits[0];
+      b = row_q[1] ? bits[0] : bits[1];
+      c = row_q[1] ? bits[2] ^ !row_q[0] : bits[3] ^ row_q[0];
+      d = row_q[1] ? bits[3] ^ row_q[0] : bits[2] ^ row_q[0];
+    end
+    {a, b, c, d} = {a, b, c, d} ^ {4{top}};
+  end
+
+  logic [6:0] low;
+
+  logic [1:0] p, q;
+
+  // Sums of up to two times 19 and two times 36, and then the number of times 64.
+  assign n19 = {a && c && odd, (a && !flat) != (c && odd)};
+  assign n36 = {b && d && odd, (b && !flat) != (d && odd)};
+  assign low = 7'(add(10'({n19[1], n19[0], 1'b0, n19[1], |n19, n19[0]}),
+                      10'({n36, 1'b0, n36, 2'b00})));
+  assign p     = {a && c, a != c};
+  assign q     = {b && d && flat, (b && flat) != (d && !odd)} | {1'b0, low[6]};
+  assign term  = {3'(add(10'(p), 10'(q))), low[5:0]};
+  assign total = add(first ? Start[10*{inverse, row_q[1:0]}+:10] : 10'(total_q), 10'(term));
+
+  // The rounded total has an offset of 64.
+  assign y2 = {!total_q[7], total_q[7] != total_q[6] ? total_q[5:1] : {5{total_q[7]}}};
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
+
+  always_ff @(posedge step_clk) begin
+    bit_q   <= clear ? 3'd0 : {bit_q[1:0], !bit_q[2]};
+    row_q   <= clear ? 3'd0 : top ? {row_q[1] && !row_q[0], row_q[0], !row_q[1]} : row_q;
     total_q <= total[9:1];
   end
 
-  always_latch if (!clk) row_l = in_valid && first && !out_valid;
-  assign row_clk = clk & row_l;
+  latch_word #(6) row0 (.clk, .en(first && row_q[1:0] == 2'd1), .d(y2), .q(y0));
+  latch_word #(6) row1 (.clk, .en(first && row_q[1:0] == 2'd3), .d(y2), .q(y1));
+  latch_word #(6) row3 (.clk, .en(first && row_q[1:0] == 2'd2), .d(y2), .q(y3));
+endmodule
 
-  always_ff @(posedge row_clk) {y2, y1, y0} <= {y3, y2, y1};
+// Latches that are open in the second half of a cycle in which `en` is high.
+module latch_word #(
+  parameter int W = 8
+) (
+  input  logic         clk,
+  input  logic         en,
+  input  logic [W-1:0] d,
+  output logic [W-1:0] q
+);
+  logic open;
+  assign open = !clk && en;
+  always_latch if (open) q = d;
 endmodule

@@ -1,5 +1,6 @@
-// Stein's algorithm with the common twos left in place, so nothing counts them or shifts them back.
-// There is one ripple subtractor, and swapping its operands takes a cycle.
+// Stein's algorithm with the common twos left in place, so nothing counts them or shifts them
+// back. There is one ripple subtractor, which subtracts zero from an even number. Swapping its
+// operands takes a cycle.
 module gcd (
   input  logic       clk,
   input  logic       rst,
@@ -11,37 +12,35 @@ module gcd (
   input  logic       out_ready,
   output logic [7:0] divisor
 );
-  logic [7:0] x_q, lowest, difference;
-  logic       busy_q, seen, borrow, x_odd, y_odd, swap;
+  logic [7:0] x_q, taken, difference;
+  logic       busy_q, borrow, x_odd, y_odd, swap;
 
   // A number counts as odd if it has the lowest bit that either has.
   always @* begin
-    seen   = 1'b0;
+    x_odd = 1'b1;
+    y_odd = 1'b1;
+    for (int i = 7; i >= 0; i--) begin
+      x_odd = x_q[i] || (!divisor[i] && x_odd);
+      y_odd = divisor[i] || (!x_q[i] && y_odd);
+    end
+    taken  = divisor & {8{x_odd}};
     borrow = 1'b0;
     for (int i = 0; i < 8; i++) begin
-      lowest[i]     = !seen;
-      seen          = seen || x_q[i] || divisor[i];
-      difference[i] = x_q[i] ^ divisor[i] ^ borrow;
-      borrow        = (!x_q[i] && divisor[i]) || (x_q[i] == divisor[i] && borrow);
+      difference[i] = x_q[i] ^ taken[i] ^ borrow;
+      borrow        = (!x_q[i] && taken[i]) || (x_q[i] == taken[i] && borrow);
     end
   end
 
-  assign x_odd     = |(x_q & lowest);
-  assign y_odd     = |(divisor & lowest);
-  assign swap      = x_odd && (borrow || !y_odd);
+  assign swap      = borrow || !y_odd;
   assign in_ready  = !busy_q;
   assign out_valid = busy_q && x_q == 8'd0;
 
   always_ff @(posedge clk) busy_q <= !rst && (busy_q ? !(out_valid && out_ready) : in_valid);
 
-  logic x_l, x_clk;
-  always_latch if (!clk) x_l = busy_q || in_valid;
-  assign x_clk = clk & x_l;
-
   logic y_l, y_clk;
   always_latch if (!clk) y_l = busy_q ? swap : in_valid;
   assign y_clk = clk & y_l;
 
-  always_ff @(posedge x_clk) x_q <= !busy_q ? a : swap ? divisor : (x_odd ? difference : x_q) >> 1;
+  always_ff @(posedge clk) x_q <= !busy_q ? a : swap ? divisor : difference >> 1;
   always_ff @(posedge y_clk) divisor <= busy_q ? x_q : b;
 endmodule

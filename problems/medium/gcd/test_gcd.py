@@ -27,7 +27,6 @@ test_gcd = Problem(
         max_latency=25,
     ),
     topics=["arithmetic"],
-    shared={"power": "area"},
     free={
         "if (x_q > y_q) x_q <= (x_q - y_q) >> 0;": "Halving a cycle later is still in time.",
         "else y_q <= (y_q - x_q) >> 0;": "Halving a cycle later is still in time.",
