@@ -25,10 +25,16 @@ module golomb_decoder (
   logic [1:0]  bytes_q, bytes_d, freed;
   logic        slot_q, slot_d, back, taking, giving;
 
-  assign by8    = slot_q ? {ring[7:0], ring[15:8]} : ring;
-  assign by4    = offset_q[2] ? by8[11:0] : by8[15:4];
-  assign by2    = offset_q[1] ? by4[9:0] : by4[11:2];
-  assign window = offset_q[0] ? by2[8:0] : by2[9:1];
+  // The window is not needed during `align`. Each way of a selector then has its own select, which
+  // maps to the smallest gates.
+  logic [3:0] far, near;
+
+  assign far    = {slot_q, offset_q};
+  assign near   = ~far & {4{!align}};
+  assign by8    = ({ring[7:0], ring[15:8]} | {16{near[3]}}) & (ring | {16{far[3]}});
+  assign by4    = (by8[11:0] & {12{far[2]}}) | (by8[15:4] & {12{near[2]}});
+  assign by2    = (by4[9:0] | {10{near[1]}}) & (by4[11:2] | {10{far[1]}});
+  assign window = (by2[8:0] & {9{far[0]}}) | (by2[9:1] & {9{near[0]}});
 
   always @* begin
     casez (window[8:5])
@@ -44,7 +50,17 @@ module golomb_decoder (
   assign error     = window[8:4] == '0;
   assign in_ready  = !bytes_q[1];
   assign out_valid = !align && (bytes_q[1] || bytes_q[0] && finish <= 5'd8);
-  assign value     = !is_signed ? {1'b0, code - 5'd1} : code[0] ? -6'(code[4:1]) : 6'(code[4:1]);
+
+  // Subtracting 1 inverts up to the lowest one, and negating inverts above it.
+  logic [4:0] lower;
+  logic [3:0] half;
+  logic       negative;
+
+  assign lower    = {code[3:0] == 4'd0, code[2:0] == 3'd0, code[1:0] == 2'd0, !code[0], 1'b1};
+  assign half     = code[4:1] ^ ({|code[3:1], |code[2:1], code[1], 1'b0} & {4{code[0]}});
+  assign negative = is_signed && code[0] && !window[8];
+  assign value    = {negative, negative || (!is_signed && code[4] && !lower[4]),
+                  is_signed ? half : code[3:0] ^ lower[3:0]};
 
   assign taking   = in_valid && in_ready;
   assign giving   = out_valid && out_ready;
@@ -52,7 +68,8 @@ module golomb_decoder (
   assign freed    = giving ? finish[4:3] : {1'b0, align && offset_q != '0};
   assign offset_d = rst || align ? '0 : giving ? finish[2:0] : offset_q;
   assign slot_d   = !rst && slot_q ^ freed[0];
-  assign bytes_d  = rst ? '0 : bytes_q - freed + 2'(taking);
+  assign bytes_d  = {2{!rst}} & {bytes_q[1] ? freed == 2'd0 : bytes_q[0] && taking && !freed[0],
+                                 bytes_q[0] ^ taking ^ freed[0]};
 
   // A reset opens both rows, so that stale bits are never unknown.
   latch_word #(8) first (.clk, .en(rst || in_ready && !back), .d(in_data), .q(ring[15:8]));

@@ -1,5 +1,6 @@
-// Bytes stay where they land, in latches that open only for a real byte, and a window moves over
-// them. The pointers have no clock while both sides are idle. Costs a clock gate and a long path.
+// Bytes stay where they land, in two rows that are clocked only by a byte, and a window moves over
+// them. The pointers have no clock while both sides are idle. That costs three clock gates and a
+// long path.
 module golomb_decoder (
   input  logic       clk,
   input  logic       rst,
@@ -23,7 +24,7 @@ module golomb_decoder (
   logic [3:0]  length;
   logic [2:0]  offset_q, offset_d;
   logic [1:0]  bytes_q, bytes_d, freed;
-  logic        slot_q, slot_d, back, taking, giving;
+  logic        slot_q, slot_d, back, taking, giving, step_clk;
 
   assign by8    = slot_q ? {ring[7:0], ring[15:8]} : ring;
   assign by4    = offset_q[2] ? by8[11:0] : by8[15:4];
@@ -44,7 +45,17 @@ module golomb_decoder (
   assign error     = window[8:4] == '0;
   assign in_ready  = !bytes_q[1];
   assign out_valid = !align && (bytes_q[1] || bytes_q[0] && finish <= 5'd8);
-  assign value     = !is_signed ? {1'b0, code - 5'd1} : code[0] ? -6'(code[4:1]) : 6'(code[4:1]);
+
+  // Subtracting 1 inverts up to the lowest one, and negating inverts above it.
+  logic [4:0] lower;
+  logic [3:0] half;
+  logic       negative;
+
+  assign lower    = {code[3:0] == 4'd0, code[2:0] == 3'd0, code[1:0] == 2'd0, !code[0], 1'b1};
+  assign half     = code[4:1] ^ ({|code[3:1], |code[2:1], code[1], 1'b0} & {4{code[0]}});
+  assign negative = is_signed && code[0] && !window[8];
+  assign value    = {negative, negative || (!is_signed && code[4] && !lower[4]),
+                     is_signed ? half : code[3:0] ^ lower[3:0]};
 
   assign taking   = in_valid && in_ready;
   assign giving   = out_valid && out_ready;
@@ -52,57 +63,18 @@ module golomb_decoder (
   assign freed    = giving ? finish[4:3] : {1'b0, align && offset_q != '0};
   assign offset_d = rst || align ? '0 : giving ? finish[2:0] : offset_q;
   assign slot_d   = !rst && slot_q ^ freed[0];
-  assign bytes_d  = rst ? '0 : bytes_q - freed + 2'(taking);
+  assign bytes_d  = {2{!rst}} & {bytes_q[1] ? freed == 2'd0 : bytes_q[0] && taking && !freed[0],
+                                 bytes_q[0] ^ taking ^ freed[0]};
 
-  // A reset opens both rows, so that stale bits are never unknown.
-  latch_word #(8) first (.clk, .en(rst || taking && !back), .d(in_data), .q(ring[15:8]));
-  latch_word #(8) second (.clk, .en(rst || taking && back), .d(in_data), .q(ring[7:0]));
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic first_clk, second_clk;
 
-  gated_word #(6) pointers (
-    .clk,
-    .en(rst || taking || out_ready || align),
-    .d ({slot_d, offset_d, bytes_d}),
-    .q ({slot_q, offset_q, bytes_q})
-  );
-endmodule
+  // A reset fills both rows, so that stale bits are never unknown.
+  assign step_clk   = clk || !(rst || taking || out_ready || align);
+  assign first_clk  = step_clk || !(rst || (taking && !back));
+  assign second_clk = step_clk || !(rst || (taking && back));
 
-// A register that is clocked only when `en` is high, and so needs no hold multiplexer.
-module gated_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic gclk;
-
-  clock_gate gate (.clk, .en, .gclk);
-  always_ff @(posedge gclk) q <= d;
-endmodule
-
-// Latches that are open in the second half of a cycle in which `en` is high.
-module latch_word #(
-  parameter int W = 8
-) (
-  input  logic         clk,
-  input  logic         en,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
-);
-  logic open;
-
-  assign open = !clk && en;
-  always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
+  always_ff @(posedge first_clk) ring[15:8] <= in_data;
+  always_ff @(posedge second_clk) ring[7:0] <= in_data;
+  always_ff @(posedge step_clk) {slot_q, offset_q, bytes_q} <= {slot_d, offset_d, bytes_d};
 endmodule

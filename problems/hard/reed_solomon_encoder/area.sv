@@ -1,5 +1,6 @@
-// One clock gate replaces every hold multiplexer. The feedback is the outgoing byte plus the top
-// of the remainder, which cancels by itself in the parity phase, at the price of a longer path.
+// One clock gate replaces every hold multiplexer, and the two multipliers share their partial
+// sums. The feedback is the outgoing byte plus the top of the remainder, which cancels by itself
+// in the parity phase. The path is long.
 module reed_solomon_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -12,16 +13,6 @@ module reed_solomon_encoder (
   output logic [7:0] out_data,
   output logic       out_last
 );
-  function automatic logic [7:0] times(input logic [7:0] value, input logic [7:0] factor);
-    logic [7:0] sum;
-    sum = '0;
-    for (int i = 7; i >= 0; i--) begin
-      sum = {sum[6:0], 1'b0} ^ (sum[7] ? 8'h87 : 8'h00);
-      if (factor[i]) sum = sum ^ value;
-    end
-    return sum;
-  endfunction
-
   logic [31:0] parity_q;
   logic [1:0]  sent_q;
   logic [7:0]  feedback, outer, middle;
@@ -34,8 +25,35 @@ module reed_solomon_encoder (
 
   // g(z) = z^4 + 4b z^3 + 67 z^2 + 4b z + 1 is symmetric, so two multipliers serve.
   assign feedback = out_data ^ parity_q[31:24];
-  assign outer    = times(feedback, 8'h4b);
-  assign middle   = times(feedback, 8'h67);
+  // Each name lists the feedback bits in its sum. The two products share them.
+  logic f0, f1, f2, f3, f4, f5, f6, f7, f15, f24, f247, f12457, f02, f026, f01457, f01257, f0257,
+        f03, f035, f2356, f02347, f356, f136, f013467, f03467, f1467, f012367, f12367;
+
+  assign {f7, f6, f5, f4, f3, f2, f1, f0} = feedback;
+
+  assign f15     = f1 ^ f5;
+  assign f24     = f2 ^ f4;
+  assign f247    = f24 ^ f7;
+  assign f12457  = f15 ^ f247;
+  assign f02     = f0 ^ f2;
+  assign f026    = f02 ^ f6;
+  assign f01457  = f02 ^ f12457;
+  assign f01257  = f24 ^ f01457;
+  assign f0257   = f1 ^ f01257;
+  assign f03     = f0 ^ f3;
+  assign f035    = f03 ^ f5;
+  assign f2356   = f035 ^ f026;
+  assign f02347  = f03 ^ f247;
+  assign f356    = f2 ^ f2356;
+  assign f136    = f15 ^ f356;
+  assign f013467 = f356 ^ f01457;
+  assign f03467  = f1 ^ f013467;
+  assign f1467   = f03 ^ f013467;
+  assign f012367 = f24 ^ f013467;
+  assign f12367  = f0 ^ f012367;
+
+  assign outer  = {f12367, f035, f247, f136, f0257, f1467, f01257, f02347};
+  assign middle = {f15, f01457, f03467, f2356, f12457, f013467, f012367, f026};
 
   clock_gate gate (.clk, .en(rst || out_valid && out_ready), .gclk);
 

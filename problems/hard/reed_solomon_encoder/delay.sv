@@ -12,46 +12,55 @@ module reed_solomon_encoder (
   output logic [7:0] out_data,
   output logic       out_last
 );
-  // Multiplication by a constant is linear, so each product bit is one balanced XOR tree.
-  function automatic logic [7:0] times(input logic [7:0] value, input logic [7:0] factor);
-    logic [7:0] column, taps, product;
+  // Multiplication by a constant is linear, so each product bit is one balanced XOR tree, here
+  // of six terms at most, and the addend.
+  function automatic logic [7:0] times(input logic [7:0] value, factor, addend);
+    logic [7:0] column, terms;
+    int         count;
     for (int row = 0; row < 8; row++) begin
       column = factor;
+      terms  = 8'd0;
+      count  = 0;
       for (int i = 0; i < 8; i++) begin
-        taps[i] = column[row];
-        column  = {column[6:0], 1'b0} ^ (column[7] ? 8'h87 : 8'h00);
+        terms  = terms | 8'(value[i] && column[row]) << count;
+        count  = count + column[row];
+        column = {column[6:0], 1'b0} ^ (column[7] ? 8'h87 : 8'h00);
       end
-      product[row] = ^(value & taps);
+      times[row] = ((terms[0] ^ terms[1]) ^ (terms[2] ^ terms[3]))
+                 ^ ((terms[4] ^ terms[5]) ^ addend[row]);
     end
-    return product;
   endfunction
 
   // The remainder is {sum_q, 8'h00} + feedback_q * {4b, 67, 4b, 01}.
-  logic [23:0] sum_q;
-  logic [7:0]  feedback_q, outer, middle, top;
+  // A reset masks the sums until the next byte. The feedback is kept twice, to halve its load.
+  logic [23:0] sum_q, sum;
+  logic [7:0]  feedback_q, feedback_n_q, feedback_d, top;
   logic [3:0]  place_q;
-  logic        sending_q, advance;
+  logic        sending_n_q, sending, live_q;
 
-  assign outer     = times(feedback_q, 8'h4b);
-  assign middle    = times(feedback_q, 8'h67);
-  assign top       = sum_q[23:16] ^ outer;
-  assign in_ready  = !sending_q && out_ready;
-  assign out_valid = sending_q || in_valid;
-  assign out_data  = sending_q ? top : in_data;
+  // Stored inverted, which saves gates.
+  assign sending = ~sending_n_q;
+
+  assign sum        = sum_q & {24{live_q}};
+  assign feedback_d = rst || sending ? 8'h00 : times(feedback_q, 8'h4b, in_data ^ sum[23:16]);
+
+  assign top       = times(feedback_q, 8'h4b, sum_q[23:16]);
+  assign in_ready  = !sending && out_ready;
+  assign out_valid = sending || in_valid;
+  assign out_data  = sending ? top : in_data;
   assign out_last  = place_q[3];
-  assign advance   = out_valid && out_ready;
 
-  always_ff @(posedge clk) begin
-    if (rst) begin
-      sum_q      <= '0;
-      feedback_q <= '0;
-      place_q    <= '0;
-      sending_q  <= 1'b0;
-    end else if (advance) begin
-      sum_q      <= {sum_q[15:8] ^ middle, sum_q[7:0] ^ outer, feedback_q};
-      feedback_q <= sending_q ? 8'h00 : (in_data ^ sum_q[23:16]) ^ outer;
-      place_q    <= {place_q[2:0], !sending_q && in_last};
-      sending_q  <= sending_q ? !place_q[3] : in_last;
-    end
+  logic step_en_l, step_clk;
+  always_latch if (!clk) step_en_l = rst || (out_ready && out_valid);
+  assign step_clk = clk & step_en_l;
+
+  always_ff @(posedge step_clk) begin
+    sum_q        <= {times(~feedback_n_q, 8'h67, sum[15:8]), times(~feedback_n_q, 8'h4b, sum[7:0]),
+                     feedback_q};
+    feedback_q   <= feedback_d;
+    feedback_n_q <= ~feedback_d;
+    live_q       <= !rst;
+    place_q      <= rst ? 4'd0 : {place_q[2:0], !sending && in_last};
+    sending_n_q  <= ~(!rst && (sending ? !place_q[3] : in_last));
   end
 endmodule
