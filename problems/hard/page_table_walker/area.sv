@@ -22,48 +22,47 @@ module page_table_walker (
   output logic [1:0]  level,
   output logic        is_global
 );
-  logic [19:0] entry;
-  logic        capture, gclk;
-
-  assign entry   = mem_entry;
-  assign capture = req_ready;
-
   logic [11:0] page, number, number_q;
   logic [1:0]  level_d, fault_d;
   logic        takes_r, takes_x, user, takes_u, fetch, descend, permitted, aligned;
   logic        d, a, g, u, x, w, r, v;
 
-  assign fetch = req_access == 2'd2;
-  assign {number, d, a, g, u, x, w, r, v} = entry;
+  assign fetch                            = req_access == 2'd2;
+  assign {number, d, a, g, u, x, w, r, v} = mem_entry;
 
   // A success leaves zeros where the page's bits go, so an OR merges them.
   assign req_ready   = !mem_valid && !done;
-  assign mem_address = {number_q, level[1] ? page[11:8] : level[0] ? page[7:4] : page[3:0]};
+  assign mem_address = {number_q, (page[11:8] & {4{level[1]}}) | (page[7:4] & {4{level[0]}})
+                                | (page[3:0] & {4{level == 2'd0}})};
   assign frame       = number_q | 12'(page[7:0] & {{4{level[1]}}, {4{level != '0}}});
 
   assign descend   = !mem_error && v && !(r || w || x || d || a || u) && level != '0;
   assign permitted = v && a && (u ? takes_u : !user) && (r || !w)
-      && (takes_r ? r || takes_x && x : takes_x ? x : w && d);
+      && ((takes_r && r) || (takes_x && x) || (!takes_r && !takes_x && w && d));
   assign aligned   = (!level[1] || number[7:4] == '0) && (level == '0 || number[3:0] == '0);
   assign fault_d   = {mem_error, !mem_error && !(permitted && aligned)};
-  assign level_d   = !mem_valid ? 2'd2 : descend ? level >> 1 : level;
+  assign level_d   = {req_ready || (level[1] && !descend),
+                      mem_valid && (descend ? level[1] : level[0])};
 
   // The request's rights are stored as what an entry may offer.
   latch_word #(16) request (
     .clk,
-    .en(capture),
+    .en(req_ready),
     .d ({req_page, req_access == 2'd0, fetch || req_access == 2'd0 && req_mxr,
          req_user, req_user || req_sum && !fetch}),
     .q ({page, takes_r, takes_x, user, takes_u})
   );
 
-  clock_gate gate (.clk, .en(!mem_valid || mem_ack || rst), .gclk);
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (mem_valid && !mem_ack && !rst);
+
   latch_word #(2) outcome (.clk, .en(mem_valid), .d(fault_d), .q(fault));
 
-  always_ff @(posedge gclk) begin
+  always_ff @(posedge step_clk) begin
     mem_valid <= !rst && (mem_valid ? descend : req_valid && !done);
     done      <= !rst && mem_valid && !descend;
-    number_q  <= mem_valid ? number : req_root;
+    number_q  <= (number & {12{mem_valid}}) | (req_root & {12{req_ready}});
     level     <= level_d;
     is_global <= mem_valid && (is_global || g);
   end
@@ -82,15 +81,4 @@ module latch_word #(
 
   assign open = !clk && en;
   always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

@@ -34,7 +34,7 @@ module page_table_walker (
   logic        takes_r, takes_x, user, takes_u, fetch, descend, permitted, aligned;
   logic        d, a, g, u, x, w, r, v;
 
-  assign fetch = req_access == 2'd2;
+  assign fetch                            = req_access == 2'd2;
   assign {number, d, a, g, u, x, w, r, v} = entry;
 
   // A success leaves zeros where the page's bits go, so an OR merges them.
@@ -53,24 +53,30 @@ module page_table_walker (
   latch_word #(16) request (
     .clk,
     .en(capture),
-    .d ({req_page, req_access == 2'd0, fetch || req_access == 2'd0 && req_mxr,
+    .d ({req_page & {12{capture}}, req_access == 2'd0, fetch || req_access == 2'd0 && req_mxr,
          req_user, req_user || req_sum && !fetch}),
     .q ({page, takes_r, takes_x, user, takes_u})
   );
 
-  clock_gate step_gate (.clk, .en(rst || capture || answered || done), .gclk(step_clk));
-  clock_gate walk_gate (.clk(step_clk), .en(!done), .gclk(walk_clk));
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  assign step_clk = clk || !(rst || capture || answered || done);
+  assign walk_clk = step_clk || done;
 
   always_ff @(posedge step_clk) begin
     mem_valid <= !rst && (mem_valid ? descend : !done);
     done      <= !rst && mem_valid && !descend;
   end
 
+  logic ends, end_clk;
+
+  assign ends    = mem_error || r || x || !v || w || d || a || u || level == 2'd0;
+  assign end_clk = walk_clk || !(mem_valid && ends);
+  always_ff @(posedge end_clk) fault <= fault_d;
+
   always_ff @(posedge walk_clk) begin
     number_q  <= number | req_root & {12{capture}};
     level     <= level_d;
     is_global <= mem_valid && is_global || g;
-    fault     <= fault_d;
   end
 endmodule
 
@@ -87,15 +93,4 @@ module latch_word #(
 
   assign open = !clk && en;
   always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule

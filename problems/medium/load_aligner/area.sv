@@ -1,5 +1,6 @@
-// An aligned load leaves each byte of the result few lanes to come from, so each is a flat AND-OR
-// of those, and nothing is shifted. The three sizes' signs are found apart and then merged.
+// Halves the data three times, as an aligned load allows, and takes the sign from the end of that
+// chain. Each way of a selector has its own select, which maps to the smallest gates. The sign
+// comes late.
 module load_aligner (
   input  logic [63:0] data,
   input  logic [2:0]  offset,
@@ -7,38 +8,23 @@ module load_aligner (
   output logic [63:0] value,
   output logic        misaligned
 );
-  logic [7:0] tops, lane, low, second;
-  logic [3:1] kept, fill;
-  logic       byte_sign, half_sign, word_sign;
+  logic [31:0] word;
+  logic [15:0] half;
+  logic [7:0]  low;
+  logic [3:1]  kept;
+  logic        sign;
 
   assign kept = {&funct3[1:0], funct3[1], |funct3[1:0]};
-  assign lane = 8'd1 << offset;
 
-  for (genvar i = 0; i < 8; i++) begin : g_bit
-    logic [7:0] column;
+  assign word = (data[31:0] | {32{offset[2]}}) & (data[63:32] | {32{!offset[2] || kept[3]}});
+  assign half = (word[15:0] & {16{!offset[1]}}) | (word[31:16] & {16{offset[1] && !kept[2]}});
+  assign low  = offset[0] ? half[15:8] : half[7:0];
 
-    for (genvar k = 0; k < 8; k++) begin : g_lane
-      assign column[k] = data[8*k+i];
-    end
-
-    assign tops[i]   = data[8*i+7];
-    assign low[i]    = |(column & lane);
-    assign second[i] = |({column[7], column[5], column[3], column[1]}
-                         & (4'(kept[1]) << offset[2:1]));
-  end
-
-  assign byte_sign = |(tops & lane);
-  assign half_sign = |({tops[7], tops[5], tops[3], tops[1]} & (4'd1 << offset[2:1]));
-  assign word_sign = offset[2] ? tops[7] : tops[3];
-
-  assign fill[1] = funct3 == 3'd0 && byte_sign;
-  assign fill[2] = fill[1] || (funct3 == 3'd1 && half_sign);
-  assign fill[3] = fill[1] || ((funct3 == 3'd1 && half_sign) || (funct3 == 3'd2 && word_sign));
+  assign sign = !funct3[2] && (funct3[1] ? word[31] : funct3[0] ? half[15] : low[7]);
 
   assign value[7:0]   = low;
-  assign value[15:8]  = second | {8{fill[1]}};
-  assign value[31:16] = (data[31:16] & {16{kept[2] && !offset[2]}})
-                      | (data[63:48] & {16{kept[2] && offset[2]}}) | {16{fill[2]}};
-  assign value[63:32] = (data[63:32] & {32{kept[3]}}) | {32{fill[3]}};
+  assign value[15:8]  = (half[15:8] & {8{kept[1]}}) | {8{!kept[1] && sign}};
+  assign value[31:16] = (word[31:16] | {16{!kept[2]}}) & {16{kept[2] || sign}};
+  assign value[63:32] = (data[63:32] | {32{!kept[3]}}) & {32{kept[3] || sign}};
   assign misaligned   = (offset & kept) != 3'd0;
 endmodule

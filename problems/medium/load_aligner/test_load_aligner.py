@@ -31,5 +31,4 @@ test_load_aligner = Problem(
     """,
     bench=Combinational(align, assume=lambda funct3, **_: funct3 != 7, workload=aligned_loads),
     topics=["riscv", "memory"],
-    shared={"power": "area"},
 )
