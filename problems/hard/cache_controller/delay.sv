@@ -1,5 +1,6 @@
-// Every line has its own comparator and update logic, so nothing waits for the set to be selected.
-// Transfers work from a one-hot copy of the line's number. Costs comparators and a read port.
+// Every line has its own comparator, update logic and clock gate, so nothing waits for the set to
+// be selected. Transfers work from a one-hot copy of the line's number. Costs comparators and a
+// read port.
 module cache_controller (
   input  logic       clk,
   input  logic       rst,
@@ -19,7 +20,7 @@ module cache_controller (
   logic [2:0] tag_q [8];
   logic [7:0] data_q [8];
   logic [7:0] valid_q, dirty_q, victim_q, backing_q, filling_q, hits, start_back, start_fill, ends;
-  logic       busy_q;
+  logic       busy_q, stalled_q, finished_q;
 
   for (genvar i = 0; i < 8; i++) begin : lines
     logic asked, replace, write, used, evict;
@@ -38,11 +39,15 @@ module cache_controller (
         : hits[i] || op[0] && victim_q[i] && !dirty_q[i]);
 
     // A line that is being filled copies the bus until the last cycle.
+    logic [7:0] byte_q;
+    logic [2:0] name_q;
+    logic line_en_l, line_clk;
+    always_latch if (!clk) line_en_l = write || filling_q[i];
+    assign line_clk = clk & line_en_l;
+    always_ff @(posedge line_clk) {name_q, byte_q} <= {address[4:2], op[0] ? wdata : mem_rdata};
+    assign tag_q[i]  = name_q;
+    assign data_q[i] = byte_q;
     always_ff @(posedge clk) begin
-      if (write || filling_q[i]) begin
-        tag_q[i]  <= address[4:2];
-        data_q[i] <= busy_q ? mem_rdata : wdata;
-      end
       valid_q[i]   <= !rst && (write || filling_q[i] || valid_q[i] && !evict);
       dirty_q[i]   <= !rst && (write || dirty_q[i] && !backing_q[i]);
       backing_q[i] <= !rst && (start_back[i] || backing_q[i] && !mem_ack);
@@ -61,6 +66,7 @@ module cache_controller (
   end
 
   assign done      = ends != '0;
+  assign busy_q    = stalled_q && !finished_q;
   assign mem_valid = busy_q;
   assign mem_write = backing_q != '0;
 
@@ -75,5 +81,8 @@ module cache_controller (
     end
   end
 
-  always_ff @(posedge clk) busy_q <= !rst && (busy_q ? !mem_ack : request && !done);
+  always_ff @(posedge clk) begin
+    stalled_q  <= !rst && request && !(busy_q && mem_ack);
+    finished_q <= done;
+  end
 endmodule

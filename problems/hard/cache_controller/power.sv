@@ -24,24 +24,35 @@ module cache_controller (
   logic [7:0] lines [8];
   logic [5:0] tags [4];
   logic [4:0] flags [4];
-  logic [5:0] tag, tag_d;
+  logic [5:0] tag;
   logic [4:0] flags_d;
   logic [1:0] valid, dirty, hits, ways, valid_d, dirty_d;
   logic       busy_q, older, hit, way, writing, filling, installing, acked;
 
   assign tag                   = tags[set];
   assign {older, dirty, valid} = flags[set];
-  assign hits = valid & {tag[5:3] == sought, tag[2:0] == sought};
-  assign hit  = hits != '0;
-  assign way  = hit ? hits[1] : older;
-  assign ways = {way, !way};
+  assign hits                  = valid & {tag[5:3] == sought, tag[2:0] == sought};
+  assign hit                   = hits != '0;
+  assign way                   = hit ? hits[1] : older;
+  assign ways                  = {way, !way};
+
+  // Only a read or a transfer selects a set's bytes.
+  logic [7:0] lower, upper;
+
+  always @* begin
+    {upper, lower} = 16'd0;
+    for (int s = 0; s < 4; s++) begin
+      {upper, lower} = {upper, lower} | ({lines[2*s+1], lines[2*s]}
+                     & {16{set == 2'(s) && (busy_q || (request && op == 2'd0))}});
+    end
+  end
 
   assign mem_valid   = busy_q;
   assign mem_write   = dirty[way];
   assign done        = request && !busy_q && !(mem_write && hit == op[1]) && (hit || op != 2'd0);
-  assign rdata       = lines[{set, way}];
-  assign mem_wdata   = rdata;
-  assign mem_address = {!mem_write ? sought : way ? tag[5:3] : tag[2:0], set};
+  assign rdata       = way ? upper : lower;
+  assign mem_wdata   = rdata & {8{busy_q}};
+  assign mem_address = {!mem_write ? sought : way ? tag[5:3] : tag[2:0], set} & {5{busy_q}};
 
   assign acked      = busy_q && mem_ack;
   assign writing    = done && op == 2'd1;
@@ -52,18 +63,20 @@ module cache_controller (
   // victim needs no look at the valid bits.
   assign valid_d = (valid | ways & {2{installing}}) & ~(hits & {2{done && op == 2'd3}});
   assign dirty_d = (dirty | ways & {2{writing}}) & ~(ways & {2{acked}});
-  assign tag_d   = {installing && way ? sought : tag[5:3], installing && !way ? sought : tag[2:0]};
+
   assign flags_d = rst ? '0 : {
     done && !op[1] ? !way : done && op[0] && hit ? way : older, dirty_d, valid_d
   };
 
-  always_ff @(posedge clk) busy_q <= !rst && (busy_q ? !mem_ack : request && !done);
-
   logic [7:0] incoming;
-  logic       changing, flag_clk, tag_clk;
+  logic       changing, byte_open, flag_clk, tag_clk;
 
-  assign incoming = mem_rdata & {8{filling}} | wdata & {8{writing}};
-  assign changing = acked || done && (op[0] || way == older);
+  assign incoming = (mem_rdata & {8{acked && !op[0]}}) | (wdata & {8{request && op == 2'd1}});
+  assign changing = busy_q ? mem_ack : request && (!done || op[0] || way == older);
+
+  assign byte_open = !clk && installing;
+
+  always_ff @(posedge flag_clk) busy_q <= !rst && !busy_q && !done;
 
   clock_gate flag_gate (.clk, .en(rst || changing), .gclk(flag_clk));
   clock_gate tag_gate (.clk(flag_clk), .en(installing && !hit), .gclk(tag_clk));
@@ -75,7 +88,7 @@ module cache_controller (
         .clk(tag_clk), .en(set == s && ways[w]), .d(sought), .q(tags[s][3*w+:3])
       );
       latch_word #(8) line (
-        .clk, .en(set == s && installing && ways[w]), .d(incoming), .q(lines[2*s+w])
+        .clk(!byte_open), .en(set == s && ways[w]), .d(incoming), .q(lines[2*s+w])
       );
     end
   end

@@ -1,5 +1,5 @@
-// Gray-coded pointers need no rotators, and their clock stops while nothing is requested. The gate
-// and the wide OR that feeds it are the price.
+// Gray-coded pointers need no rotators, each arbiter is a chain of small gates, and the pointers'
+// clock stops while nothing is requested. The path is long.
 module switch_allocator (
   input  logic        clk,
   input  logic        rst,
@@ -8,13 +8,13 @@ module switch_allocator (
 );
   // Pointers count 00, 01, 11, 10, so one bit tells whether a pointer is in a pair of neighbours.
   function automatic logic [3:0] choose(input logic [3:0] want, input logic [1:0] p);
-    logic [3:0] at, behind, chosen;
-    at     = {p == 2'b10, p == 2'b11, p == 2'b01, p == 2'b00};
-    behind = {~p, p};
-    for (int n = 0; n < 4; n++)
-      chosen[n] = want[n] && !(want[(n+3)%4] && !at[n] || want[(n+2)%4] && behind[n]
-          || want[(n+1)%4] && at[(n+1)%4]);
-    return chosen;
+    logic [3:0] at, blocked;
+    at = {p == 2'b10, p == 2'b11, p == 2'b01, p == 2'b00};
+
+    // Only candidate 0 looks all the way round. Each of the others asks the one before.
+    blocked[0] = (want[3] && !at[0]) || (want[2] && p[0]) || (want[1] && at[1]);
+    for (int n = 1; n < 4; n++) blocked[n] = !at[n] && (want[n-1] || blocked[n-1]);
+    return want & ~blocked;
   endfunction
 
   function automatic logic [15:0] transposed(input logic [15:0] matrix);

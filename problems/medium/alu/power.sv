@@ -1,43 +1,52 @@
-// A shared ripple adder and a shared shifter, whose data and distance are held at zero unless it is
-// in use. Most operations are not shifts, so its five levels mostly rest. The carry chain is slow.
+// A ripple chain that carries only for arithmetic, and a funnel shifter that sees data only for a
+// shift, so both mostly rest when not in use. The carry crosses all 32 bits.
 module alu (
   input  logic [3:0]  op,
   input  logic [31:0] a,
   input  logic [31:0] b,
   output logic [31:0] result
 );
-  logic        subtract, add, left, right, pass_differ, pass_both, carry, less;
-  logic [4:0]  distance;
-  logic [31:0] operand, differ, both, sum, source, shifted;
+  // A funnel shifter. Its first level picks the direction, and gives zero unless there is a shift.
+  // The two selects of a level are decoded apart, so that it maps to AND-OR gates.
+  logic [46:0] by16;
+  logic [38:0] by8;
+  logic [34:0] by4;
+  logic [32:0] by2;
+  logic [31:0] shifted;
+  logic [3:0]  far, near;
+  logic        left, right, fill;
 
-  function automatic logic [31:0] reversed(input logic [31:0] word);
-    for (int i = 0; i < 32; i++) reversed[i] = word[31-i];
-  endfunction
+  assign left  = op[2:0] == 3'b001;
+  assign right = op[2:0] == 3'b101;
+  assign fill  = op[3] && op[0] && a[31];
+  assign far   = (b[3:0] & {4{right}}) | (~b[3:0] & {4{left}});
+  assign near  = (~b[3:0] & {4{right}}) | (b[3:0] & {4{left}});
 
-  assign subtract    = op[3] || op[2:1] == 2'b01;
-  assign add         = op[2:0] == 3'b000;
-  assign left        = op[2:0] == 3'b001;
-  assign right       = op[2:0] == 3'b101;
-  assign pass_differ = op[2] && !op[0];
-  assign pass_both   = op[2] && op[1];
+  assign by16 = (47'(a) & {47{right && !b[4]}}) | (47'(a[31:16]) & {47{right && b[4]}})
+              | ({a, 15'd0} & {47{left && !b[4]}}) | ({a[15:0], 31'd0} & {47{left && b[4]}})
+              | {{15{fill}}, {16{fill && b[4]}}, 16'd0};
+  assign by8     = (by16[46:8] | {39{near[3]}}) & (by16[38:0] | {39{far[3]}});
+  assign by4     = (by8[38:4] & {35{far[2]}}) | (by8[34:0] & {35{near[2]}});
+  assign by2     = (by4[34:2] | {33{near[1]}}) & (by4[32:0] | {33{far[1]}});
+  assign shifted = (by2[32:1] & {32{far[0]}}) | (by2[31:0] & {32{near[0]}});
 
-  assign operand = b ^ {32{subtract}};
-  assign differ  = a ^ operand;
-  assign both    = a & operand;
+  logic [31:0] sum;
+  logic        subtract, add, compare, carry, differ, less;
+
+  assign compare  = op[2:1] == 2'b01;
+  assign subtract = (op[3] && !op[0]) || compare;
+  assign add      = op == 4'b0000;
 
   always @* begin
-    carry = subtract;
+    carry = 1'b0;
     for (int i = 0; i < 32; i++) begin
-      sum[i] = differ[i] ^ carry;
-      carry  = both[i] | (differ[i] & carry);
+      differ = a[i] ^ b[i];
+      sum[i] = (differ ^ carry) && !op[0] && !compare;
+      carry  = (b[i] && (a[i] ? add : subtract)) || (carry && differ != subtract);
     end
   end
 
-  assign less     = op[2:1] == 2'b01 && (op[0] || differ[31] ? !carry : carry);
-  assign source   = (reversed(a) & {32{left}}) | (a & {32{right}});
-  assign distance = b[4:0] & {5{left || right}};
-  assign shifted  = 32'($signed({op[3] && source[31], source}) >>> distance);
-
-  assign result = (sum & {32{add}}) | (differ & {32{pass_differ}}) | (both & {32{pass_both}})
-                | (shifted & {32{right}}) | (reversed(shifted) & {32{left}}) | 32'(less);
+  assign less   = compare && (carry ^ (!op[0] && (a[31] ^ b[31])));
+  assign result = sum | (a & b & {32{op[2] && op[1]}}) | shifted
+                | 32'(less);
 endmodule
