@@ -30,21 +30,22 @@ module crc32_stream (
 
   // The register keeps the complement of the value. A tap is an XOR that gives 0 unless running.
   assign others   = ~(4'd1 << step_q[1:0]);
-  assign feedback = running_q
-                 && crc_q[0] == (step_q[2] ? &(bits[7:4] | others) : &(bits[3:0] | others));
+  assign feedback = crc_q[0] == (step_q[2] ? &(bits[7:4] | others) : &(bits[3:0] | others));
   assign shifted  = {1'b1, crc_q[31:1]};
   for (genvar i = 0; i < 32; i++) begin : g_bit
-    if (Taps[i]) assign crc[i] = (shifted[i] ^ feedback) && running_q;
-    else assign crc[i] = shifted[i] && (running_q || !Cleared[i]);
+    if (Taps[i]) begin : g_tap
+      assign crc[i] = !(!running_q || !(shifted[i] || feedback) || (shifted[i] && feedback));
+    end else begin : g_plain
+      assign crc[i] = shifted[i] && (running_q || !Cleared[i]);
+    end
   end
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || (in_valid && stalled);
 
-  logic crc_en_l, crc_clk;
-  always_latch if (!clk) crc_en_l = running_q ? !stalled : in_valid && first;
-  assign crc_clk = clk & crc_en_l;
+  logic crc_clk;
+  assign crc_clk = step_clk || !(running_q || (in_valid && first));
 
   always_ff @(posedge step_clk) begin
     running_q <= going && (running_q || last);
