@@ -1,6 +1,5 @@
-// Reduces by folding, since 128 is 15 modulo 113, and uses ripple adders. There are no registers:
-// the answer comes in the cycle of the offer, and the inputs are held at zero in between. The price
-// is a long path.
+// Four steps, each with registers of its own that are clocked once for each input, so glitches go
+// no further and idle logic holds still: prepare, multiply, reduce by tables, add and subtract.
 module ntt_butterfly (
   input  logic       clk,
   input  logic       rst,
@@ -15,61 +14,73 @@ module ntt_butterfly (
   output logic [6:0] x,
   output logic [6:0] y
 );
-  logic         inverse_held;
-  logic [6:0]   a_held, b_held, twiddle_held, factor, high, middle, product, total;
-  logic [8:0]   folded;
-  logic [13:0]  raw;
-  logic [111:0] residues;
-
-  assign inverse_held = in_valid ? inverse : 1'd0;
-  assign a_held       = in_valid ? a : 7'd0;
-  assign b_held       = in_valid ? b : 7'd0;
-  assign twiddle_held = in_valid ? twiddle : 7'd0;
-
+  localparam int N = 9;
   // A ripple adder.
-  function automatic logic [7:0] add(input logic [7:0] p, q, input logic carry_in);
+  function automatic [N-1:0] add(input [N-1:0] p, input [N-1:0] q, input carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 8; i++) begin
+    for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] ^ q[i]) ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
   // Takes 113 away if it fits.
   function automatic logic [6:0] reduce(input logic [7:0] n);
-    reduce = 7'(add(n, n >= 8'd113 ? 8'd15 : 8'd0, 1'b0));
+    reduce = 7'(add(9'(n), n[7] || &n[6:4] && |n[3:0] ? 9'd15 : 9'd0, 1'b0));
   endfunction
 
-  function automatic logic [6:0] minus(input logic [6:0] m, n);
-    logic [7:0] gap;
-    gap   = add(8'(m), ~8'(n), 1'b1);
-    minus = 7'(add(gap, gap[7] ? 8'd113 : 8'd0, 1'b0));
+  function automatic logic [6:0] minus(input logic [6:0] m, input logic [6:0] n);
+    logic [8:0] gap;
+    gap   = add(9'(m), ~9'(n), 1'b1);
+    minus = 7'(add(gap, gap[7] ? 9'd113 : 9'd0, 1'b0));
   endfunction
 
   function automatic logic [6:0] halve(input logic [6:0] n);
-    halve = 7'(add(8'(n[6:1]), n[0] ? 8'd57 : 8'd0, 1'b0));
+    halve = 7'(add(9'(n[6:1]), n[0] ? 9'd57 : 9'd0, 1'b0));
   endfunction
 
-  assign factor = inverse_held ? minus(a_held, b_held) : b_held;
-  assign raw    = factor * twiddle_held;
+  // n * 2^place, modulo 113.
+  function automatic [6:0] residue(input [3:0] n, input int place);
+    residue = 7'd0;
+    for (int i = 1; i < 16; i++) residue |= 7'((i << place) % 113) & {7{n == 4'(i)}};
+  endfunction
 
-  for (genvar i = 0; i < 16; i++) begin : g_residue
-    assign residues[7*i+:7] = 7'((1024 * i) % 113);
+  logic [13:0] raw_q;
+  logic [8:0]  folded;
+  logic [6:0]  a_inverse, b_inverse, w_inverse, factor_q, twiddle_q, product_q, base_q, other;
+  logic [1:0]  step_q;  // in Gray code
+  logic        backwards, forwards, inverse_q;
+  assign out_valid = step_q == 2'b10;
+  assign in_ready = out_valid && out_ready;
+  assign backwards = in_valid && inverse;
+  assign forwards = in_valid && !inverse;
+  assign {a_inverse, b_inverse, w_inverse} = backwards ? {a, b, twiddle} : 21'd0;
+
+  // The enables change only while the clock is high, so they need no latches.
+  logic step_clk, prepare_clk, multiply_clk, reduce_clk;
+  assign step_clk = !clk && (rst || in_valid && (out_ready || !out_valid));
+  assign prepare_clk = step_clk && step_q == 2'b00;
+  assign multiply_clk = step_clk && step_q == 2'b01;
+  assign reduce_clk = step_clk && step_q == 2'b11;
+
+  assign folded = add(add(9'(residue(raw_q[13:10], 10)), 9'(raw_q[6:0]), 1'b0),
+      9'(residue(4'(raw_q[9:7]), 7)), 1'b0);
+
+  always_ff @(negedge step_clk) step_q <= rst ? 2'b00 : {step_q[0], !step_q[1]};
+  always_ff @(negedge prepare_clk) begin
+    factor_q  <= minus(a_inverse, b_inverse) | b & {7{forwards}};
+    twiddle_q <= halve(w_inverse) | twiddle & {7{forwards}};
+  end
+  always_ff @(negedge multiply_clk) raw_q <= factor_q * twiddle_q;
+  always_ff @(negedge reduce_clk) begin
+    product_q <= reduce(8'(add(9'(folded[6:0]), folded[8] ? 9'd30 : folded[7] ? 9'd15 : 9'd0,
+        1'b0)));
+    base_q    <= halve(reduce(8'(add(9'(a_inverse), 9'(b_inverse), 1'b0)))) | a & {7{forwards}};
+    inverse_q <= inverse;
   end
 
-  always @* begin
-    high = 7'd0;
-    for (int i = 0; i < 13; i++) high = high | (residues[7*i+:7] & {7{raw[13:10] == 4'(i)}});
-  end
-
-  assign middle  = {raw[9:7], 4'd0} - 7'(raw[9:7]);
-  assign folded  = 9'(high) + 9'(middle) + 9'(raw[6:0]);
-  assign product = reduce(add(8'(folded[6:0]), folded[8] ? 8'd30 : folded[7] ? 8'd15 : 8'd0, 1'b0));
-  assign total   = reduce(add(8'(a_held), 8'(inverse_held ? b_held : product), 1'b0));
-  assign x       = inverse_held ? halve(total) : total;
-  assign y       = inverse_held ? halve(product) : minus(a_held, product);
-
-  assign out_valid = in_valid;
-  assign in_ready  = out_ready;
+  assign other = inverse_q ? 7'd0 : product_q;
+  assign x = reduce(8'(add(9'(base_q), 9'(other), 1'b0)));
+  assign y = inverse_q ? product_q : minus(base_q, other);
 endmodule
