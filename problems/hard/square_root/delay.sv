@@ -14,7 +14,7 @@ module square_root (
 );
   localparam int W = 15, STAGES = 16;
   // For each row from the last, whether flops follow its {mux, second half, first half}.
-  localparam logic [38:0] CUTS = 39'b001_101_010_101_010_101_010_101_010_010_010_000_000;
+  localparam logic [38:0] CUTS = 39'b001_010_101_010_101_010_101_010_101_010_101_000_000;
   // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
   function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
     logic [W-1:0] passes, makes;
@@ -70,19 +70,20 @@ module square_root (
   end
 
   // The thirteenth row gives only the bit that rounds. The increment is prepared beside it.
-  logic [11:0] floor1, flips_q, floor_q;
-  logic        half_q, upwards_q, exact1;
-  assign floor1 = g_row[12].bits1[11:0];
-  assign exact1 = g_row[12].kept1 == 15'd0;
-  assign root = floor_q ^ flips_q & {12{half_q || upwards_q}};
+  logic [11:0] floor, flips_q;
+  logic        exact15, upwards_q;
+  assign floor = g_row[12].bits[11:0];
+  assign root = g_row[12].bits1[11:0] ^
+      flips_q & {12{g_row[12].rest1[0] && g_row[12].fits2 || upwards_q}};
+
+  // A root is exact if nothing remains once the radicand's bits are used up.
+  delay_line #(1, 5) u_exact (.clk(step_clk), .d(g_row[8].kept1 == 15'd0), .q(exact15));
 
   always_ff @(posedge step_clk) begin
-    floor_q <= floor1;
     for (int i = 0; i < 12; i++) flips_q[i] <=
-        &(floor1 | 12'hfff << i) && !(&(floor1 | ~(12'hfff << i)));
-    half_q    <= g_row[12].rest1[0] && g_row[12].fits2;
-    upwards_q <= g_row[12].rest1[1] && !exact1;
-    exact     <= exact1;
+        &(floor | 12'hfff << i) && !(&(floor | ~(12'hfff << i)));
+    upwards_q <= g_row[12].rest[1] && !exact15;
+    exact     <= exact15;
   end
 endmodule
 

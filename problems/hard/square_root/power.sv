@@ -1,5 +1,5 @@
-// One root bit a cycle from a single ripple subtractor, which afterwards gives the rounding bit as
-// well. The source holds the input, and one clock gate stands in for all the enables.
+// A triangular array in six slices, whose registers are clocked in turn, once for each input. So
+// each row works once, and glitches end at the next slice. It is large, and takes seven cycles.
 module square_root (
   input  logic        clk,
   input  logic        rst,
@@ -19,34 +19,52 @@ module square_root (
     carry = carry_in;
     for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = (p[i] | q[i]) & (p[i] ~^ q[i] | carry);
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
-  logic [14:0] shifted, difference;
-  logic [12:0] remainder_q;
-  logic [11:0] floor_q;
-  logic [3:0]  step_q;
-  logic        fits, up, clear;
-  assign out_valid = step_q[3] && step_q[2];
+  // One row: {the root's bits, the remainder} after two more bits of the radicand.
+  function automatic [27:0] row(input [27:0] state, input [1:0] pair, input int number);
+    logic [14:0] shifted, difference;
+    logic        fits;
+    shifted    = {state[12:0], pair};
+    difference = ~add(~shifted, {state[27:15], 2'b01}, 1'b0);
+    fits       = !difference[number+2];
+    row        = {state[26:15], fits, (fits ? difference : shifted) & ~(15'h7ffc << number)};
+  endfunction
+
+  logic [27:0] first, last, four_q, six_q, eight_q, ten_q, twelve_q;
+  logic [7:0]  top;
+  logic [5:0]  slice_clk;
+  logic [3:0]  bits4_q, bits6_q;
+  logic [2:0]  step_q;  // in Gray code
+  logic        step_clk, up_q;
+  assign out_valid = step_q == 3'b101;
   assign in_ready = out_valid && out_ready;
-  assign clear = rst || in_ready;
 
-  assign shifted = {remainder_q, radicand[{~step_q[2:0], 1'b0}+:2] & {2{!step_q[3]}}};
-  assign difference = ~add(15'(~shifted[13:0]) & 15'h3fff, {1'b0, floor_q, 2'b01}, 1'b0);
-  assign fits = shifted[14] || difference[14];
+  // The enables change only while the clock is high, so they need no latches.
+  assign step_clk = !clk && (rst || in_valid && (out_ready || !out_valid));
+  for (genvar i = 0; i < 6; i++) assign slice_clk[i] = step_clk && step_q == 3'(i ^ i >> 1);
 
-  assign exact = remainder_q == 13'd0;
-  assign up = (mode[0] && fits || mode[1] && !exact) && floor_q != 12'hfff;
-  assign root = 12'(add(15'(floor_q), 15'd0, up));
+  always_ff @(negedge step_clk)
+    step_q <= rst || out_valid ? 3'd0 :
+        {step_q[0] ? step_q[2] : step_q[1], step_q[0] ? !step_q[2] : step_q[1],
+        step_q[2] == step_q[1]};
 
-  // An enable that settles while the clock is high can gate it with an OR, and no latch.
-  logic step_clk;
-  assign step_clk = clk || !(clear || in_valid && !out_valid);
+  assign top = in_valid ? radicand[15:8] : 8'd0;
+  assign first = row(row(row(row(28'd0, top[7:6], 0), top[5:4], 1), top[3:2], 2), top[1:0], 3);
+  // The thirteenth row gives the bit that rounds.
+  assign last = row(twelve_q, 2'd0, 12);
 
-  always_ff @(posedge step_clk) begin
-    step_q      <= clear ? 4'd0 : step_q ^ {&step_q[2:0], &step_q[1:0], step_q[0], 1'b1};
-    floor_q     <= clear ? 12'd0 : {floor_q[10:0], fits};
-    remainder_q <= difference[12:0] & {13{fits && !clear}} | shifted[12:0] & {13{!fits && !clear}};
-  end
+  always_ff @(negedge slice_clk[0]) {four_q, bits4_q} <= {first, radicand[7:4]};
+  always_ff @(negedge slice_clk[1]) {six_q, bits6_q} <=
+      {row(row(four_q, bits4_q[3:2], 4), bits4_q[1:0], 5), radicand[3:0]};
+  always_ff @(negedge slice_clk[2]) eight_q <= row(row(six_q, bits6_q[3:2], 6), bits6_q[1:0], 7);
+  always_ff @(negedge slice_clk[3]) ten_q <= row(row(eight_q, 2'd0, 8), 2'd0, 9);
+  always_ff @(negedge slice_clk[4]) twelve_q <= row(row(ten_q, 2'd0, 10), 2'd0, 11);
+
+  assign exact = eight_q[14:0] == 15'd0;
+  always_ff @(negedge slice_clk[5]) up_q <=
+      (mode[0] && last[15] || mode[1] && !exact) && twelve_q[26:15] != 12'hfff;
+  assign root = 12'(add(15'(twelve_q[26:15]), 15'd0, up_q));
 endmodule
