@@ -1,27 +1,24 @@
-// Matches a quarter of the year against the 30 multiples of 25 that are not leap years. They share
-// three decoders, and are grouped by one of the fields, which costs more gates than a division.
+// The 30 centuries that are not leap years obey a few short relations between their bits, which no
+// other year does that is a multiple of 4 but not of 16. They replace the division, but hold only
+// for 12-bit years.
 module leap_year (
   input  logic [11:0] year,
   output logic        leap
 );
-  logic [9:0]  quarter;
-  logic [15:0] high;
-  logic [7:0]  middle, low;
-  logic [15:0]  fits;
-  logic        fourth;
-  assign fourth  = year[1:0] == 2'd0;
-  assign quarter = {fourth && |year[3:2] ? year[11:4] : 8'd0, fourth ? year[3:2] : 2'd0};
+  logic [9:0] q;  // the year over 4
+  logic       fourth;
+  assign fourth = year[1:0] == 2'd0;
+  assign q      = fourth ? year[11:2] : 10'd0;  // held still unless it matters
 
-  for (genvar i = 0; i < 16; i++) assign high[i] = quarter[9:6] == 4'(i);
-  for (genvar i = 0; i < 8; i++) assign middle[i] = quarter[5:3] == 3'(i);
-  for (genvar i = 0; i < 8; i++) assign low[i] = quarter[2:0] == 3'(i);
+  // Unless q is a multiple of 4, none of these is high just when q is a multiple of 25.
+  logic [4:0] breaks;
+  assign breaks[0] = (q[4] != (q[2] && (!q[0] || !q[1] || !q[5]))) != (q[7] == (q[3] && q[6]));
+  assign breaks[1] = ((q[4] != q[9]) != (q[3] && (!q[0] || !q[8])))
+      != (q[1] && (q[0] || (!q[3] && !q[8])));
+  assign breaks[2] = ((q[2] || !q[9]) && (!q[7] || (!q[6] && !q[8]))) != (q[0] == (q[3] != q[8]));
+  assign breaks[3] = ((q[5] || q[8]) && (q[2] || q[3] || !q[4]))
+      != (q[6] != (q[9] != (q[3] && !q[4])));
+  assign breaks[4] = ((q[4] || q[7]) && (q[2] || (q[3] && q[6]))) != (q[3] == (q[5] != q[8]));
 
-  always @* begin
-    fits = '0;
-    for (int n = 25; n < 1000; n += 25) begin
-      if (n % 4 != 0) fits[n/64] = fits[n/64] || low[n%8] && middle[n/8%8];
-    end
-  end
-
-  assign leap = fourth && (fits & high) == '0;
+  assign leap = fourth && (q[1:0] == 2'd0 || breaks != '0);
 endmodule

@@ -9,4 +9,5 @@ test_leap_year = Problem(
     """,
     bench=Combinational(lambda year: isleap(year)),
     topics=["arithmetic"],
+    shared={"delay": "area"},
 )
