@@ -46,17 +46,23 @@ module posit_multiplier (
     decode = {{1'b0, extra} ^ {4{posit[7] == posit[6]}}, rest[4] ^ posit[7], rest[3:0]};
   endfunction
 
-  // {one-hot length of the regime, the regime and exponent in their places} for a scale.
-  function automatic logic [13:0] prepare(input logic negative, input logic [5:0] power);
-    logic [5:0] length;
-    logic [7:0] bits;
-    logic       ones, e;
-    ones = power[5] == negative;
-    e    = power[0] ^ negative;
-    for (int i = 0; i < 6; i++) length[i] = power[5:1] == 5'(i) || power[5:1] == ~5'(i);
-    bits = {{6{ones}}, 2'b10} & {8{length == 6'd0}};
-    for (int i = 0; i < 6; i++) bits |= 8'({{6{ones}}, !ones, e, 5'd0} >> i) & {8{length[i]}};
-    prepare = {length, bits};
+  // {the regime's bit, its extra length, the exponent bit} for a scale.
+  function automatic logic [5:0] fields(input logic negative, input logic [5:0] power);
+    fields = {power[5] == negative, power[4:1] ^ {4{power[5]}}, power[0] ^ negative};
+  endfunction
+
+  // {one-hot length of the regime, the regime and exponent in their places} for those fields.
+  function automatic logic [13:0] prepare(input logic [5:0] power);
+    logic [5:0] length, run;
+    logic [3:0] extra;
+    logic       ones, e, beyond;
+    {ones, extra, e} = power;
+    beyond = extra[3] || &extra[2:1];
+    run = {1'b1, extra != 4'd0, extra[3:1] != 3'd0, |extra[3:2] || &extra[1:0], |extra[3:2],
+        extra[3] || extra[2] && |extra[1:0]};
+    for (int i = 0; i < 6; i++) length[i] = extra == 4'(i);
+    prepare = {length, run & {6{ones}}, beyond, 1'b0};
+    for (int i = 0; i < 6; i++) prepare[5-i+:2] |= {!ones, e} & {2{length[i]}};
   endfunction
 
   // {seven bits, guard, sticky} for a prepared scale and a fraction.
@@ -116,13 +122,13 @@ module posit_multiplier (
     four2_q <= x_sign_q && y_sign_q && {x_q[3:0], y_q[3:0]} == 8'd0;
 
     pair_q     <= two_rows;
-    plain3_q   <= scale2_q + {4'd0, four2_q, 1'b0};
-    doubled3_q <= scale2_q + 6'd1;
+    plain3_q   <= fields(sign_q[1], four2_q ? {scale2_q[5:1] + 5'd1, scale2_q[0]} : scale2_q);
+    doubled3_q <= fields(sign_q[1], scale2_q + 6'd1);
 
     raw4_q       <= raw;
     doubled_q    <= raw[9] != sign_q[2];
-    plain4_q     <= prepare(sign_q[2], plain3_q);
-    doubled4_n_q <= ~prepare(sign_q[2], doubled3_q);
+    plain4_q     <= prepare(plain3_q);
+    doubled4_n_q <= ~prepare(doubled3_q);
 
     encoded_q <= encode(doubled4_q, raw4_q[8:0]) & {9{doubled_q && !special_q[3]}} |
         encode(plain4_q, {raw4_q[7:0], 1'b0}) & {9{!doubled_q && !special_q[3]}};
