@@ -14,17 +14,17 @@ module secded_decoder (
 );
   localparam int STAGES = 4;
   // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
-  // act at once, which keeps it out of the clock gate's enable.
-  logic [STAGES-1:0] full;
-  assign out_valid = full[STAGES-1];
+  // act at once on the stages that have stopped, which keeps it out of the clock gate's enable.
+  logic [STAGES-2:0] full;
   assign in_ready = out_ready || !out_valid;
   logic step_en, step_clk;
   always_latch if (!clk) step_en = in_ready;
   assign step_clk = clk & step_en;
+  always_ff @(posedge clk) out_valid <= !rst && (full[STAGES-2] || out_valid && !out_ready);
   always_ff @(posedge step_clk or posedge rst)
     if (rst) full <= '0;
-    else full <= {full[STAGES-2:0], in_valid};
-  logic [21:0] mended, code1_q, code2_q, code3_q, code4_q;
+    else full <= {full[STAGES-3:0], in_valid};  logic [21:0] mended, code1_q, code2_q, code3_q,
+        code4_q;
   logic [5:0]  rows_q, row_q;
   logic [3:1]  upper_q, lower_q, columns_q;
   logic [4:0]  syndrome_q;
@@ -32,8 +32,8 @@ module secded_decoder (
   logic [2:0]  pairs_q;
   logic        rows13_q, row5_q, low_q, odd_q, inside_q, nonzero_q;
   // A register with _n in its name is stored inverted, to suit the gates around it.
-  logic [3:1] columns_n_q;
-  assign columns_q = ~columns_n_q;
+  logic [3:1] upper_n_q;
+  assign upper_q = ~upper_n_q;
   for (genvar i = 0; i < 22; i++) assign mended[i] = code4_q[i] ^ (row_q[i/4] && column_q[i%4]);
   assign data = {mended[21:17], mended[15:9], mended[7:5], mended[3]};
   assign corrected = odd_q && inside_q;
@@ -44,14 +44,14 @@ module secded_decoder (
 
     for (int i = 0; i < 6; i++) rows_q[i] <= ^(code & (22'hf << 4 * i));
     for (int i = 1; i < 4; i++) begin
-      lower_q[i] <= ^(code & (22'h000111 << i));
-      upper_q[i] <= ^(code & (22'h111000 << i));
+      lower_q[i]   <= ^(code & (22'h000111 << i));
+      upper_n_q[i] <= ~(^(code & (22'h111000 << i)));
     end
 
-    columns_n_q <= ~(lower_q ^ upper_q);
-    pairs_q     <= {^rows_q[5:4], ^rows_q[3:2], ^rows_q[1:0]};
-    rows13_q    <= rows_q[1] ^ rows_q[3];
-    row5_q      <= rows_q[5];
+    columns_q <= lower_q ^ upper_q;
+    pairs_q   <= {^rows_q[5:4], ^rows_q[3:2], ^rows_q[1:0]};
+    rows13_q  <= rows_q[1] ^ rows_q[3];
+    row5_q    <= rows_q[5];
 
     syndrome_q <= {pairs_q[2:1], rows13_q ^ row5_q, columns_q[2:1] ^ {2{columns_q[3]}}};
     low_q      <= ^pairs_q[1:0];
