@@ -14,9 +14,9 @@ module scrambler (
     for (int i = 0; i < 16; i++) stream[i+7] = data[i] ^ stream[i+1] ^ stream[i];
   end
 
-  logic word_en, word_clk;
-  always_latch if (!clk) word_en = in_valid || rst;
-  assign word_clk = clk & word_en;
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic word_clk;
+  assign word_clk = clk || !(in_valid || rst);
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
   always_ff @(posedge word_clk) scrambled <= {stream[22:16] | {7{rst}}, stream[15:7]};

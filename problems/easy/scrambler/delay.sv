@@ -49,12 +49,12 @@ module scrambler (
 
   // The later stages are reset late, while the first word after a reset is still on its way.
   always_ff @(posedge clk) begin
-    valid_n_q <= ~(rst ? 3'd0 : {valid_q[1:0], in_valid});
-    step1_q   <= in_valid || rst;
-    step2_q   <= valid_q[0] || rst;
+    valid_n_q   <= ~(rst ? 3'd0 : {valid_q[1:0], in_valid});
+    step1_q     <= in_valid || rst;
+    step2_q     <= valid_q[0] || rst;
     restart_n_q <= ~rst;
-    first_n_q <= ~(x[22:7] ^ (x[16:1] ^ x[15:0]));
-    second_n_q <= ~(y[29:14] ^ y[17:2] ^ y[15:0]);
+    first_n_q   <= ~(x[22:7] ^ (x[16:1] ^ x[15:0]));
+    second_n_q  <= ~(y[29:14] ^ y[17:2] ^ y[15:0]);
   end
   always_ff @(posedge data_clk) data_past_q <= rst ? 7'd0 : data[15:9];
   always_ff @(posedge first_clk) first_past_q <= restart_q ? 14'd0 : first_q[15:2];
