@@ -29,7 +29,7 @@ def test_a_problem_is_the_same_whatever_the_count():
 
 def test_a_seed_gives_the_problems_that_it_gave_on_other_machines():
     content = json.dumps([texts(problem) for problem in load(ONE_OF_EACH).values()])
-    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "33965595d30191f6"
+    assert hashlib.sha256(content.encode()).hexdigest()[:16] == "b6817789d8dbdc0f"
 
 
 def test_a_specification_names_every_port_and_no_other():

@@ -78,10 +78,7 @@ def states(names: Iterable[str]) -> tuple[int, Lines]:
 
 
 def comb(*lines: Lines) -> Lines:
-    body = list(_flat(lines))
-    # Icarus 11 can hang on an always_comb whose loops the judge has unrolled.
-    loops = any(line.startswith("for ") for line in body)
-    return [GAP, f"{'always @*' if loops else 'always_comb'} begin", body, "end", GAP]
+    return [GAP, "always_comb begin", lines, "end", GAP]
 
 
 def function(heading: str, *lines: Lines) -> Lines:

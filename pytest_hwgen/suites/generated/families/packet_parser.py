@@ -127,7 +127,7 @@ def _spec(f: _Format) -> list[str]:
         "ADDRESS": f"one symbol. Unless it is {prose.hexed(f.address)}, the frame is for another "
         "station. Such a frame is still followed to its end.",
         "NUMBER": "one symbol, whose bits 1:0 are the frame's number. The expected number is 0 "
-        "after a reset, and goes up by 1, modulo 4, with each frame whose status is "
+        "after a reset, and goes up by 1, modulo 4, with each frame whose `status` is "
         f"{f.codes['GOOD']}.",
         "OPTION": f"one symbol, which is there only if bit {f.option_bit} of LENGTH is 1. It is "
         "the frame's key. Without it the key is 0.",

@@ -107,8 +107,8 @@ def _spec(p: _Processor, dice: Dice) -> list[str]:
             f"{'; '.join(conditions)}.",
             "An instruction that is skipped is not executed either, whatever its condition, and "
             "it uses up the skip." * ("SKIP" in p.operations),
-            "`executed` says whether it was. If not, it changes no register or flag, its `result`",
-            "is A, and its `carry` is C.",
+            "`executed` is 1 for an instruction that is executed. Any other changes no register or",
+            "flag, its `result` is A, and its `carry` is C.",
         )
         * bool(p.conditions),
         prose.text(

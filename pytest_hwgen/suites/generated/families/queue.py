@@ -120,8 +120,8 @@ def _spec(q: _Queue) -> list[str]:
         ),
         prose.text(
             "`lost` is 1 in the cycle after an overflow, and 0 otherwise. `warning` is 1 in a",
-            f"cycle in which `level` is at least {q.marks[1]}, and 0 in one in which it is at most",
-            f"{q.marks[0]}.",
+            f"cycle in which `level` is at least {q.marks[1]}, and 0 in one in which it is",
+            f"at most {q.marks[0]}." if q.marks[0] else "0.",
             "In any other cycle it is as in the cycle before." * (q.marks[1] - q.marks[0] > 1),
         ),
     ]

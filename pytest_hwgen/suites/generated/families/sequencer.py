@@ -97,7 +97,9 @@ def _draw(
     extras = dice.some(["skip", "loop"], (dice.between(0, 1), 1, 2)[level])
     skip, loop = dice.some(range(count - 1), 2)
     if "skip" in extras:
-        steps[skip] = replace(steps[skip], skips=dice.pick(sensors))
+        # The sensor that ends a step has a known value then, and so could decide nothing.
+        free = [sensor for sensor in sensors if sensor != steps[skip].sensor]
+        steps[skip] = replace(steps[skip], skips=dice.pick(free))
     if "loop" in extras:
         back_to = dice.between(max(loop - 2, 0), loop)
         steps[loop] = replace(steps[loop], back_to=back_to, returns=dice.between(1, 2))
@@ -159,7 +161,8 @@ def _spec(p: _Procedure) -> list[str]:
         ),
         prose.text(
             f"After the first {retried} of a run, the next cycle is the first of "
-            f"{p.steps[p.retry_from].name}. It is still the same run. Any further timeout"
+            f"{p.steps[p.retry_from].name}. It is still the same run, so a step that has "
+            "gone back as often as it may does not do so again. Any further timeout"
             if p.retries
             else "A timeout",
             "fails the run: from the next cycle the module is idle and `failed` is 1. `failed` is",
@@ -174,6 +177,8 @@ def _spec(p: _Procedure) -> list[str]:
             "A cycle of a step in which `pause` is high and `abort` is low does not count as one "
             "of the step's cycles: it does not end the step, time out, add to a count or break a "
             "row. The outputs are those of the step. `pause` is ignored while idle." * p.pauses,
+            "An edge that comes in such a cycle is lost."
+            * (p.pauses and any(step.kind == "edge" for step in p.steps)),
         ),
     ]
 

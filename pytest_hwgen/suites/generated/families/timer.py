@@ -161,7 +161,8 @@ def _spec(t: _Timer, dice: Dice) -> list[str]:
         * t.captures,
         prose.text(
             f"`high_side` is 1 if `wave[0]` has been 1 for {t.dead_time + 1} cycles in a row, the",
-            "present one included, and 0 if not. `low_side` is the same for `wave[0]` at 0. The",
+            "present one included, and 0 if not. So it falls in the same cycle as `wave[0]`.",
+            "`low_side` is the same for `wave[0]` at 0. The",
             "first cycle after a reset is the earliest that can be part of such a row.",
         )
         * bool(t.dead_time),
