@@ -1,5 +1,6 @@
-// Three stages: lookahead within nibbles, then across them, then each bit's carry and truth table.
-// The last XOR is on the way out. It takes many times the flops.
+// A pipeline of two or three gates a stage. A prefix adder ends in the third, the comparison
+// beside it says whether `operand` replaces the result, and that choice is on the way out. It has
+// many flops.
 module atomic_unit (
   input  logic        clk,
   input  logic        rst,
@@ -10,60 +11,72 @@ module atomic_unit (
   output logic        done,
   output logic [15:0] result
 );
-  logic [15:0] a1_q, b1_q, fixed_q, if_less_q, if_more_q, chosen_q, carries_q;
-  logic [15:0] a, b, made, passed, made_q, passed_q;
-  logic [3:0]  greater_q, not_less_q, into_q;
-  logic [2:0]  generates_q, propagates_q;
-  logic [1:0]  valid_q;
-  logic        add_q, both_q, less_a_q, less_b_q, more_a_q, more_b_q, more_q, bitwise_a;
-
-  function automatic logic lookahead(input logic [3:0] g, p);
-    lookahead = (g[3] || (p[3] && g[2])) || (&p[3:2] && (g[1] || (p[1] && g[0])));
+  localparam int W = 15;
+  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
+  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
+    logic [W-1:0] passes, makes;
+    {passes, makes} = tree;
+    for (int span = 1; span < W; span *= 2)
+      if (span >= first && span <= last) begin
+        makes  = makes | passes & makes << span;
+        passes = passes & ~(~passes << span);
+      end
+    levels = {passes, makes};
+  endfunction
+  function automatic merge(input [3:0] makes, input [3:0] passes);
+    merge = makes[3] || passes[3] && makes[2] ||
+        &passes[3:2] && (makes[1] || passes[1] && makes[0]);
   endfunction
 
+  logic [15:0] a, b, wins, holds, either_q, both_q, table_q, sum_q, b1_q, b2_q, b3_q;
+  logic [29:0] tree_q, tree;
+  logic [14:0] carries_q;
+  logic [3:0]  wins_q, holds_q;
+  logic [2:0]  valid_q;
+  logic [1:0]  swaps1_q, swaps2_q;
+  logic        add, less_q, swap_q, keep_q, use_a, use_b, use_both;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [15:0] table_n_q;
+  assign table_q = ~table_n_q;
+  logic [15:0] sum_n_q;
+  assign sum_q = ~sum_n_q;
   // For a signed comparison, the two top bits change places.
   assign a = {funct5[3] ? memory[15] : operand[15], memory[14:0]};
   assign b = {funct5[3] ? operand[15] : memory[15], operand[14:0]};
+  assign wins = ~a & b;
+  assign holds = ~a | b;
+  assign add = funct5[4:2] == 3'd0 && !funct5[0];
+  assign use_a = funct5[4] || !(&funct5[3:2]);
+  assign use_b = !funct5[4] && !(&funct5[3:2]);
+  assign use_both = !funct5[4] && (funct5[2] || !funct5[3]);
+  assign tree = levels(tree_q, 4, 8);
 
-  assign bitwise_a = !funct5[0] && !(&funct5[3:2]);
-  assign made      = a1_q & b1_q;
-  assign passed    = a1_q | b1_q;
-  assign result    = chosen_q ^ carries_q;
+  assign done = valid_q[2];
+  assign result = b3_q & {16{swap_q}} | sum_q & {16{keep_q}};
 
   always_ff @(posedge clk) begin
-    {done, valid_q} <= rst ? 3'd0 : {valid_q, valid};
+    valid_q <= rst ? 3'd0 : {valid_q[1:0], valid};
 
-    {a1_q, b1_q} <= {memory, operand};
-    add_q        <= funct5[4:2] == 3'd0 && !funct5[0];
-    both_q       <= funct5[4] || funct5[3] || funct5[0];
-    less_a_q     <= funct5[4] ? !funct5[2] : bitwise_a;
-    more_a_q     <= funct5[4] ? funct5[2] : bitwise_a;
-    less_b_q     <= funct5[4] ? funct5[2] : !(&funct5[3:2]);
-    more_b_q     <= funct5[4] ? !funct5[2] : !(&funct5[3:2]);
     for (int i = 0; i < 4; i++) begin
-      greater_q[i]  <= lookahead(a[4*i+:4] & ~b[4*i+:4], a[4*i+:4] | ~b[4*i+:4]);
-      not_less_q[i] <= &(a[4*i+:4] | ~b[4*i+:4]);
+      wins_q[i]  <= merge(wins[4*i+:4], holds[4*i+:4]);
+      holds_q[i] <= &holds[4*i+:4];
     end
-    for (int i = 0; i < 3; i++) begin
-      generates_q[i]  <= lookahead(memory[4*i+:4] & operand[4*i+:4],
-                                   memory[4*i+:4] | operand[4*i+:4]);
-      propagates_q[i] <= &(memory[4*i+:4] | operand[4*i+:4]);
-    end
+    tree_q <= levels({memory[14:0] | operand[14:0], memory[14:0] & operand[14:0]}, 1, 2) &
+        {15'h7fff, {15{add}}};
+    either_q <= memory & {16{use_a}} | operand & {16{use_b}};
+    both_q   <= memory & operand & {16{use_both}};
+    swaps1_q <= {funct5[4] && funct5[2], funct5[4] && !funct5[2]} | {2{funct5[0]}};
+    b1_q     <= operand;
 
-    more_q    <= lookahead(greater_q, not_less_q);
-    fixed_q   <= made & {16{both_q}};
-    if_less_q <= (a1_q & ~b1_q & {16{less_a_q}}) | (b1_q & ~a1_q & {16{less_b_q}});
-    if_more_q <= (a1_q & ~b1_q & {16{more_a_q}}) | (b1_q & ~a1_q & {16{more_b_q}});
-    made_q    <= made & {16{add_q}};
-    passed_q  <= passed;
-    for (int i = 0; i < 4; i++) begin
-      into_q[i] <= add_q && lookahead(4'(generates_q) << 4 - i, 4'(propagates_q) << 4 - i);
-    end
+    less_q    <= merge(wins_q, holds_q);
+    carries_q <= tree[14:0];
+    table_n_q <= ~(either_q ^ both_q);
+    swaps2_q  <= swaps1_q;
+    b2_q      <= b1_q;
 
-    chosen_q <= fixed_q | (more_q ? if_more_q : if_less_q);
-    for (int i = 0; i < 16; i++) begin
-      carries_q[i] <= lookahead({made_q[i/4*4+:3], into_q[i/4]} << 3 - i % 4,
-                                {passed_q[i/4*4+:3], 1'b0} << 3 - i % 4);
-    end
+    swap_q  <= swaps2_q[less_q];
+    keep_q  <= !swaps2_q[less_q];
+    sum_n_q <= ~(table_q ^ {carries_q, 1'b0});
+    b3_q    <= b2_q;
   end
 endmodule
