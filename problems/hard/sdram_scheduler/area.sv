@@ -11,11 +11,6 @@ module sdram_scheduler (
   output logic       req_ready,
   output logic [2:0] command
 );
-  logic [3:0] row;
-  logic [1:0] bank;
-
-  assign {bank, row} = {req_bank, req_row};
-
   // Index k of a history is the command of k cycles ago.
   logic [3:0] rows [4];
   logic [7:0] banks_q;
@@ -23,51 +18,52 @@ module sdram_scheduler (
   logic [3:1] write_q;
   logic [2:1] pre_q;
   logic [3:0] open_q, open_d;
-  logic [2:0] pause_q, pause_d;
+
   logic [1:0] owed_q, owed_d;
-  logic       read_q, refreshing, serving, is_open, hit, settled;
+  logic       paused_q, read_q, refreshing, serving, is_open, hit, settled;
   logic       act, read, write, pre, prea, pay;
   logic [4:1] closing_waits;
 
   for (genvar k = 1; k <= 4; k++) begin : ages
-    assign same[k] = banks_q[2*k-1-:2] == bank;
+    assign same[k] = banks_q[2*k-1-:2] == req_bank;
   end
 
   assign closing_waits = act_q | {1'b0, write_q};
   assign refreshing    = &owed_q || |owed_q && !req_valid;
-  assign serving       = req_valid && !(&owed_q);
-  assign is_open       = open_q[bank];
-  assign hit           = rows[bank] == row;
+  assign serving       = req_valid && !rst && !(&owed_q);
+  assign is_open       = open_q[req_bank];
+  assign hit           = rows[req_bank] == req_row;
   assign settled       = ((act_q[2:1] | pre_q) & same[2:1]) == '0;
 
-  assign act   = serving && !is_open && settled && !act_q[1] && pause_q == '0;
+  assign act   = serving && !is_open && settled && !act_q[1] && !paused_q;
   assign read  = serving && is_open && hit && settled && !req_write && write_q[2:1] == '0;
   assign write = serving && is_open && hit && settled && req_write && !read_q;
   assign pre   = serving && is_open && !hit && (closing_waits & same) == '0;
   assign prea  = refreshing && open_q != '0 && closing_waits == '0;
-  assign pay   = refreshing && open_q == '0 && pre_q == '0 && pause_q == '0;
+  assign pay   = refreshing && open_q == '0 && pre_q == '0 && !paused_q;
 
   assign req_ready = read || write;
   assign command   = {pre || prea || pay, read || write || pay, act || write || prea};
 
-  // The pause after REF and PREA runs through 111, 110, 101, 010, 100, 000.
-  assign pause_d = {pause_q[1:0], &pause_q[2:1] && !pause_q[0]} | {pay, pay || prea, pay};
-  assign open_d  = prea ? '0 : open_q ^ 4'(act || pre) << bank;
-  assign owed_d  = refresh == pay ? owed_q : pay ? owed_q - 2'd1 : {|owed_q, owed_q != 2'd1};
+  assign open_d = prea ? '0 : open_q ^ 4'(act || pre) << req_bank;
+  assign owed_d = refresh == pay ? owed_q : pay ? owed_q - 2'd1 : {|owed_q, owed_q != 2'd1};
 
   for (genvar b = 0; b < 4; b++) begin : store
-    latch_word #(4) open_row (.clk, .en(!open_q[b]), .d(row), .q(rows[b]));
+    latch_word #(4) open_row (.clk, .en(!open_q[b]), .d(req_row), .q(rows[b]));
   end
 
   always_ff @(posedge clk) begin
-    banks_q <= {banks_q[5:0], bank};
-    read_q  <= read;
-    act_q   <= rst ? '0 : {act_q[3:1], act};
-    write_q <= rst ? '0 : {write_q[2:1], write};
-    pre_q   <= rst ? '0 : {pre_q[1], pre};
-    pause_q <= rst ? '0 : pause_d;
-    open_q  <= rst ? '0 : open_d;
-    owed_q  <= rst ? '0 : owed_d;
+    banks_q <= {banks_q[5:0], req_bank};
+    write_q <= {write_q[2:1], write};
+    pre_q   <= {pre_q[1] && !rst, pre};
+
+    // No bank is open after REF or PREA, so the idle records time the pause.
+    read_q   <= read || (pay && !rst);
+    act_q    <= {act_q[3], act_q[2] || prea, act_q[1] && !rst,
+                 act || (read_q && paused_q && !rst)};
+    paused_q <= !rst && (pay || prea || (paused_q && !act_q[4]));
+    open_q   <= rst ? '0 : open_d;
+    owed_q   <= rst ? '0 : owed_d;
   end
 endmodule
 

@@ -1,5 +1,5 @@
-// Timers are shift registers, so every "may I" is a flop, and each bank decides its own commands
-// without waiting for a multiplexer or the encoded command. That costs more flops.
+// Each bank decides its own commands, which are only registered, and reach the state a cycle late.
+// So no path is longer than those to the outputs. That takes many more flops.
 module sdram_scheduler (
   input  logic       clk,
   input  logic       rst,
@@ -11,50 +11,77 @@ module sdram_scheduler (
   output logic       req_ready,
   output logic [2:0] command
 );
-  logic [3:0] open_q, acts, reads, writes, pres, open_waits, close_waits;
-  logic [4:0] pause_q;
-  logic [2:0] owed_q;
-  logic [1:0] read_wait_q;
-  logic       just_opened_q, just_read_q, refreshing, prea, pay;
+  logic [3:0] acts, writes, pres, idle, stays_open, owed_q;
+  logic [2:0] owed, pause_q, closing_q;
+  logic       acted_q, read_q, wrote_q, wrote2_q, closed_n_q, closed, paid_q, refreshing, prea, pay;
 
-  assign refreshing = owed_q[2] || owed_q[0] && !req_valid;
-  assign prea       = refreshing && open_q != '0 && close_waits == '0;
-  assign pay        = refreshing && open_q == '0 && open_waits == '0 && !pause_q[0];
-  assign req_ready  = |reads || |writes;
-  assign command    = {|pres || prea || pay, req_ready || pay, |acts || |writes || prea};
+  // Stored inverted, which saves gates.
+  assign closed = ~closed_n_q;
 
-  for (genvar b = 0; b < 4; b++) begin : banks
-    logic [3:0] row_q, close_wait_q;
-    logic [1:0] open_wait_q;
-    logic       opened_q, ready_q, asked, hit;
+  // `owed_q` counts in unary, and still includes a refresh that was paid in the cycle before.
+  assign owed       = paid_q ? owed_q[3:1] : owed_q[2:0];
+  assign refreshing = owed_q[2] || (owed_q[0] && !req_valid);
 
-    assign asked          = req_valid && req_bank == b && !owed_q[2];
-    assign hit            = row_q == req_row;
-    assign open_waits[b]  = open_wait_q[0];
-    assign close_waits[b] = close_wait_q[0];
+  assign prea = refreshing && |stays_open && !(closed || acted_q) && !(wrote_q || closing_q[0]);
+  assign pay  = refreshing && &idle && !acted_q && !paid_q;
 
-    assign acts[b]   = asked && !open_q[b] && !open_wait_q[0] && !pause_q[0] && !just_opened_q;
-    assign reads[b]  = hit && (asked && ready_q && !req_write && !read_wait_q[0]);
-    assign writes[b] = hit && (asked && ready_q && req_write && !just_read_q);
-    assign pres[b]   = !hit && (asked && open_q[b] && !close_wait_q[0]);
+  logic [3:0] hits;
+  logic       may_act, may_read, may_write, may_close;
+
+  assign may_act   = !(owed_q[2] || closed) && !(acted_q || paid_q);
+  assign may_close = !(owed_q[2] || closed);
+  assign may_read  = may_close && !req_write && !(wrote_q || wrote2_q);
+  assign may_write = may_close && req_write && !read_q;
+
+  assign req_ready = |hits && (may_read || may_write);
+  assign command   = {|pres || prea || pay, req_ready || pay,
+                      |acts || (|hits && may_write) || prea};
+
+  for (genvar b = 0; b < 4; b++) begin : g_bank
+    logic [3:0] row_q;
+    logic [1:0] wait_q;
+    logic       act_q, pre_q, write_q, open_q, idle_q, ready_q, closable_q, asked, hit, kept;
+
+    assign asked         = req_valid && req_bank == 2'(b);
+    assign hit           = row_q == req_row;
+    assign kept          = !pre_q && !closed;
+    assign idle[b]       = idle_q;
+    assign stays_open[b] = open_q && !pre_q;
+
+    assign acts[b] = asked && may_act && idle_q;
+    assign hits[b] = hit && (asked && ready_q && !pre_q);
+
+    assign writes[b] = hits[b] && may_write;
+    assign pres[b]   = !hit && (asked && may_close && closable_q && !pre_q && !write_q);
+
+    logic row_en_l, row_clk;
+    always_latch if (!clk) row_en_l = idle_q && !act_q;
+    assign row_clk = clk & row_en_l;
+
+    always_ff @(posedge row_clk) row_q <= req_row;
 
     always_ff @(posedge clk) begin
-      if (!open_q[b]) row_q <= req_row;
-      open_q[b]    <= !rst && (acts[b] || open_q[b] && !pres[b] && !prea);
-      opened_q     <= !rst && open_q[b];
-      ready_q      <= !rst && open_q[b] && opened_q && !pres[b] && !prea;
-      open_wait_q  <= rst ? '0 : open_wait_q >> 1 | {2{pres[b]}};
-      close_wait_q <= rst ? '0 : close_wait_q >> 1 | {4{acts[b]}} | {1'b0, {3{writes[b]}}};
+      act_q   <= !rst && acts[b];
+      pre_q   <= pres[b];
+      write_q <= writes[b];
+
+      open_q     <= !rst && (act_q || (open_q && kept));
+      ready_q    <= !rst && open_q && kept;
+      idle_q     <= rst || !(open_q || act_q || closed || paid_q || pause_q[0]);
+      closable_q <= !rst && open_q && kept && !write_q && !wait_q[0];
+      wait_q     <= {act_q, act_q || write_q || wait_q[1]};
     end
   end
 
   always_ff @(posedge clk) begin
-    just_opened_q <= !rst && |acts;
-    just_read_q   <= |reads;
-    read_wait_q   <= rst ? '0 : read_wait_q >> 1 | {2{|writes}};
-    pause_q       <= rst ? '0 : pause_q >> 1 | {5{pay}} | {3'd0, {2{prea}}};
-    if (rst) owed_q <= '0;
-    else if (pay) owed_q <= refresh ? owed_q : owed_q >> 1;
-    else if (refresh) owed_q <= {owed_q[1:0], 1'b1};
+    acted_q    <= !rst && |acts;
+    read_q     <= |hits && may_read;
+    wrote_q    <= |hits && may_write;
+    wrote2_q   <= wrote_q;
+    closed_n_q <= ~(!rst && prea);
+    paid_q     <= !rst && pay;
+    owed_q     <= rst ? 4'd0 : refresh ? {owed, 1'b1} : {1'b0, owed};
+    pause_q    <= rst ? 3'd0 : pause_q >> 1 | {3{paid_q}};
+    closing_q  <= closing_q >> 1 | {3{acted_q}} | {1'b0, {2{wrote_q}}};
   end
 endmodule

@@ -1,5 +1,5 @@
-// A record of the last four commands replaces the timers. Each group of flops is clocked only while
-// it holds something or is about to, and rows sit in latches. That costs three clock gates.
+// Each bank has one 3-bit timer for all its distances, which REF and PREA load too, and is clocked
+// only while it is asked for or waits. Rows sit in latches. That takes six clock gates.
 module sdram_scheduler (
   input  logic       clk,
   input  logic       rst,
@@ -11,77 +11,78 @@ module sdram_scheduler (
   output logic       req_ready,
   output logic [2:0] command
 );
-  logic [3:0] row;
-  logic [1:0] bank;
+  logic [15:0] rows;
+  logic [3:0]  banks, asked, row, open, waits, early;
+  logic [1:0]  owed_q, write_q;
+  logic        act_q, read_q, refreshing, serving, is_open, rested, ready, hit;
+  logic        act, read, write, pre, prea, pay;
 
-  assign {bank, row} = {req_bank, req_row} & {6{req_valid}};
+  assign banks      = 4'(req_valid) << req_bank;
+  assign asked      = req_row & {4{req_valid}};
+  assign refreshing = &owed_q || (|owed_q && !req_valid);
+  assign serving    = req_valid && !(&owed_q);
 
-  // Index k of a history is the command of k cycles ago.
-  logic [3:0] rows [4];
-  logic [7:0] banks_q;
-  logic [4:1] act_q, same;
-  logic [3:1] write_q;
-  logic [2:1] pre_q;
-  logic [3:0] open_q, open_d;
-  logic [2:0] pause_q, pause_d;
-  logic [1:0] owed_q, owed_d;
-  logic       read_q, refreshing, serving, is_open, hit, settled;
-  logic       act, read, write, pre, prea, pay;
-  logic [4:1] closing_waits;
-
-  for (genvar k = 1; k <= 4; k++) begin : ages
-    assign same[k] = banks_q[2*k-1-:2] == bank;
+  always @* begin
+    row = 4'hf;
+    for (int b = 0; b < 4; b++) row = row & (rows[4*b+:4] | {4{!banks[b]}});
   end
 
-  assign closing_waits = act_q | {1'b0, write_q};
-  assign refreshing    = &owed_q || |owed_q && !req_valid;
-  assign serving       = req_valid && !(&owed_q);
-  assign is_open       = open_q[bank];
-  assign hit           = rows[bank] == row;
-  assign settled       = ((act_q[2:1] | pre_q) & same[2:1]) == '0;
+  assign hit     = row == asked;
+  assign is_open = |(open & banks);
+  assign rested  = serving && (waits & banks) == 4'd0;
+  assign ready   = serving && is_open && hit && (early & banks) == 4'd0;
 
-  assign act   = serving && !is_open && settled && !act_q[1] && pause_q == '0;
-  assign read  = serving && is_open && hit && settled && !req_write && write_q[2:1] == '0;
-  assign write = serving && is_open && hit && settled && req_write && !read_q;
-  assign pre   = serving && is_open && !hit && (closing_waits & same) == '0;
-  assign prea  = refreshing && open_q != '0 && closing_waits == '0;
-  assign pay   = refreshing && open_q == '0 && pre_q == '0 && pause_q == '0;
+  assign act   = rested && !is_open && !act_q;
+  assign pre   = rested && is_open && !hit;
+  assign read  = ready && !req_write && write_q == 2'd0;
+  assign write = ready && req_write && !read_q;
+  assign prea  = refreshing && open != 4'd0 && (open & waits) == 4'd0;
+  assign pay   = refreshing && open == 4'd0 && waits == 4'd0;
 
   assign req_ready = read || write;
-  assign command   = {pre || prea || pay, read || write || pay, act || write || prea};
+  assign command   = {pre || prea || pay, req_ready || pay, act || write || prea};
 
-  // The pause after REF and PREA runs through 111, 110, 101, 010, 100, 000.
-  assign pause_d = {pause_q[1:0], &pause_q[2:1] && !pause_q[0]} | {pay, pay || prea, pay};
-  assign open_d  = prea ? '0 : open_q ^ 4'(act || pre) << bank;
-  assign owed_d  = refresh == pay ? owed_q : pay ? owed_q - 2'd1 : {|owed_q, owed_q != 2'd1};
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic owed_clk;
+  assign owed_clk = clk || !(rst || refresh || refreshing);
 
-  for (genvar b = 0; b < 4; b++) begin : store
-    latch_word #(4) open_row (.clk, .en(act && bank == b), .d(row), .q(rows[b]));
+  for (genvar b = 0; b < 4; b++) begin : g_bank
+    // The timer steps through 7, 6, 5, 2, 1 and 0, or from 3 to 2. A command is its first value.
+    logic [2:0] timer_q, start;
+    logic       open_q;
+
+    assign start    = {pay || (banks[b] && act), pay || prea || (banks[b] && (act || pre || write)),
+                       pay || (banks[b] && write)};
+    assign open[b]  = open_q;
+    assign waits[b] = timer_q[1:0] != 2'd0;
+    assign early[b] = timer_q[2];
+
+    logic bank_clk;
+    assign bank_clk = clk || !(rst || waits[b] || refreshing || banks[b]);
+
+    latch_word #(4) open_row (.clk(bank_clk), .en(!open_q), .d(asked), .q(rows[4*b+:4]));
+
+    always_ff @(posedge bank_clk) begin
+      open_q  <= !rst && !prea && (banks[b] && (act || pre) ? act : open_q);
+      timer_q <= rst ? 3'd0 : start | {&timer_q[2:1], timer_q[0] && |timer_q[2:1],
+                                       timer_q[1] && !timer_q[0] && !prea};
+    end
   end
 
-  logic recent, history_clk, open_clk, refresh_clk;
+  logic [3:0] flags;
+  assign flags = {act, read, write_q[0], write};
 
-  assign recent = act || write || pre || closing_waits != '0 || pre_q != '0;
+  logic flags_en_l, flags_clk;
+  always_latch if (!clk) flags_en_l = rst || flags != {act_q, read_q, write_q};
+  assign flags_clk = clk & flags_en_l;
 
-  clock_gate history_gate (.clk, .en(rst || recent), .gclk(history_clk));
-  clock_gate open_gate (.clk, .en(rst || act || pre || prea), .gclk(open_clk));
-  clock_gate refresh_gate (
-    .clk, .en(rst || refresh || pay || prea || pause_q != '0), .gclk(refresh_clk)
-  );
-
-  always_ff @(posedge clk) read_q <= read;
-  always_ff @(posedge open_clk) open_q <= rst ? '0 : open_d;
-
-  always_ff @(posedge history_clk) begin
-    banks_q <= {banks_q[5:0], bank};
-    act_q   <= rst ? '0 : {act_q[3:1], act};
-    write_q <= rst ? '0 : {write_q[2:1], write};
-    pre_q   <= rst ? '0 : {pre_q[1], pre};
+  always_ff @(posedge flags_clk) begin
+    {act_q, read_q, write_q} <= rst ? 4'd0 : flags;
   end
 
-  always_ff @(posedge refresh_clk) begin
-    pause_q <= rst ? '0 : pause_d;
-    owed_q  <= rst ? '0 : owed_d;
+  always_ff @(posedge owed_clk) begin
+    owed_q <= rst ? 2'd0 : refresh == pay ? owed_q : pay ? {&owed_q, owed_q == 2'd2}
+                                                         : {|owed_q, owed_q != 2'd1};
   end
 endmodule
 
@@ -95,18 +96,6 @@ module latch_word #(
   output logic [W-1:0] q
 );
   logic open;
-
   assign open = !clk && en;
   always_latch if (open) q = d;
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule
