@@ -1,5 +1,5 @@
-// Works in two's complement throughout, so nothing is ever negated. While idle, the inputs are
-// held at a common value and the result's clock stops, which lengthens the path.
+// Works in two's complement, so nothing is negated. The flops follow the multiplier, so its
+// glitches don't reach the encoder. While idle, the inputs are held still and the clock stops.
 module posit_multiplier (
   input  logic       clk,
   input  logic       rst,
@@ -83,13 +83,22 @@ module posit_multiplier (
   assign doubled = raw[9] != sign;
   assign scale = add(add({x_fields[8], x_fields[8:4]}, {y_fields[8], y_fields[8:4]}, four), 6'd0,
       four || doubled);
-  assign encoded = encode(sign, scale, doubled ? raw[8:0] : {raw[7:0], 1'b0});
-  assign rounded = encoded[8:2] + 7'(encoded[1] && (encoded[2] || encoded[0]));
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic product_clk;
   assign product_clk = clk || !in_valid;
-  always_ff @(posedge product_clk) product <= x_special || y_special ?
-      {x_special && x[7] || y_special && y[7], 7'd0} : {sign, rounded};
+
+  logic [8:0] tail_q;
+  logic [5:0] scale_q;
+  logic       sign_q, special_q;
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge product_clk) begin
+    {scale_q, tail_q} <= {scale, doubled ? raw[8:0] : {raw[7:0], 1'b0}};
+    sign_q    <= x_special || y_special ? x_special && x[7] || y_special && y[7] : sign;
+    special_q <= x_special || y_special;
+  end
+
+  assign encoded = encode(sign_q, scale_q, tail_q);
+  assign rounded = encoded[8:2] + 7'(encoded[1] && (encoded[2] || encoded[0]));
+  assign product = {sign_q, special_q ? 7'd0 : rounded};
 endmodule
