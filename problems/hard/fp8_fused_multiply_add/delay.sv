@@ -48,10 +48,13 @@ module fp8_fused_multiply_add (
   logic [6:0]  flips, kept6;
   logic [5:0]  valid_q, nan_q, sign_q, gap;
   logic [4:0]  scales1_q, top3_q, top4_q, top5_q, kept, kept6_q, exponent6_q;
-  logic [3:0]  y, z1_q, z_scale1_q, left, left5_q;
+  logic [3:0]  y, z1_q, z_scale1_q;
   logic [4:0]  opposed_q;
   logic        zero1_q, follows, negative4_q, negative5_q, negative6_q, sticky6_q, cancelled6_q;
   logic [15:0] sticky5_q;
+  // A register with _n in its name is stored inverted, to suit the gates around it.
+  logic [16:0] aligned3_n_q;
+  assign aligned3_q = ~aligned3_n_q;
 
   assign y = digits(b);
   for (genvar i = 0; i < 4; i++) assign rows[8*i+:8] = 8'(digits(a) & {4{y[i]}}) << i;
@@ -82,24 +85,32 @@ module fp8_fused_multiply_add (
       14'(opposed_q[2] && (aligned3_q[3] || product3_q[0]))}, 1, 8);
   assign total = {aligned3_q[16:3] ^ product3_q ^ {tree[12:0], opposed_q[2]}, aligned3_q[2:0]};
 
-  // The leading digit is the first that differs from the sign, or the last that the exponent
-  // allows.
+  // The leading digit is the first that differs from the one above, or the last that the exponent
+  // allows. Each nibble finds its own, and the first nibble that has one is then chosen.
+  logic [17:0] signed_total;
+  logic [7:0]  places5_q;
+  logic [4:0]  exponent;
+  logic [3:0]  marked5_q;
+  logic [4:0]  used5_q;  // the nibbles of the sum that are not 0
+  logic        sticky;
+  assign signed_total = {negative4_q, total4_q};
+  for (genvar i = 0; i < 16; i++) begin : g_lead
+    assign marks[i] = signed_total[16-i] != signed_total[17-i] || stops4_q[i] || i == 15;
+    assign leads[i] = marks[i] && (marks[i/4*4+:4] & ~(4'hf << i % 4)) == 4'd0;
+    assign below[i] = (total4_q & 17'hfff >> i & 17'hf00 >> i / 4 * 4) != 17'd0;
+  end
+
   always @* begin
-    left = 4'd0;
-    for (int i = 0; i < 16; i++) begin
-      marks[i] = total4_q[16-i] != negative4_q || stops4_q[i] || i == 15;
-      leads[i] = marks[i] && (marks[15:0] & ~(16'hffff << i)) == 16'd0;
-      below[i] = (total4_q & 17'hfff >> i) != 17'd0;
-      left |= 4'(i) & {4{leads[i]}};
+    logic [5:0] found;
+    {exponent, kept, sticky} = '0;
+    for (int n = 0; n < 4; n++) begin
+      found = 6'((used5_q & 5'd3 >> n) != 5'd0);
+      for (int i = 4 * n; i < 4 * n + 4; i++)
+        found |= {5'({total5_q, {3{negative5_q}}} >> 15 - i), sticky5_q[i]} & {6{leads5_q[i]}};
+      {exponent, kept, sticky} |= {top5_q - {1'b0, 2'(n), places5_q[2*n+:2]}, found} &
+          {11{marked5_q[n] && (marked5_q & ~(4'hf << n)) == 4'd0}};
     end
   end
-
-  always @* begin
-    kept = 5'd0;
-    for (int i = 0; i < 16; i++) kept |= 5'({total5_q, 3'd0} >> 15 - i) & {5{leads5_q[i]}};
-  end
-
-  logic zero5_q;
   always_ff @(posedge clk) begin
     valid_q   <= rst ? 6'd0 : {valid_q[4:0], in_valid};
     nan_q     <= {nan_q[4:0], &a[6:0] || &b[6:0] || &c[6:0]};
@@ -120,28 +131,32 @@ module fp8_fused_multiply_add (
     z2_q       <= z1_q;
     z_scale2_q <= z_scale1_q;
 
-    aligned3_q <= aligned;
-    product3_q <= 14'(raw2_q) ^ {14{opposed_q[1]}};
-    top3_q     <= follows ? scales2_q : 5'(z_scale2_q);
+    aligned3_n_q <= ~aligned;
+    product3_q   <= 14'(raw2_q) ^ {14{opposed_q[1]}};
+    top3_q       <= follows ? scales2_q : 5'(z_scale2_q);
 
     total4_q    <= total;
     negative4_q <= opposed_q[2] && !tree[13];
     top4_q      <= top3_q;
     for (int i = 0; i < 16; i++) stops4_q[i] <= top3_q == 5'(i + 1);
 
-    total5_q    <= total4_q;
+    for (int n = 0; n < 4; n++) begin
+      marked5_q[n]      <= |marks[4*n+:4];
+      places5_q[2*n+:2] <= {marks[4*n+:2] == 2'd0, !marks[4*n] && (marks[4*n+1] || !marks[4*n+2])};
+    end
+    total5_q    <= total4_q ^ {17{negative4_q}};
     leads5_q    <= leads;
     sticky5_q   <= below;
-    left5_q     <= left;
     top5_q      <= top4_q;
     negative5_q <= negative4_q;
-    zero5_q     <= total4_q == 17'd0;
+    used5_q     <= {total4_q[16], |total4_q[15:12], |total4_q[11:8], |total4_q[7:4],
+        |total4_q[3:0]};
 
-    kept6_q      <= kept ^ {5{negative5_q}};
-    sticky6_q    <= |(sticky5_q & leads5_q);
-    exponent6_q  <= top5_q - 5'(left5_q);
+    kept6_q      <= kept;
+    sticky6_q    <= sticky;
+    exponent6_q  <= exponent;
     negative6_q  <= negative5_q;
-    cancelled6_q <= opposed_q[4] && zero5_q;
+    cancelled6_q <= opposed_q[4] && used5_q == 5'd0;
   end
 
   // Inverting leaves a negative sum's magnitude a last place short, which rounding makes good. A

@@ -1,6 +1,5 @@
-// The addend is aligned to the product in a 17-bit window, and only the bits kept are negated.
-// While idle, the inputs are held at a common value and the result's clock stops. The path is
-// long.
+// The addend is aligned to the product in a 17-bit window. The flops follow the adder, so its
+// glitches don't reach the normaliser. While idle, the inputs are held still and the clock stops.
 module fp8_fused_multiply_add (
   input  logic       clk,
   input  logic       rst,
@@ -60,11 +59,27 @@ module fp8_fused_multiply_add (
           17'((aligned & ~(17'h1ffff << (1 << k))) != 17'd0);
     if (right[4]) aligned = 17'(digits(z) != 4'd0);
 
-    total    = {add(aligned[16:3], 14'(raw) ^ {14{opposed}}, opposed), aligned[2:0]};
-    negative = opposed && total[16] && !aligned[16];
+  end
 
-    // Normalises as far as the exponent allows.
-    exponent = follows ? scales : 5'(scale(z));
+  // An enable that settles while the clock is high can gate it with an OR, and no latch.
+  logic sum_clk;
+  assign sum_clk = clk || !in_valid;
+
+  logic [16:0] sum, sum_q;
+  logic [4:0]  top_q;
+  logic        nan_q, sign_q, opposed_q;
+  assign sum = {add(aligned[16:3], 14'(raw) ^ {14{opposed}}, opposed), aligned[2:0]};
+
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge sum_clk) begin
+    {sum_q, nan_q, sign_q, opposed_q} <= {sum, nan, z[7], opposed};
+    negative <= opposed && sum[16] && !aligned[16];
+    top_q    <= follows ? scales : 5'(scale(z));
+  end
+
+  // Normalises as far as the exponent allows.
+  always @* begin
+    {total, exponent} = {sum_q, top_q};
     for (int k = 3; k >= 0; k--)
       if ((total ^ {17{negative}}) >> (17 - (1 << k)) == 17'd0 && exponent > 5'(1 << k)) begin
         total    = total << (1 << k);
@@ -77,13 +92,8 @@ module fp8_fused_multiply_add (
   assign sticky = total[11:0] != 12'd0;
   assign up = kept[0] ? negative || sticky || kept[1] : negative && !sticky && kept[1];
   assign rounded = {kept[4] ? exponent : 5'd0, kept[3:1]};
-  assign cancelled = opposed && !negative && kept == 5'd0 && !sticky;
-
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  // An enable that settles while the clock is high can gate it with an OR, and no latch.
-  logic result_clk;
-  assign result_clk = clk || !in_valid;
-  always_ff @(posedge result_clk) result <=
-      {!nan && !cancelled && z[7] != negative, nan || rounded[7] || &rounded[6:1] ? {6'h3f, nan} :
-      7'(add(14'(rounded), 14'd0, up))};
+  assign cancelled = opposed_q && !negative && kept == 5'd0 && !sticky;
+  assign result[7] = !nan_q && !cancelled && sign_q != negative;
+  assign result[6:0] = nan_q || rounded[7] || &rounded[6:1] ? {6'h3f, nan_q} :
+      7'(add(14'(rounded), 14'd0, up));
 endmodule
