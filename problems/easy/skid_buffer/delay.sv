@@ -37,11 +37,11 @@ module skid_buffer (
 
   // A word that waited is still valid. Naming each copy's own value keeps the copies apart.
   always_ff @(posedge clk) begin
-    valid_q  <= !rst && (in_valid || full_q || valid_q && !out_ready);
-    full_q   <= !rst && !out_ready && (full_q || valid_q && in_valid);
-    room_n_q <= ~(rst || out_ready || !(full_q || valid_q && in_valid));
-    free_q   <= out_ready || !valid_q;
+    valid_q    <= !rst && (in_valid || full_q || valid_q && !out_ready);
+    full_q     <= !rst && !out_ready && (full_q || valid_q && in_valid);
+    room_n_q   <= ~(rst || out_ready || !(full_q || valid_q && in_valid));
+    free_q     <= out_ready || !valid_q;
     waited_n_q <= ~({COPIES{!rst && !out_ready}} & (waited_q | {COPIES{valid_q}}));
-    fresh_q  <= {COPIES{rst || out_ready}} | fresh_q & {COPIES{!valid_q}};
+    fresh_q    <= {COPIES{rst || out_ready}} | fresh_q & {COPIES{!valid_q}};
   end
 endmodule
