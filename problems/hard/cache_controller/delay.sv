@@ -19,18 +19,28 @@ module cache_controller (
 );
   logic [2:0] tag_q [8];
   logic [7:0] data_q [8];
-  logic [7:0] valid_q, dirty_q, victim_q, backing_q, filling_q, hits, start_back, start_fill, ends;
-  logic       busy_q, stalled_q, finished_q;
+  logic [7:0] valid_n_q, valid, dirty_q, victim_q, backing_q, filling_q, hits, start_back,
+              start_fill, ends;
+
+  // Stored inverted, which saves gates.
+  assign valid = ~valid_n_q;
+
+  // Nothing changes during a transfer until its last cycle, so the lookup goes on asking for it.
 
   for (genvar i = 0; i < 8; i++) begin : lines
-    logic asked, replace, write, used, evict;
+    logic asked, replace, write, used, evict, filled, backed;
 
-    assign hits[i] = valid_q[i] && tag_q[i] == address[4:2];
-    assign asked   = request && address[1:0] == i / 2 && !busy_q;
+    assign filled = filling_q[i] && mem_ack;
+    assign backed = backing_q[i] && mem_ack;
+
+    assign hits[i] = valid[i] && tag_q[i] == address[4:2];
+    assign asked   = request && address[1:0] == i / 2;
     assign replace = victim_q[i] && !hits[i] && !hits[i^1];
-    assign write   = asked && op == 2'd1 && (hits[i] || victim_q[i] && !dirty_q[i] && !hits[i^1]);
-    assign used    = write || asked && op == 2'd0 && hits[i];
-    assign evict   = asked && op == 2'd3 && !dirty_q[i] && hits[i];
+    logic claims;
+    assign claims = (asked && op == 2'd1 && victim_q[i] && !dirty_q[i]) && !hits[i^1];
+    assign write  = claims || ((asked && op == 2'd1) && hits[i]);
+    assign used   = write || asked && op == 2'd0 && hits[i];
+    assign evict  = asked && op == 2'd3 && !dirty_q[i] && hits[i];
 
     assign start_back[i] = asked && dirty_q[i] && (op[1] ? hits[i] : replace);
     assign start_fill[i] = asked && !dirty_q[i] && op == 2'd0 && replace;
@@ -38,20 +48,19 @@ module cache_controller (
         ? !(dirty_q[i] && hits[i]) && !(dirty_q[i^1] && hits[i^1])
         : hits[i] || op[0] && victim_q[i] && !dirty_q[i]);
 
-    // A line that is being filled copies the bus until the last cycle.
     logic [7:0] byte_q;
     logic [2:0] name_q;
     logic line_en_l, line_clk;
-    always_latch if (!clk) line_en_l = write || filling_q[i];
+    always_latch if (!clk) line_en_l = write || filled;
     assign line_clk = clk & line_en_l;
     always_ff @(posedge line_clk) {name_q, byte_q} <= {address[4:2], op[0] ? wdata : mem_rdata};
     assign tag_q[i]  = name_q;
     assign data_q[i] = byte_q;
     always_ff @(posedge clk) begin
-      valid_q[i]   <= !rst && (write || filling_q[i] || valid_q[i] && !evict);
-      dirty_q[i]   <= !rst && (write || dirty_q[i] && !backing_q[i]);
-      backing_q[i] <= !rst && (start_back[i] || backing_q[i] && !mem_ack);
-      filling_q[i] <= !rst && (start_fill[i] || filling_q[i] && !mem_ack);
+      valid_n_q[i] <= ~(!rst && (claims || filled || (valid[i] && !evict)));
+      dirty_q[i]   <= !rst && (write || (dirty_q[i] && !backed));
+      backing_q[i] <= !rst && start_back[i] && !backed;
+      filling_q[i] <= !rst && start_fill[i] && !filled;
     end
   end
 
@@ -66,8 +75,7 @@ module cache_controller (
   end
 
   assign done      = ends != '0;
-  assign busy_q    = stalled_q && !finished_q;
-  assign mem_valid = busy_q;
+  assign mem_valid = backing_q != '0 || filling_q != '0;
   assign mem_write = backing_q != '0;
 
   always @* begin
@@ -80,9 +88,4 @@ module cache_controller (
       rdata            |= {8{hits[i] && address[1:0] == i / 2}} & data_q[i];
     end
   end
-
-  always_ff @(posedge clk) begin
-    stalled_q  <= !rst && request && !(busy_q && mem_ack);
-    finished_q <= done;
-  end
-endmodule
+  endmodule
