@@ -28,11 +28,11 @@ module median_of_three (
   assign xz = less(x, z);
   assign chosen = x & {12{xy != yz && xy != xz}} | y & {12{xy == yz}} |
       z & {12{xy != yz && xy == xz}};
-  assign median =median_q;
+  assign median = median_q;
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic result_clk;
-  assign result_clk = clk || !(in_valid);
+  assign result_clk = clk || !in_valid;
   always_ff @(posedge result_clk) median_q <= chosen;
 endmodule
