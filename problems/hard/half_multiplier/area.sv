@@ -35,7 +35,7 @@ module half_multiplier (
       either   = sums | terms;
       differ   = either & ~both;
       sums     = differ ^ carries;
-      carries  = both | differ & carries;
+      carries  = either & (~differ | carries);
       raw[row] = sums[0];
       sums     = sums >> 1;
     end
