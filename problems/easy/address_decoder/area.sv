@@ -1,5 +1,5 @@
-// Matches the regions as bit patterns. Each base has few ones, and the offset matters only inside a
-// region, so the subtractor shrinks to a gate or two on a few bits.
+// Matches the regions as bit patterns. Each base has few ones, and the offset matters only inside
+// a region, so the subtractor shrinks to a gate or two on a few bits.
 module address_decoder (
   input  logic        valid,
   input  logic [15:0] address,
