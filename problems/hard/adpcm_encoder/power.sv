@@ -1,5 +1,6 @@
-// Successive approximation in the prediction register itself: each cycle tries one step towards
-// the sample, and keeps it unless it overshoots. One adder and one comparator take five cycles.
+// Successive approximation in the prediction register itself, in five cycles. The comparator sees
+// the sample only while it is offered, and the index's adder sees the code only when it is
+// complete.
 module adpcm_encoder (
   input  logic               clk,
   input  logic               rst,
@@ -27,12 +28,12 @@ module adpcm_encoder (
     carry = carry_in;
     for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] ^ q[i] ? carry : p[i];
+      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
 
   logic [12:0] trial, wins, holds;
-  logic [11:0] predicted_q;
+  logic [11:0] predicted_q, held;
   logic [10:0] size, part;
   logic [6:0]  index;
   logic [5:0]  index_q;
@@ -55,14 +56,15 @@ module adpcm_encoder (
   assign in_ready = out_valid && out_ready;
   assign clear = rst || in_ready;
   assign first = step_q == 3'd0;
+  assign held = in_valid ? sample : predicted_q;
 
   assign part = size & {11{step_q[1:0] == 2'd1}} | size >> 1 & {11{&step_q[1:0]}} |
       size >> 2 & {11{step_q[1:0] == 2'd2}} | size >> 3 & {11{out_valid}};
   assign trial = add({predicted_q[11], predicted_q}, 13'(part) ^ {13{negative_q}}, negative_q);
 
   // Whether the trial is above the sample, or equal to it when going down. This is Ling's form.
-  assign wins = {!trial[12] && sample[11], trial[11:0] & ~sample};
-  assign holds = {!trial[12] || sample[11], trial[11:0] | ~sample};
+  assign wins = {!trial[12] && held[11], trial[11:0] & ~held};
+  assign holds = {!trial[12] || held[11], trial[11:0] | ~held};
   always @* begin
     above = holds[0] && (wins[0] || negative_q);
     for (int i = 1; i < 13; i += 2) above =
@@ -70,7 +72,9 @@ module adpcm_encoder (
     above |= wins[12];
   end
   assign keep = above == negative_q;
-  assign index = 7'(add(13'(index_q), bits_q[2] ? 13'({bits_q[1:0], 1'b1}) : 13'h7f, bits_q[2]));
+  logic [2:0] bits;
+  assign bits = out_valid ? bits_q : 3'd0;
+  assign index = 7'(add(13'(index_q), bits[2] ? 13'({bits[1:0], 1'b1}) : 13'h7f, bits[2]));
   assign code = {negative_q, bits_q};
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
