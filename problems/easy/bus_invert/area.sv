@@ -1,5 +1,5 @@
-// Counts the differences with full adders, and keeps only the carries that tell "more than 8".
-// A clock gate holds the lines, and the reset goes through the gates that invert the word.
+// Counts the differences with full adders, and keeps only the carries that tell "more than 8". A
+// clock gate holds the lines, and the reset goes through the gates that invert the word.
 module bus_invert (
   input  logic        clk,
   input  logic        rst,
@@ -32,7 +32,7 @@ module bus_invert (
   assign flip   = invert && !rst;
   assign keep   = !invert && !rst;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic word_clk;
   assign word_clk = clk || !(in_valid || rst);
   always_ff @(posedge word_clk) {inverted, lines} <= {flip, data & {16{keep}} | ~data & {16{flip}}};

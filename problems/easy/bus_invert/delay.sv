@@ -24,6 +24,7 @@ module bus_invert (
   always_ff @(posedge word_clk) word1_q <= rst ? 16'd0 : data;
   always_ff @(posedge clk) {word2_q, word3_q} <= rst ? 32'd0 : {word1_q, word2_q};
   always_ff @(posedge clk) valid_q <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+
   logic [15:0] word4_q;
   always_ff @(posedge clk) word4_q <= rst ? 16'd0 : word3_q;
 
@@ -46,6 +47,7 @@ module bus_invert (
   logic more_q, more_n_q;
   always_ff @(posedge clk) more_n_q <= !(|more);
   assign more_q = !more_n_q;
+
   logic fewer_q;
   always_ff @(posedge clk) fewer_q <= !(&enough);
   always_ff @(posedge clk) begin

@@ -1,5 +1,6 @@
 // Stores the word as it came, and inverts it on the way out, so the count reaches only one flop.
-// Full adders count the differences. A clock gate holds the word.
+// Full adders count the differences. A clock gate holds the word. Between words the data is held at
+// zero.
 module bus_invert (
   input  logic        clk,
   input  logic        rst,
@@ -34,7 +35,7 @@ module bus_invert (
   assign more = inverted ? !eight && !(four && two && one && differs[15])
                          : eight && (four || two || one || differs[15]);
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic word_clk;
   assign word_clk = clk || !(in_valid || rst);
   always_ff @(posedge word_clk) word_q <= word;

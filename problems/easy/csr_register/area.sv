@@ -19,12 +19,13 @@ module csr_register (
   assign set_mode  = !rst && !(&op);
   assign keep_mode = !rst && op[1];
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic mode_clk;
   assign mode_clk = clk || !(rst || address[1] && op != 2'd0);
+
   logic [2:0] mode_q, mode_n_q;
-  always_ff @(posedge mode_clk) mode_n_q <= ~((mode_operand | mode_q & {3{keep_mode}})
-      & ~(mode_operand & {3{!set_mode}}));
+  always_ff @(posedge mode_clk)
+    mode_n_q <= ~((mode_operand | mode_q & {3{keep_mode}}) & ~(mode_operand & {3{!set_mode}}));
   assign mode_q = ~mode_n_q;
 
   logic [4:0] flags_q;

@@ -22,9 +22,10 @@ module csr_register (
   logic mode_en_l, mode_clk;
   always_latch if (!clk) mode_en_l = rst || address[1] && op != 2'd0;
   assign mode_clk = clk & mode_en_l;
+
   logic [2:0] mode_q;
-  always_ff @(posedge mode_clk) mode_q <= mode_operand & {3{set_mode}}
-      | ~mode_operand & mode_q & {3{keep_mode}};
+  always_ff @(posedge mode_clk)
+    mode_q <= mode_operand & {3{set_mode}} | ~mode_operand & mode_q & {3{keep_mode}};
 
   logic [4:0] flags_q;
   always_ff @(posedge clk) flags_q <= rst ? 5'd0 : raised | operand[4:0] & {5{sets}} | kept;

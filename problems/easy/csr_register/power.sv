@@ -22,16 +22,18 @@ module csr_register (
   assign mode_operand  = operand[7:5] & {3{whole}} | operand[2:0] & {3{mode_only}};
   assign flags_operand = operand[4:0] & {5{address[0] && acts && !rst}};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic mode_clk;
   assign mode_clk = clk || !(rst || to_mode);
+
   logic [2:0] mode_q;
-  always_ff @(posedge mode_clk) mode_q <= rst ? 3'd0 : mode_operand & {3{!clears}}
-      | ~mode_operand & mode_q & {3{!writes}};
+  always_ff @(posedge mode_clk)
+    mode_q <= rst ? 3'd0 : mode_operand & {3{!clears}} | ~mode_operand & mode_q & {3{!writes}};
 
   logic [4:0] changed;
   logic flags_clk;
   assign flags_clk = clk || !(rst || to_flags || (raised & ~flags_q) != 5'd0);
+
   logic [4:0] flags_q, flags_n_q;
   always_ff @(posedge flags_clk) flags_n_q <= ~(rst ? 5'd0 : raised | changed);
   assign flags_q = ~flags_n_q;

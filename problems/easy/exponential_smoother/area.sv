@@ -24,6 +24,7 @@ module exponential_smoother (
   logic sample_en_l, sample_clk;
   always_latch if (!clk) sample_en_l = in_valid || rst;
   assign sample_clk = clk & sample_en_l;
+
   logic [13:0] state_q;
   always_ff @(posedge sample_clk) state_q <= rst ? 14'd0 : state_d;
   assign smoothed = state_q[13:4];

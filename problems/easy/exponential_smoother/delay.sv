@@ -26,6 +26,7 @@ module exponential_smoother (
   logic sample_en_l, sample_clk;
   always_latch if (!clk) sample_en_l = in_valid || rst;
   assign sample_clk = clk & sample_en_l;
+
   logic [13:0] state_q, state_n_q;
   always_ff @(posedge sample_clk) state_n_q <= ~state_d;
   assign state_q = ~state_n_q;

@@ -1,5 +1,6 @@
 // Two ripple adders, and a clock gate in place of 14 enable multiplexers. Subtraction needs no
-// carry in, as p - q is ~(~p + q). The carry chains are slow.
+// carry in, as p - q is ~(~p + q). The carry chains are slow. Between samples the input is held at
+// zero.
 module exponential_smoother (
   input  logic       clk,
   input  logic       rst,
@@ -21,9 +22,10 @@ module exponential_smoother (
   logic [9:0]  held;
   assign held = in_valid ? sample : 10'd0;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic sample_clk;
   assign sample_clk = clk || !(in_valid || rst);
+
   logic [13:0] state_q;
   always_ff @(posedge sample_clk) state_q <= rst ? 14'd0 : state_d;
   assign first   = ~ripple(~state_q, state_q >> 4, 1'b0);

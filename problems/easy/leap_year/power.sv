@@ -1,6 +1,5 @@
-// The 30 centuries that are not leap years obey a few short relations between their bits, which no
-// other year does that is a multiple of 4 but not of 16. They replace the division, but hold only
-// for 12-bit years.
+// A few short relations between the bits, found by a search, tell the centuries that are not leap
+// years. They replace the division, but hold only for 12-bit years.
 module leap_year (
   input  logic [11:0] year,
   output logic        leap
@@ -10,7 +9,7 @@ module leap_year (
   assign fourth = year[1:0] == 2'd0;
   assign q      = fourth ? year[11:2] : 10'd0;  // held still unless it matters
 
-  // Unless q is a multiple of 4, none of these is high just when q is a multiple of 25.
+  // For a q that is no multiple of 4, these are all low just when it is a multiple of 25.
   logic [4:0] breaks;
   assign breaks[0] = (q[4] != (q[2] && (!q[0] || !q[1] || !q[5]))) != (q[7] == (q[3] && q[6]));
   assign breaks[1] = ((q[4] != q[9]) != (q[3] && (!q[0] || !q[8])))

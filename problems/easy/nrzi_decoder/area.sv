@@ -12,9 +12,10 @@ module nrzi_decoder (
   logic one, faulty, stuffed, feedback;
   logic [2:0] ones_d;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic bit_clk;
   assign bit_clk = clk || !(in_valid || rst);
+
   logic level_q, level_n_q;
   always_ff @(posedge bit_clk) level_n_q <= !(level || rst);
   assign level_q = !level_n_q;

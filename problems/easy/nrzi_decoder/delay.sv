@@ -22,9 +22,11 @@ module nrzi_decoder (
   logic bit_en_l, bit_clk;
   always_latch if (!clk) bit_en_l = in_valid || rst;
   assign bit_clk = clk & bit_en_l;
+
   logic was_low_q, was_low_n_q;
   always_ff @(posedge bit_clk) was_low_n_q <= !low;
   assign was_low_q = !was_low_n_q;
+
   logic was_high_q;
   always_ff @(posedge bit_clk) was_high_q <= !low;
 
@@ -36,6 +38,7 @@ module nrzi_decoder (
   logic valid_q, valid_n_q;
   always_ff @(posedge clk) valid_n_q <= !(in_valid && !rst);
   assign valid_q = !valid_n_q;
+
   logic stuffed_q, stuffed_n_q;
   always_ff @(posedge clk) stuffed_n_q <= !(highs[6] || lows[6]);
   assign stuffed_q = !stuffed_n_q;

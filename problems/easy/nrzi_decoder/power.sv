@@ -11,9 +11,10 @@ module nrzi_decoder (
 );
   logic one, stuffed, error_d, valid_d;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic bit_clk;
   assign bit_clk = clk || !(in_valid || rst);
+
   logic level_q;
   always_ff @(posedge bit_clk) level_q <= level || rst;
   assign one = !rst && level == level_q;

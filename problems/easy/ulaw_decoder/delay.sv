@@ -33,14 +33,18 @@ module ulaw_decoder (
   logic [5:0] rising_q, rising_n_q;
   always_ff @(posedge clk) rising_n_q <= ~rising;
   assign rising_q = ~rising_n_q;
+
   logic [5:0] borrow_q, borrow_n_q;
   always_ff @(posedge clk) borrow_n_q <= ~borrow;
   assign borrow_q = ~borrow_n_q;
+
   logic [5:0] plain_q, plain_n_q;
   always_ff @(posedge clk) plain_n_q <= ~({1'b1, step, 1'b0} ^ {6{negative}});
   assign plain_q = ~plain_n_q;
+
   logic [2:0] segment1_q;
   always_ff @(posedge clk) segment1_q <= segment;
+
   logic sign1_q;
   always_ff @(posedge clk) sign1_q <= negative && code[6:0] != 7'h7f;
 

@@ -1,5 +1,6 @@
 // Registers the code and decodes after it. Shifting ones in takes off 1, and one chain of gates
-// then both takes off 32 and negates. The outputs come late.
+// then both takes off 32 and negates. The outputs come late. The register's clock stops between
+// codes, so nothing moves.
 module ulaw_decoder (
   input  logic               clk,
   input  logic               rst,
@@ -8,9 +9,10 @@ module ulaw_decoder (
   output logic               out_valid,
   output logic signed [13:0] sample
 );
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic code_clk;
   assign code_clk = clk || !in_valid;
+
   logic [7:0] code_q;
   always_ff @(posedge code_clk) code_q <= code;
 

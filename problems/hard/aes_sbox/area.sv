@@ -1,5 +1,6 @@
-// Both directions share one inverter, which works in a tower of fields with normal bases, after
-// D. Canright's compact S-box. The changes of basis share their XORs. It is deeper than a table.
+// Both directions share one inverter, which works in a tower of fields with normal bases, after D.
+// Canright's compact S-box. The changes of basis share their XORs. It is deeper than a table. The
+// four-bit reciprocal is that of A. Maximov and P. Ekdahl.
 module aes_sbox (
   input  logic       clk,
   input  logic       rst,

@@ -32,7 +32,7 @@ module aes_sbox (
   logic [7:0] data_q;
   logic       decrypt_q;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic byte_clk;
   assign byte_clk = clk || !in_valid;
   always_ff @(posedge byte_clk) {decrypt_q, data_q} <= {decrypt, data};

@@ -44,7 +44,7 @@ module biquad_filter (
   assign fits  = whole[14:13] == 2'b00;
   assign y     = (fits ? whole[12:5] : {8{!whole[14]}}) ^ 8'h80;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || !(rst || in_valid && (!out_valid || out_ready));
   always_ff @(posedge step_clk) begin

@@ -40,9 +40,11 @@ module biquad_filter (
   logic pipe_en_l, pipe_clk;
   always_latch if (!clk) pipe_en_l = rst || in_ready;
   assign pipe_clk = clk & pipe_en_l;
+
   logic input_en_l, input_clk;
   always_latch if (!clk) input_en_l = rst || in_ready && in_valid;
   assign input_clk = clk & input_en_l;
+
   logic output_en_l, output_clk;
   always_latch if (!clk) output_en_l = rst || in_ready && valid_q[1];
   assign output_clk = clk & output_en_l;

@@ -38,7 +38,7 @@ module biquad_filter (
   assign out_valid = in_valid;
   assign in_ready  = out_ready;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic sample_clk;
   assign sample_clk = clk || !(rst || in_valid && out_ready);
   always_ff @(posedge sample_clk) begin

@@ -59,7 +59,7 @@ module complex_multiplier (
   assign open = !clk && !second_q;
   always_latch if (open) re = im;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || !(!out_valid || out_ready || !in_valid);
   always_ff @(posedge step_clk) begin

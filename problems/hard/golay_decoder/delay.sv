@@ -56,6 +56,7 @@ module golay_decoder (
   // Guess 12 of each half is that it has no error.
   logic [25:0] hits, misses_q;
   assign hits = ~misses_q;
+
   logic [1:0]  several_q;
 
   for (genvar g = 0; g < 26; g++) begin : g_guess

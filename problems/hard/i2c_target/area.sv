@@ -31,7 +31,8 @@ module i2c_target (
 
   // A read frame shifts zeros in behind the marker, up to the ninth sample.
   assign shift_d = rst || scl_q ? 10'd1 : {shift_q[8:0], sda && (!reading || shift_q[8])};
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic shift_clk;
   assign shift_clk = clk || !(mark || rise || fall && ninth);
   always_ff @(posedge shift_clk) shift_q <= shift_d;
@@ -51,8 +52,8 @@ module i2c_target (
         : sending && !(ninth ? selected[7] : |(selected[6:0] & place)));
   end
 
-logic frame_clk;
-assign frame_clk = fall_clk || !(scl || ninth);
+  logic frame_clk;
+  assign frame_clk = fall_clk || !(scl || ninth);
   always_ff @(posedge frame_clk) begin
     frame_q <= scl ? ADDRESS : sending ? READ : frame_q == ADDRESS ? POINTER : WRITE;
   end
@@ -62,8 +63,7 @@ assign frame_clk = fall_clk || !(scl || ninth);
   always_ff @(posedge pointer_clk) pointer_q <= frame_q[1] ? pointer_q + 2'd1 : shift_q[1:0];
 
   // The byte waits in the shifter from the eighth fall to the next rise, and the pointer has
-  // already
-  // advanced. A reset opens all the latches to zeros.
+  // already advanced. A reset opens all the latches to zeros.
   assign storing = sda_low && eighth && frame_q[1] && frame_q[0];
 
   logic open;

@@ -1,5 +1,6 @@
 // A marker bit in the shifter replaces the counter, and picks the bit to send. The registers are
-// latches that open while a byte is acknowledged. Gated clocks replace the hold multiplexers.
+// latches that open while a byte is acknowledged. Gated clocks replace the hold multiplexers. No
+// clock runs unless a line changes.
 module i2c_target (
   input  logic        clk,
   input  logic        rst,
@@ -19,7 +20,7 @@ module i2c_target (
   logic       reading, storing;
 
   // No clock runs unless a line changes.
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic event_clk;
   assign event_clk = clk || !(rst || scl != scl_q || sda != sda_q);
   always_ff @(posedge event_clk) {scl_q, sda_q} <= {scl, sda} | {2{rst}};
@@ -35,6 +36,7 @@ module i2c_target (
 
   // A read frame shifts zeros in behind the marker, up to the ninth sample.
   assign shift_d = rst || scl_q ? 10'd1 : {shift_q[8:0], sda && (!reading || shift_q[8])};
+
   logic shift_clk;
   assign shift_clk = event_clk || !(mark || rise || fall && ninth);
   always_ff @(posedge shift_clk) shift_q <= shift_d;
@@ -54,8 +56,8 @@ module i2c_target (
         : sending && !(ninth ? selected[7] : |(selected[6:0] & place)));
   end
 
-logic frame_clk;
-assign frame_clk = event_clk || !(mark || fall && ninth);
+  logic frame_clk;
+  assign frame_clk = event_clk || !(mark || fall && ninth);
   always_ff @(posedge frame_clk) begin
     frame_q <= scl ? ADDRESS : sending ? READ : frame_q == ADDRESS ? POINTER : WRITE;
   end
@@ -65,8 +67,7 @@ assign frame_clk = event_clk || !(mark || fall && ninth);
   always_ff @(posedge pointer_clk) pointer_q <= frame_q[1] ? pointer_q + 2'd1 : shift_q[1:0];
 
   // The byte waits in the shifter from the eighth fall to the next rise, and the pointer has
-  // already
-  // advanced. A reset opens all the latches to zeros.
+  // already advanced. A reset opens all the latches to zeros.
   assign storing = sda_low && eighth && frame_q[1] && frame_q[0];
 
   logic open;

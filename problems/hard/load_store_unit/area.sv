@@ -1,5 +1,5 @@
-// One byte rotator and one word of latches serve both store data and the first half of a load.
-// The same gates drive `mem_wdata` and `result`. The latches follow the request while idle.
+// One byte rotator and one word of latches serve both store data and the first half of a load. The
+// same gates drive `mem_wdata` and `result`. The latches follow the request while idle.
 module load_store_unit (
   input  logic        clk,
   input  logic        rst,

@@ -57,8 +57,8 @@ module load_store_unit (
   end
 
   logic [31:0] data_q;
-  always_ff @(posedge request_clk) data_q <= 32'(({2{req_data}} << {req_address[1:0], 3'b000})
-      >> 32);
+  always_ff @(posedge request_clk)
+    data_q <= 32'(({2{req_data}} << {req_address[1:0], 3'b000}) >> 32);
 
   always @* begin
     rotated = '0;

@@ -1,5 +1,5 @@
-// One byte rotator and one word of latches serve both store data and the first half of a load.
-// A byte reaches the rotator, and its latches open, only in a cycle that needs it.
+// One byte rotator and one word of latches serve both store data and the first half of a load. A
+// byte reaches the rotator, and its latches open, only in a cycle that needs it.
 module load_store_unit (
   input  logic        clk,
   input  logic        rst,
@@ -81,7 +81,7 @@ module load_store_unit (
     assign mem_wdata[8*k+:8] = byte_l & {8{mem_strobes[k] && mem_write}};
   end
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || !(rst || taking || busy_q && mem_ack);
   always_ff @(posedge step_clk) {busy_q, second_q} <= {!rst && !done, busy_q && !done};

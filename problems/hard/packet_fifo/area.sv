@@ -60,7 +60,7 @@ module packet_fifo (
     spoiled_q <= !rst && spoiled && !commit && !drop;
   end
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic commit_clk;
   assign commit_clk = clk || !(rst || commit);
   always_ff @(posedge commit_clk) commit_q <= write_d;

@@ -44,8 +44,7 @@ module packet_fifo (
   assign spoiled_d = !rst && spoiled && !commit && !drop;
 
   // The next free slot may take any data: it counts only once the pointer has moved on. It marks
-  // the
-  // start of a packet, and the reader looks one slot ahead.
+  // the start of a packet, and the reader looks one slot ahead.
   for (genvar i = 0; i < 8; i++) begin : g_slot
     logic [8:0] slot_q;
 
@@ -84,8 +83,8 @@ module packet_fifo (
   logic write_en_l, write_clk;
   always_latch if (!clk) write_en_l = rst || drop || store || commit && (write || spoiled_q);
   assign write_clk = clk & write_en_l;
-  always_ff @(posedge write_clk) write_q <= rst ? 8'd1 : accepts_q && !drop ? next(write_q)
-      : commit_q;
+  always_ff @(posedge write_clk)
+    write_q <= rst ? 8'd1 : accepts_q && !drop ? next(write_q) : commit_q;
 
   always_ff @(posedge clk) begin
     some_q <= !rst && !commit && !drop && (some_q || store);

@@ -54,7 +54,7 @@ module packet_fifo (
   assign read_data = oldest[7:0];
   assign read_last = oldest[8] || 3'(next(read_q)) == commit_q[2:0];
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic write_clk;
   assign write_clk = clk || !(rst || write || drop || lost);
   always_ff @(posedge write_clk) begin

@@ -17,7 +17,7 @@ module priority_queue (
   assign open = !clk && push;
   always_latch if (open) new_l = {key, data};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic rank_clk;
   assign rank_clk = clk || !(rst || push || pop);
 

@@ -40,11 +40,13 @@ module priority_queue (
 
   for (genvar i = 0; i < 5; i++) assign found[i] = valid_q[i] && at_most(items_q[14*i+8+:6], key);
   logic [4:0] found_q, found_n_q;
-  always_ff @(posedge clk) found_n_q <= ~(more(less(found, pop_q[1]),
-      push_q[1] && at_most(new2_q[13:8], key)));
+  always_ff @(posedge clk)
+    found_n_q <= ~(more(less(found, pop_q[1]), push_q[1] && at_most(new2_q[13:8], key)));
   assign found_q = ~found_n_q;
+
   logic passed_q;
   always_ff @(posedge clk) passed_q <= push_q[0] && at_most(new1_q[13:8], key);
+
   logic popped_q, popped_n_q;
   always_ff @(posedge clk) popped_n_q <= !pop_q[0];
   assign popped_q = !popped_n_q;
@@ -63,12 +65,15 @@ module priority_queue (
   logic [4:0] from_above_q, from_above_n_q;
   always_ff @(posedge clk) from_above_n_q <= ~(stays[5:1] & {5{pop_q[0]}});
   assign from_above_q = ~from_above_n_q;
+
   logic [4:0] from_below_q, from_below_n_q;
   always_ff @(posedge clk) from_below_n_q <= ~(~stays[4:0] & {5{!pop_q[0]}});
   assign from_below_q = ~from_below_n_q;
+
   logic [4:0] holds_q, holds_n_q;
   always_ff @(posedge clk) holds_n_q <= ~(pop_q[0] ? ~stays[4:0] : stays[5:1]);
   assign holds_q = ~holds_n_q;
+
   logic [4:0] takes_q, takes_n_q;
   always_ff @(posedge clk) takes_n_q <= ~(~stays[5:1] & stays[4:0]);
   assign takes_q = ~takes_n_q;

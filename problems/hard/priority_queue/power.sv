@@ -15,7 +15,8 @@ module priority_queue (
   logic push_en_l, push_clk;
   always_latch if (!clk) push_en_l = push;
   assign push_clk = clk & push_en_l;
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic rank_clk;
   assign rank_clk = clk || !(rst || push || pop);
 

@@ -41,21 +41,25 @@ module alpha_blend (
   // The 32 that rounds goes in as 8 + 24, where the upper rows leave room for it.
   logic [35:0] lower_q;
   always_ff @(posedge clk) lower_q <= compress(rows[17:0], rows[35:18], rows[53:36]);
+
   logic [35:0] upper_q;
-  always_ff @(posedge clk) upper_q <= compress(rows[71:54], rows[89:72] | 18'd8, rows[107:90]
-      | 18'd24);
+  always_ff @(posedge clk)
+    upper_q <= compress(rows[71:54], rows[89:72] | 18'd8, rows[107:90] | 18'd24);
   logic [35:0] pair_q;
-  always_ff @(posedge clk) pair_q <= four_to_two(lower_q[17:0], lower_q[35:18], upper_q[17:0],
-      upper_q[35:18]);
+  always_ff @(posedge clk)
+    pair_q <= four_to_two(lower_q[17:0], lower_q[35:18], upper_q[17:0], upper_q[35:18]);
 
   logic [17:0] p, q;
   assign {p, q} = {18'(pair_q[11:0]), 18'(pair_q[29:18])};
+
   logic [35:0] scaled_q;
   always_ff @(posedge clk) scaled_q <= four_to_two(p, q, p << 6, q << 6);
 
   assign {carries, sums} = scaled_q;
+
   logic [5:0] half_q;
   always_ff @(posedge clk) half_q <= sums[17:12] ^ carries[17:12];
+
   logic [35:0] groups_q;
   always_ff @(posedge clk) groups_q <= widen(widen({sums | carries, sums & carries}, 1), 2);
   assign groups  = widen(widen(widen(groups_q, 4), 8), 16);

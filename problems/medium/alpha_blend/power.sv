@@ -22,7 +22,7 @@ module alpha_blend (
     .rows({rows, 12'd32}), .sum(total)
   );
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic pixel_clk;
   assign pixel_clk = clk || !in_valid;
 

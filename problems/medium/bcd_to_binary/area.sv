@@ -45,7 +45,7 @@ module bcd_to_binary (
   assign step  = {7'(ripple(8'(chunk), 8'(chunk[5:2]), low[2] || carry[3])), low[1:0], carry[0]};
   assign value = {step[7:0], total_q[17:6]};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || !(!out_valid || out_ready || !in_valid);
   always_ff @(posedge step_clk) begin

@@ -26,6 +26,7 @@ module convolutional_encoder (
 
   // The last four coded bits have no history, and split their five taps instead.
   assign some_q = {low_q[15:12], old_q[11:0]};
+
   logic [15:0] own, rest;
   assign own  = encode({data, 6'd0});
   assign rest = encode({data[7:2], 8'd0});
@@ -53,9 +54,10 @@ module convolutional_encoder (
   logic [15:0] kept_q, kept_n_q;
   always_ff @(posedge clk) kept_n_q <= ~(full_q & {{7{whole_q[1]}}, {6{whole_q[0]}}, 3'b111});
   assign kept_q = ~kept_n_q;
+
   logic [8:0] moved_q, moved_n_q;
-  always_ff @(posedge clk) moved_n_q <= ~({full_q[14:12], full_q[10:8], full_q[6:4]}
-      & {{4{thin_q[1]}}, {5{thin_q[0]}}});
+  always_ff @(posedge clk)
+    moved_n_q <= ~({full_q[14:12], full_q[10:8], full_q[6:4]} & {{4{thin_q[1]}}, {5{thin_q[0]}}});
   assign moved_q = ~moved_n_q;
   assign code = kept_q | {4'd0, moved_q, 3'd0};
 endmodule

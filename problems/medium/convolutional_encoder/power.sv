@@ -1,5 +1,5 @@
-// Registers the message instead of the code, so the history and the byte share one gated window.
-// A and B share the factor 1 + D^2. All the logic then lies on the way to the outputs.
+// Registers the message instead of the code, so the history and the byte share one gated window. A
+// and B share their common taps. All the logic then lies on the way to the outputs.
 module convolutional_encoder (
   input  logic        clk,
   input  logic        rst,
@@ -14,14 +14,17 @@ module convolutional_encoder (
   logic [13:2] w;
   logic [7:0]  common;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic byte_clk;
   assign byte_clk = clk || !valid;
+
   logic [7:0] byte_q;
   always_ff @(posedge byte_clk) byte_q <= data;
+
   logic [5:0] history_q, history_n_q;
   always_ff @(posedge byte_clk) history_n_q <= ~(first ? 6'd0 : byte_q[7:2]);
   assign history_q = ~history_n_q;
+
   logic puncture_q, puncture_n_q;
   always_ff @(posedge byte_clk) puncture_n_q <= !puncture;
   assign puncture_q = !puncture_n_q;

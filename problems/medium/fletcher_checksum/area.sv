@@ -29,11 +29,13 @@ module fletcher_checksum (
   assign in_ready = out_valid && out_ready;
   assign checksum = {total, newer_q};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic sums_clk;
   assign sums_clk = clk || !(in_valid && (!out_valid || out_ready));
+
   logic [7:0] newer_q;
   always_ff @(posedge sums_clk) newer_q <= total;
+
   logic [7:0] older_q, older_n_q;
   always_ff @(posedge sums_clk) older_n_q <= ~newer_q;
   assign older_q = ~older_n_q;

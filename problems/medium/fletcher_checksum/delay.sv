@@ -51,6 +51,7 @@ module fletcher_checksum (
   logic low_en_l, low_clk;
   always_latch if (!clk) low_en_l = in_valid && in_ready;
   assign low_clk = clk & low_en_l;
+
   logic high_en_l, high_clk;
   always_latch if (!clk) high_en_l = valid_q[0] && in_ready;
   assign high_clk = clk & high_en_l;

@@ -31,7 +31,7 @@ module fletcher_checksum (
   assign restart  = in_valid && first;
   assign checksum = {add_mod(before_q, low_q), low_q};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic byte_clk;
   assign byte_clk = clk || !(in_valid && in_ready);
   always_ff @(posedge byte_clk) begin

@@ -63,6 +63,7 @@ module half_to_int (
   logic [1:0] sticky_q;
   logic       exact_q, inexact_up_q, tie_up_q, invert_q, keep_q, top2_q, invalid2_q, negative;
   assign negative = sign1_q && !(special_q && |fraction_q);
+
   logic [15:0] aligned_q, aligned_n_q;
   always_ff @(posedge pipe_clk) aligned_n_q <= ~coarse;
   assign aligned_q = ~aligned_n_q;

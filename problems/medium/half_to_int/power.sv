@@ -1,5 +1,6 @@
 // No registers. A narrow shifter gathers the sticky bit as it goes, and its last step also clears
 // what is out of range. One chain of majority gates both rounds and negates. The path is long.
+// Between offers the inputs are held at zero.
 module half_to_int (
   input  logic               clk,
   input  logic               rst,

@@ -59,7 +59,7 @@ module line_stepper (
   assign gap            = ~ripple(~7'(major), 7'(minor), 1'b0);
   assign first_error    = ~ripple(~7'(major >> 1), 7'(minor), 1'b0);
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic line_clk;
   assign line_clk = clk || !start;
   always_ff @(posedge line_clk) {end_q, gap_q, minor_q} <= {x1, y1, gap[5:0], minor};

@@ -26,12 +26,14 @@ module median_filter (
   logic [7:0]  picked;
   logic [4:0]  chosen;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic sample_clk;
   assign sample_clk = clk || !(rst || in_valid);
+
   logic [31:0] window_q, window_n_q;
   always_ff @(posedge sample_clk) window_n_q <= ~all[31:0];
   assign window_q = ~window_n_q;
+
   logic [3:0] filled_q;
   logic [4:0] filled;
   assign filled = {filled_q, 1'b1};

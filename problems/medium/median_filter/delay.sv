@@ -34,6 +34,7 @@ module median_filter (
   logic [15:0] wins_q, wins_n_q;
   always_ff @(posedge sample_clk) wins_n_q <= ~wins;
   assign wins_q = ~wins_n_q;
+
   logic [15:0] holds_q;
   always_ff @(posedge sample_clk) holds_q <= holds;
 
@@ -51,8 +52,8 @@ module median_filter (
   logic       three_q, third_q;
   logic [4:0] chosen;
 
-  always_ff @(posedge sample_clk) {first_q, second_q, third_q} <=
-      {fresh[2:0], first_q[1:0], second_q[0]};
+  always_ff @(posedge sample_clk)
+    {first_q, second_q, third_q} <= {fresh[2:0], first_q[1:0], second_q[0]};
   always_ff @(posedge clk) begin
     {zero_q, one_q, two_q, three_q} <= {fresh, first_q, second_q, third_q};
     later_q <= window_q;
@@ -66,6 +67,7 @@ module median_filter (
 
   logic [4:0] chosen_q;
   always_ff @(posedge clk) chosen_q <= chosen;
+
   logic [39:0] last_q;
   always_ff @(posedge clk) last_q <= later_q;
 
