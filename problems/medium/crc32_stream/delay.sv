@@ -14,7 +14,8 @@ module crc32_stream (
 );
   localparam int Ranks = 10;
 
-  // Bit i takes bit i - 1 and, unless it is 0, bit Taps[i]. The loops have the polynomial's lengths.
+  // Bit i takes bit i - 1 and, unless it is 0, bit Taps[i]. Each loop is one term of the
+  // polynomial.
   localparam logic [79:0] Taps = {
     5'd0, 5'd22, 5'd18, 5'd27, 5'd20, 5'd29, 5'd29, 5'd31,
     5'd28, 5'd30, 5'd31, 5'd0, 5'd30, 5'd31, 5'd31, 5'd31
@@ -59,7 +60,6 @@ module crc32_stream (
   logic        idle_q;
 
   always_ff @(posedge step_clk) {idle_q, late_q} <= {!valid_q[1], ring};
-  
 
   logic ring_en_l, ring_clk;
   always_latch if (!clk) ring_en_l = !(idle_q || (valid_q[Ranks-1] && !out_ready));
