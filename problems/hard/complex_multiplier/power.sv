@@ -1,6 +1,5 @@
 // Distributed arithmetic: each pair of bits of `b` picks 0, one part of `a` or their sum, so a part
-// of the product has six rows, not twelve. There are no registers, and the inputs rest between
-// offers.
+// of the product has six rows, not twelve. Latches hold the operands still between offers.
 module complex_multiplier (
   input  logic              clk,
   input  logic              rst,
@@ -18,7 +17,7 @@ module complex_multiplier (
 );
   logic [5:0] p, q, r, s;
   logic       flipped;
-  assign {flipped, p, q, r, s} = in_valid ? {conjugate, a_re, a_im, b_re, b_im} : 25'd0;
+  always_latch if (in_valid) {flipped, p, q, r, s} = {conjugate, a_re, a_im, b_re, b_im};
 
   dot_product real_part (.u(p), .v(q), .minus(!flipped), .by_u(r), .by_v(s), .rounded(re));
   dot_product imaginary_part (.u(q), .v(p), .minus(flipped), .by_u(r), .by_v(s), .rounded(im));

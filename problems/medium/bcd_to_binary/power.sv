@@ -1,5 +1,5 @@
 // No registers. Each digit picks its multiple of a power of ten from a small table, and the six are
-// added by columns. The input is held at zero between offers. The path is long.
+// added by columns. Latches hold the input between offers. The path is long.
 module bcd_to_binary (
   input  logic        clk,
   input  logic        rst,
@@ -19,7 +19,7 @@ module bcd_to_binary (
   logic [119:0] rows;
   logic [23:0]  held;
   logic [5:0]   bad;
-  assign held = in_valid ? digits : 24'd0;
+  always_latch if (in_valid) held = digits;
   assign rows[19:0] = 20'(held[3:0]);
 
   for (genvar i = 1; i < 6; i++) begin : g_digit

@@ -1,6 +1,6 @@
 // No registers. A narrow shifter gathers the sticky bit as it goes, and its last step also clears
 // what is out of range. One chain of majority gates both rounds and negates. The path is long.
-// Between offers the inputs are held at zero.
+// Between offers latches hold the inputs.
 module half_to_int (
   input  logic               clk,
   input  logic               rst,
@@ -19,7 +19,7 @@ module half_to_int (
   logic [1:0]  how;
   logic        sign, huge, tiny, fraction, negative, guard, sticky, up, toward, lost;
 
-  assign {how, held} = in_valid ? {mode, half} : 18'd0;
+  always_latch if (in_valid) {how, held} = {mode, half};
   assign sign     = held[15];
   assign huge     = &held[14:11];
   assign tiny     = !held[14] && !(&held[13:11]);
