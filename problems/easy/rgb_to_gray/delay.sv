@@ -47,9 +47,11 @@ module rgb_to_gray (
 
   logic [15:0] sums, carries;
   assign {carries, sums} = compress(upper_q[15:0], upper_q[31:16], lone_q);
+
   logic [31:0] groups_q, groups_n_q;
   always_ff @(posedge clk) groups_n_q <= ~(widen({sums | carries, sums & carries}, 1));
   assign groups_q = ~groups_n_q;
+
   logic [7:0] half_q;
   always_ff @(posedge clk) half_q <= sums[15:8] ^ carries[15:8];
   assign groups = widen(widen(widen(groups_q, 2), 4), 8);

@@ -22,9 +22,10 @@ module rgb_to_gray (
   );
   column_adder #(2, 10, {10'h1fe, 10'h0ff}) rest (.rows({r[8:0], 1'b0, ~b[9:0]}), .sum(v[9:0]));
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic pixel_clk;
   assign pixel_clk = clk || !in_valid;
+
   logic [15:0] w_q, v_q;
   always_ff @(posedge pixel_clk) {w_q, v_q} <= {w, v};
 

@@ -10,9 +10,10 @@ module sequence_detector (
   logic [3:0] state_d;
   logic       completes;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic bit_clk;
   assign bit_clk = clk || !(rst || valid);
+
   logic [3:0] state_q, state_n_q;
   always_ff @(posedge bit_clk) state_n_q <= ~(rst ? 4'd0 : state_d);
   assign state_q = ~state_n_q;

@@ -20,6 +20,7 @@ module sequence_detector (
   always_latch if (!clk) bit_en_l = rst || valid;
   assign bit_clk = clk & bit_en_l;
   always_ff @(posedge bit_clk) prefix_q <= seen[11:1] ^ Inverted;
+
   logic found_q;
   always_ff @(posedge clk) found_q <= valid && seen[0];
   assign found = found_q;

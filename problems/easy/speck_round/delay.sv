@@ -33,18 +33,23 @@ module speck_round (
 
   logic [31:0] ahead1_q;
   always_ff @(posedge clk) ahead1_q <= widen({rol(x, 9) | y, rol(x, 9) & y & ahead}, 1);
+
   logic [31:0] back1_q;
   always_ff @(posedge clk) back1_q <= widen({p | q, p & q & back}, 1);
+
   logic [31:0] ahead2_q;
   always_ff @(posedge clk) ahead2_q <= widen(widen(ahead1_q, 2), 4);
+
   logic [31:0] back2_q;
   always_ff @(posedge clk) back2_q <= widen(widen(back1_q, 2), 4);
 
   assign ahead3 = widen(ahead2_q, 8);
   assign back3  = widen(back2_q, 8);
+
   logic [15:0] y_carries_q, y_carries_n_q;
   always_ff @(posedge clk) y_carries_n_q <= ~(ahead3[15:0] << 1);
   assign y_carries_q = ~y_carries_n_q;
+
   logic [15:0] x_carries_q;
   always_ff @(posedge clk) x_carries_q <= ahead3[15:0] << 1 | rol(back3[15:0] << 1, 7);
 

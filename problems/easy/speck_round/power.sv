@@ -29,12 +29,14 @@ module speck_round (
   assign q     = undo ? {mixed[1:0], mixed[15:2]} : b;
   assign sum   = ripple(p, q, 1'b0);
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic block_clk;
   assign block_clk = clk || !in_valid;
+
   logic [15:0] x_q, x_n_q;
   always_ff @(posedge block_clk) x_n_q <= ~(undo ? ~sum : sum ^ k);
   assign x_q = ~x_n_q;
+
   logic [15:0] y_q;
   logic        undo_q;
   always_ff @(posedge block_clk) {undo_q, y_q} <= {undo, q};

@@ -15,8 +15,10 @@ module rvc_expander (
 
   logic [2:0] kind_q;
   always_ff @(posedge clk) kind_q <= parcel[15:13];
+
   logic [10:0] fields_q;
   always_ff @(posedge clk) fields_q <= parcel[12:2];
+
   logic [1:0] quadrant_q, quadrant_n_q;
   always_ff @(posedge clk) quadrant_n_q <= ~parcel[1:0];
   assign quadrant_q = ~quadrant_n_q;

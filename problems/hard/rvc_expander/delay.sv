@@ -20,48 +20,64 @@ module rvc_expander (
   logic addi4spn1_q, addi4spn1_n_q;
   always_ff @(posedge clk) addi4spn1_n_q <= !({parcel[1:0], parcel[14]} == 3'b00_0);
   assign addi4spn1_q = !addi4spn1_n_q;
+
   logic lw1_q, lw1_n_q;
   always_ff @(posedge clk) lw1_n_q <= !({parcel[1:0], parcel[15:14]} == 4'b00_01);
   assign lw1_q = !lw1_n_q;
+
   logic sw1_q, sw1_n_q;
   always_ff @(posedge clk) sw1_n_q <= !({parcel[1:0], parcel[15]} == 3'b00_1);
   assign sw1_q = !sw1_n_q;
+
   logic addi1_q, addi1_n_q;
   always_ff @(posedge clk) addi1_n_q <= !({parcel[0], parcel[15:13]} == 4'b1_000);
   assign addi1_q = !addi1_n_q;
+
   logic jal1_q, jal1_n_q;
   always_ff @(posedge clk) jal1_n_q <= !(parcel[14:13] == 2'b01);
   assign jal1_q = !jal1_n_q;
+
   logic li1_q, li1_n_q;
   always_ff @(posedge clk) li1_n_q <= !({parcel[0], parcel[15:13]} == 4'b1_010);
   assign li1_q = !li1_n_q;
+
   logic upper1_q, upper1_n_q;
   always_ff @(posedge clk) upper1_n_q <= !(parcel[15:13] == 3'b011);
   assign upper1_q = !upper1_n_q;
+
   logic alu1_q, alu1_n_q;
   always_ff @(posedge clk) alu1_n_q <= !({parcel[0], parcel[15:13]} == 4'b1_100);
   assign alu1_q = !alu1_n_q;
+
   logic branch1_q, branch1_n_q;
   always_ff @(posedge clk) branch1_n_q <= !({parcel[0], parcel[15:14]} == 3'b1_11);
   assign branch1_q = !branch1_n_q;
+
   logic slli1_q, slli1_n_q;
   always_ff @(posedge clk) slli1_n_q <= !({parcel[1], parcel[15:14]} == 3'b1_00);
   assign slli1_q = !slli1_n_q;
+
   logic lwsp1_q, lwsp1_n_q;
   always_ff @(posedge clk) lwsp1_n_q <= !({parcel[1], parcel[15:14]} == 3'b1_01);
   assign lwsp1_q = !lwsp1_n_q;
+
   logic misc1_q, misc1_n_q;
   always_ff @(posedge clk) misc1_n_q <= !({parcel[1], parcel[15:14]} == 3'b1_10);
   assign misc1_q = !misc1_n_q;
+
   logic swsp1_q, swsp1_n_q;
   always_ff @(posedge clk) swsp1_n_q <= !({parcel[1], parcel[15:14]} == 3'b1_11);
   assign swsp1_q = !swsp1_n_q;
+
   logic r_zero1_q;
   always_ff @(posedge clk) r_zero1_q <= parcel[11:7] == 5'd0;
+
   logic r_two1_q;
   always_ff @(posedge clk) r_two1_q <= parcel[11:7] == 5'd2;
+
   logic s_zero1_q;
   always_ff @(posedge clk) s_zero1_q <= parcel[6:2] == 5'd0;
+
   logic reserved1_q, reserved1_n_q;
   always_ff @(posedge clk) reserved1_n_q <= !(parcel[0] ? parcel[1] : parcel[13]
       || {parcel[1], parcel[15:14]} == 3'b0_10);

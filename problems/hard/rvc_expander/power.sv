@@ -1,5 +1,6 @@
 // Registers the 16-bit parcel, not its expansion, and decodes behind it. Fields are built from
-// classes that ignore illegal parcels. The outputs come late.
+// classes that ignore illegal parcels. The outputs come late. The register's clock stops between
+// parcels.
 module rvc_expander (
   input  logic        clk,
   input  logic        rst,
@@ -13,13 +14,16 @@ module rvc_expander (
   logic addi4spn, lw, sw, addi, jal, li, addi16sp, lui, shift, andi, arith, branch;
   logic slli, lwsp, jalr, add, ebreak, swsp, q0, q1, q2, alu, upper, misc, r_zero, s_zero, bad;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic parcel_clk;
   assign parcel_clk = clk || !in_valid;
+
   logic [2:0] kind_q;
   always_ff @(posedge parcel_clk) kind_q <= parcel[15:13];
+
   logic [10:0] fields_q;
   always_ff @(posedge parcel_clk) fields_q <= parcel[12:2];
+
   logic [1:0] quadrant_q;
   always_ff @(posedge parcel_clk) quadrant_q <= parcel[1:0];
   assign p = {kind_q, fields_q, quadrant_q};

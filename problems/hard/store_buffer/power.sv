@@ -79,11 +79,11 @@ module store_buffer (
     assign {has_low[i], has_high[i]} = {low_l[8], high_l[8]};
   end
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic queue_clk;
   assign queue_clk = clk || !(rst || storing || drain);
-  always_ff @(posedge queue_clk) valid_q <= rst ? '0 : valid_q & ~(head & {4{drain}})
-      | tail & {4{adding}};
+  always_ff @(posedge queue_clk)
+    valid_q <= rst ? '0 : valid_q & ~(head & {4{drain}}) | tail & {4{adding}};
 
   logic head_clk;
   assign head_clk = clk || !(rst || drain);

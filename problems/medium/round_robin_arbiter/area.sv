@@ -12,9 +12,10 @@ module round_robin_arbiter (
   logic [2:0] winner;
   logic       wraps;
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic turn_clk;
   assign turn_clk = clk || !(rst || accept && taken[8]);
+
   logic [2:0] last_q;
   always_ff @(posedge turn_clk) last_q <= winner | {3{rst}};
 

@@ -26,12 +26,14 @@ module simon_rounds (
   assign first     = step_q == 2'b00;
   assign index     = {step_q[1] ^ decrypt, step_q[0]};
 
-  // The enable settles while the clock is high, so an OR gate stops it without a glitch.
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic round_clk;
   assign round_clk = clk || !(!out_valid || out_ready || !in_valid);
   always_ff @(posedge round_clk) step_q <= in_valid ? {step_q[0], !step_q[1]} : 2'b00;
+
   logic [15:0] x_q;
   always_ff @(posedge round_clk) x_q <= next_x;
+
   logic [15:0] y_q, y_n_q;
   always_ff @(posedge round_clk) y_n_q <= ~x;
   assign y_q = ~y_n_q;

@@ -33,6 +33,7 @@ module tmds_encoder (
   logic [4:0] low_q, low_n_q;
   always_ff @(posedge clk) low_n_q <= ~(sort(data[4:1]));
   assign low_q = ~low_n_q;
+
   logic [4:0] high_q, high_n_q;
   always_ff @(posedge clk) high_n_q <= ~(sort({1'b0, data[7:5]}));
   assign high_q = ~high_n_q;
@@ -42,10 +43,12 @@ module tmds_encoder (
       || low_q[1] && high_q[3];
   logic [1:0] kind_q;
   always_ff @(posedge clk) kind_q <= {use_xnor, !use_xnor} & {2{live_q[0]}};
+
   logic [4:0] even_q, even_n_q;
-  always_ff @(posedge clk) even_n_q <= ~(count({chain1_q[6], chain1_q[4], chain1_q[2],
-      chain1_q[0]}));
+  always_ff @(posedge clk)
+    even_n_q <= ~(count({chain1_q[6], chain1_q[4], chain1_q[2], chain1_q[0]}));
   assign even_q = ~even_n_q;
+
   logic [4:0] odd_q;
   always_ff @(posedge clk) odd_q <= count({chain1_q[7], chain1_q[5], chain1_q[3], chain1_q[1]});
 
@@ -67,11 +70,11 @@ module tmds_encoder (
 
   // How far half the disparity moves if it is positive, and if it is negative.
   logic [5:0] falls_q;
-  always_ff @(posedge clk) falls_q <= 6'(fewer) | {more[4:1] & {4{xnor3_q}}, 2'd0}
-      | 6'(more[4:1] & {4{xor3_q}});
+  always_ff @(posedge clk)
+    falls_q <= 6'(fewer) | {more[4:1] & {4{xnor3_q}}, 2'd0} | 6'(more[4:1] & {4{xor3_q}});
   logic [5:0] rises_q;
-  always_ff @(posedge clk) rises_q <= 6'(more) | {fewer[4:1] & {4{xor3_q}}, 2'd0}
-      | 6'(fewer[4:1] & {4{xnor3_q}});
+  always_ff @(posedge clk)
+    rises_q <= 6'(more) | {fewer[4:1] & {4{xor3_q}}, 2'd0} | 6'(fewer[4:1] & {4{xnor3_q}});
 
   logic [8:0] half_d, start_q;
   logic       more_q, fewer_q, top_q, invert;
@@ -95,9 +98,11 @@ module tmds_encoder (
   // Bit k says that half the disparity is k - 4.
   logic [8:0] half_q;
   always_ff @(posedge clk) half_q <= half_d;
+
   logic positive_q, positive_n_q;
   always_ff @(posedge clk) positive_n_q <= !(|half_d[8:5]);
   assign positive_q = !positive_n_q;
+
   logic negative_q;
   always_ff @(posedge clk) negative_q <= |half_d[3:0];
 

@@ -52,8 +52,8 @@ module tmds_encoder (
 
   always_ff @(posedge mode_clk) display_q <= display && !rst;
   always_ff @(posedge blank_clk) control_q <= {control[1] == control[0], control[0]};
-  always_ff @(posedge pixel_clk) {chain_q, ones_q, xnor_q, low_q} <=
-      {chain, ones, use_xnor, pixel[0]};
+  always_ff @(posedge pixel_clk)
+    {chain_q, ones_q, xnor_q, low_q} <= {chain, ones, use_xnor, pixel[0]};
 
   // With `flip` as V ^ data[0], half the disparity grows by `excess` or its complement, and by !X.
   logic [3:0] excess, sum;
