@@ -23,8 +23,10 @@ _SYNTHESIS = (
     "It is measured after synthesis to standard cells, and its netlist must be correct too."
 )
 _CLOCKING = (
-    "Initial values are lost in synthesis. Latches are allowed. A clock may be gated by ANDing it "
-    "with the output of a latch that is open while the clock is low, but not derived from a flop."
+    "Initial values are lost in synthesis. Latches and falling clock edges are allowed. A clock "
+    "may be gated by ANDing it with the output of a latch that is open while the clock is low, or "
+    "by ORing it with an enable that settles within the half period in which the clock is high. It "
+    "may not be derived from a flop."
 )
 
 
