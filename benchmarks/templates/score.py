@@ -28,7 +28,7 @@ def main():
         for metric in Metric:
             scale = Scale.of(references, metric)
             for rewrite in rewrites.BY_METRIC[metric]:
-                grades = grade(problem, list(rewrite(baseline)), cores=1)
+                grades = grade(problem, list(rewrite(baseline)), cores=1, depth="bench")
                 right = [result.measurement for result in grades if result.passed]
                 if not right:
                     continue

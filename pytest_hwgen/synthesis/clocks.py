@@ -24,6 +24,19 @@ class Clocks:
             literal = self.gates[literal >> 1][0]
         return literal >> 1
 
+    def holding_high(self, literal: int) -> int | None:
+        """The nearest gate that can stop this clock while it is high."""
+        while literal >> 1 in self.gates:
+            if literal & 1:
+                return literal >> 1
+            literal = self.gates[literal >> 1][0]
+        return None
+
+    def stops_with(self, literal: int, gate: int) -> bool:
+        while literal >> 1 != gate and literal >> 1 in self.gates:
+            literal = self.gates[literal >> 1][0]
+        return literal >> 1 == gate
+
 
 def find_roots(circuit: Aig) -> list[int]:
     """The inputs that act as clocks."""
@@ -71,10 +84,14 @@ def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> boo
 
     def launch(source: int) -> int | None:
         storage = circuit.storage.get(source)
+        if storage and storage.clock >> 1 == node:
+            return phase ^ (storage.clock & 1)
+        # A clock that stops while high masks nothing, so its enable has to stop with it.
+        holder = clocks.holding_high(clock)
+        if holder is not None and not (storage and clocks.stops_with(storage.clock, holder)):
+            return None
         if storage is None:
             return 0  # inputs change just after the rising edge
-        if storage.clock >> 1 == node:
-            return phase ^ (storage.clock & 1)
         related = clocks.root(storage.clock) == clocks.root(clock)
         return clocks.phases.get(storage.clock) if related else None
 

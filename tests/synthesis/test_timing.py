@@ -127,6 +127,15 @@ def test_the_enable_of_an_or_gate_has_half_a_period(measured):
     assert logic < period(GATE) < 2 * logic < period("wire gclk = clk | !en;")
 
 
+def test_an_or_gate_can_glitch_while_an_and_gate_holds_its_clock_low(measured):
+    source = """module m(input clk, en, busy, d, output logic p, q); {}
+        always @(posedge gclk) p <= d; wire inner = gclk | {}; always @(posedge inner) q <= d;
+        endmodule"""
+    assert "can glitch" in measured(source.format(GATE, "busy")).reason
+    assert measured(source.format(GATE, "p")).delay
+    assert measured(source.format("wire gclk = clk | en;", "busy")).delay
+
+
 def test_a_gate_behind_a_gate_is_timed(measured):
     def period(clock):
         return measured(f"""module m(input clk, input [7:0] a, b, output logic [1:0] q);

@@ -40,13 +40,9 @@ module bit_gather (
   assign shifting  = running_q && in_valid;
   assign stalled   = in_valid && out_valid && !out_ready;
 
-  logic step_en_l, step_clk;
-  always_latch if (!clk) step_en_l = !stalled;
-  assign step_clk = clk & step_en_l;
-
-  // This enable is steady in a stall, and otherwise settles while the clock is high, so an OR gate
-  // can stop the clock without a glitch.
-  logic shift_clk;
+  // Both enables settle while the clock is high, so an OR gate can stop it without a glitch.
+  logic step_clk, shift_clk;
+  assign step_clk  = clk || stalled;
   assign shift_clk = step_clk || (shifting && !pick(mask, step_q));
 
   always_ff @(posedge step_clk) begin
