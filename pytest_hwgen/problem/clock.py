@@ -14,7 +14,7 @@ def period_ns(baseline: Design, library: synthesis.Library) -> int:
     """That of 100 MHz, or the baseline's own period, rounded up, where that is longer."""
 
     def compute() -> int:
-        own = synthesis.measure(baseline, None, library).delay
+        own = synthesis.period(baseline, library)
         return max(USUAL_CLOCK_NS, math.ceil(own or 0))
 
     with _periods.lock((baseline.key, library.key)):

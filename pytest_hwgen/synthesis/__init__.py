@@ -14,6 +14,7 @@ __all__ = [
     "interval",
     "load_library",
     "measure",
+    "period",
     "unreset_outputs",
 ]
 
@@ -38,6 +39,16 @@ def measure(
         return measure_circuit(circuit, trace, library, clock_ns)
     except Refused as refusal:
         return Measurement(reason=f"Not measured: {refusal}.")
+
+
+def period(design: Design, library: Library) -> float | None:
+    """The delay that `measure` gives with a trace, for a design that is known to be right."""
+    from pytest_hwgen.synthesis.flow import measure_circuit  # imports NumPy
+
+    try:
+        return measure_circuit(lower(design, undriven_is_free=True), None, library).delay
+    except Refused:
+        return None
 
 
 def interval(recording: Recording) -> float:

@@ -97,3 +97,9 @@ def test_the_interval_is_a_mean_that_no_seed_changes(tmp_path):
         grade(subject, [odd_ones_wait], efficiency=False, depth="bench", seed=n) for n in (0, 1)
     )
     assert first.interval == second.interval == pytest.approx(1.5, abs=0.15)
+
+
+def test_an_undriven_bit_does_not_hide_the_baselines_period(tmp_path):
+    table = "wire [1:0] t; assign t[0] = a[5]; logic carry;"
+    source = RIPPLE.replace("logic carry;", table).replace("1'b0", "t[b[0] && b[1]]")
+    assert adder(tmp_path, source).clock_ns(load_library()) > 10

@@ -12,15 +12,13 @@ module quadrature_decoder (
   assign position = {high_q, low_q[1], ^low_q};
 
   // The enables change only while the clock is high, so they need no latches.
-  assign toggle_clk[0] = !clk && (!a && b != low_q[1]);
+  assign toggle_clk[0] = !clk && (rst || (!a && b != low_q[1]));
   for (genvar i = 1; i < 8; i++)
     assign toggle_clk[i] = toggle_clk[i-1] &&
-        high_q[i-1] == (i == 1 ? low_q[1] : high_q[i == 1 ? 0 : i-2]);
+        (rst || high_q[i-1] == (i == 1 ? low_q[1] : high_q[i == 1 ? 0 : i-2]));
 
   always_ff @(posedge clk) low_q <= rst ? 2'd0 : {b, a};
   for (genvar i = 0; i < 8; i++) begin : g_high
-    always_ff @(negedge toggle_clk[i] or posedge rst)
-      if (rst) high_q[i] <= 1'b0;
-      else high_q[i] <= !high_q[i];
+    always_ff @(negedge toggle_clk[i]) high_q[i] <= !rst && !high_q[i];
   end
 endmodule

@@ -19,16 +19,14 @@ module quadrature_decoder (
   // The enables change only while the clock is high, so they need no latches.
   assign a_clk = !clk && (rst || a != a_q);
   assign b_clk = !clk && (rst || b != b_q);
-  assign toggle_clk[0] = b_clk && !a;
+  assign toggle_clk[0] = b_clk && (rst || !a);
   for (genvar i = 1; i < 8; i++)
     assign toggle_clk[i] = toggle_clk[i-1] &&
-        high_q[i-1] == (i == 1 ? b_q : high_q[i == 1 ? 0 : i-2]);
+        (rst || high_q[i-1] == (i == 1 ? b_q : high_q[i == 1 ? 0 : i-2]));
 
   always_ff @(negedge a_clk) a_n_q <= ~(!rst && a);
   always_ff @(negedge b_clk) b_n_q <= ~(!rst && b);
   for (genvar i = 0; i < 8; i++) begin : g_high
-    always_ff @(negedge toggle_clk[i] or posedge rst)
-      if (rst) high_q[i] <= 1'b0;
-      else high_q[i] <= !high_q[i];
+    always_ff @(negedge toggle_clk[i]) high_q[i] <= !rst && !high_q[i];
   end
 endmodule

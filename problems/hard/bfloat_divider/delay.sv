@@ -24,15 +24,14 @@ module bfloat_divider (
     levels = {passes, makes};
   endfunction
 
-  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
-  // act at once, which keeps it out of the clock gate's enable.
+  // The whole pipeline stops while a result waits.
   logic [STAGES-1:0] full;
   assign out_valid = full[STAGES-1];
   assign in_ready = out_ready || !out_valid;
   logic step_en, step_clk;
-  always_latch if (!clk) step_en = in_ready;
+  always_latch if (!clk) step_en = out_ready || !out_valid || rst;
   assign step_clk = clk & step_en;
-  always_ff @(posedge step_clk or posedge rst)
+  always_ff @(posedge step_clk)
     if (rst) full <= '0;
     else full <= {full[STAGES-2:0], in_valid};
 

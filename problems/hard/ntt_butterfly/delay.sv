@@ -28,15 +28,14 @@ module ntt_butterfly (
     for (int i = 1; i < 16; i++) residue |= 7'((i << place) % 113) & {7{n == 4'(i)}};
   endfunction
 
-  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
-  // act at once, which keeps it out of the clock gate's enable.
+  // The whole pipeline stops while a result waits.
   logic [STAGES-1:0] full;
   assign out_valid = full[STAGES-1];
   assign in_ready = out_ready || !out_valid;
   logic step_en, step_clk;
-  always_latch if (!clk) step_en = in_ready;
+  always_latch if (!clk) step_en = out_ready || !out_valid || rst;
   assign step_clk = clk & step_en;
-  always_ff @(posedge step_clk or posedge rst)
+  always_ff @(posedge step_clk)
     if (rst) full <= '0;
     else full <= {full[STAGES-2:0], in_valid};
 

@@ -16,17 +16,21 @@ module aes_mix_column (
   endfunction
 
   localparam int STAGES = 4;
-  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
-  // act at once on the stages that have stopped, which keeps it out of the clock gate's enable.
+  // The whole pipeline stops while a result waits. A reset clears the output's valid flag, which
+  // restarts the clock, and the others a cycle later. That keeps it out of the clock gate's enable.
   logic [STAGES-2:0] full;
+  logic running_q;
   assign in_ready = out_ready || !out_valid;
   logic step_en, step_clk;
   always_latch if (!clk) step_en = in_ready;
   assign step_clk = clk & step_en;
-  always_ff @(posedge clk) out_valid <= !rst && (full[STAGES-2] || out_valid && !out_ready);
-  always_ff @(posedge step_clk or posedge rst)
-    if (rst) full <= '0;
-    else full <= {full[STAGES-3:0], in_valid};  logic [31:0] pairs, others_q, doubled_q,
+  always_ff @(posedge clk) begin
+    running_q <= !rst;
+    out_valid <= !rst && (running_q && full[STAGES-2] || out_valid && !out_ready);
+  end
+  always_ff @(posedge step_clk) full <= {full[STAGES-3:0] & {STAGES - 2{running_q}}, in_valid};
+
+  logic [31:0] pairs, others_q, doubled_q,
         forward2_q, forward3_q, partial_q;
   logic [15:0] across1_q, across2_q, across4_q;
   logic [7:0]  total1_q, total2_q, total4_q, total8_q;

@@ -74,9 +74,9 @@ module jtag_tap (
   end
 
   logic update_en, update_clk;
-  always_latch if (!clk) update_en = to_user_q;
+  always_latch if (!clk) update_en = to_user_q || rst;
   assign update_clk = clk & update_en;
-  always_ff @(posedge update_clk or posedge rst)
+  always_ff @(posedge update_clk)
     if (rst) user <= 8'd0;
     else user <= user_q;
 endmodule

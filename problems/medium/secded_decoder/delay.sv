@@ -13,17 +13,21 @@ module secded_decoder (
   output logic        uncorrectable
 );
   localparam int STAGES = 4;
-  // The whole pipeline stops while a result waits. Outputs are ignored during a reset, so it may
-  // act at once on the stages that have stopped, which keeps it out of the clock gate's enable.
+  // The whole pipeline stops while a result waits. A reset clears the output's valid flag, which
+  // restarts the clock, and the others a cycle later. That keeps it out of the clock gate's enable.
   logic [STAGES-2:0] full;
+  logic running_q;
   assign in_ready = out_ready || !out_valid;
   logic step_en, step_clk;
   always_latch if (!clk) step_en = in_ready;
   assign step_clk = clk & step_en;
-  always_ff @(posedge clk) out_valid <= !rst && (full[STAGES-2] || out_valid && !out_ready);
-  always_ff @(posedge step_clk or posedge rst)
-    if (rst) full <= '0;
-    else full <= {full[STAGES-3:0], in_valid};  logic [21:0] mended, code1_q, code2_q, code3_q,
+  always_ff @(posedge clk) begin
+    running_q <= !rst;
+    out_valid <= !rst && (running_q && full[STAGES-2] || out_valid && !out_ready);
+  end
+  always_ff @(posedge step_clk) full <= {full[STAGES-3:0] & {STAGES - 2{running_q}}, in_valid};
+
+  logic [21:0] mended, code1_q, code2_q, code3_q,
         code4_q;
   logic [5:0]  rows_q, row_q;
   logic [3:1]  upper_q, lower_q, columns_q;
