@@ -14,7 +14,7 @@ from pytest_hwgen.system import process
 _COMPILE_LIMITS = process.Limits(cpu_s=10)
 _PROGRAM = "simulation.vvp"
 _OLDEST = 11
-_WAITS_FOR_START = re.compile(rb"^(Ewait_\d+) (\.event/or .*), E_0x0;", re.M)
+_WAITS_FOR_START = re.compile(rb"^(Ewait_\d+) \.event/or (.*), E_0x0;", re.M)
 
 
 @functools.cache
@@ -64,8 +64,9 @@ def _separate_processes(program: Path) -> None:
     In Icarus 11, the shared event lets whatever wakes one such block wake all those before it.
     Blocks that set a default and override it then wake each other for ever.
     """
+    # The copy comes first, as only the last input can still be shared with other blocks.
     text, changes = _WAITS_FOR_START.subn(
-        rb"\1_start .event/or E_0x0;\n\1 \2, \1_start;", program.read_bytes()
+        rb"\1_start .event/or E_0x0;\n\1 .event/or \1_start, \2;", program.read_bytes()
     )
     if changes > 1:
         program.write_bytes(text)

@@ -18,3 +18,12 @@ def test_a_block_does_not_wake_those_before_it(tmp_path, later):
     source = f"{header}; logic carry; logic [8:0] sum; {DEFAULTS} {later} endmodule"
     [result] = grade(write_adder(tmp_path / "adder"), [source], efficiency=False, depth="bench")
     assert (result.status, result.via_netlist) == ("pass", False)
+
+
+@pytest.mark.slow
+def test_blocks_with_the_same_inputs_all_wake(tmp_path):
+    blocks = "always_comb low = a + b; always_comb carry = 9'(a) + b > 255;"
+    body = f"logic carry; logic [7:0] low; {blocks} assign y = {{carry, low}};"
+    source = f"{ADDER.partition(';')[0]}; {body} endmodule"
+    [result] = grade(write_adder(tmp_path / "adder"), [source], efficiency=False, depth="bench")
+    assert (result.status, result.via_netlist) == ("pass", False)
