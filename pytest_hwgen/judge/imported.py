@@ -31,16 +31,18 @@ def examine(
         fitted = comparison.fitted(design)
         if _is_proved(comparison, fitted):
             return Examined(replace(passed, evidence=Evidence.PROVED))
-        _require_sound(comparison)
+        _require_script(comparison)
         [first] = simulate(comparison.seeded(seed), [fitted], waves=waves)
         if first.verdict.status is Status.COMPILE_ERROR:
             raise Refused(f"it can't be simulated beside the reference: {first.verdict.message}")
+        if first.verdict.passed:
+            examined = deep.examine(comparison, fitted, first.verdict, seed, waves)
+        else:
+            examined = Examined(deep.caught(first.verdict, first.verdict))
+        if not examined.verdict.passed:
+            _require_sound(comparison)
     except Refused as refusal:
         return Examined(replace(passed, search_note=f"Not searched: {refusal}."))
-    if first.verdict.passed:
-        examined = deep.examine(comparison, fitted, first.verdict, seed, waves)
-    else:
-        examined = Examined(deep.caught(first.verdict, first.verdict))
     verdict = examined.verdict
     verdict = replace(
         verdict,
@@ -58,6 +60,7 @@ def measure(problem: ImportedProblem, design: Design, library: Library) -> Measu
     """Under the comparison's stimulus, since the suite's testbench gives no trace."""
     try:
         comparison = problem.comparison()
+        _require_script(comparison)
         _require_sound(comparison)
         fitted = comparison.fitted(design)
     except Refused as refusal:
@@ -89,12 +92,15 @@ def _is_proved(comparison: Comparison, design: Design) -> bool:
         return False
 
 
+def _require_script(comparison: Comparison) -> None:
+    if comparison.emptiness:
+        raise Refused(f"the reference gives nothing to compare with ({comparison.emptiness})")
+
+
 def _require_sound(comparison: Comparison) -> None:
     """Nothing is refuted by a golden model that the reference's own simulation departs from."""
 
     def fault() -> str:
-        if comparison.emptiness:
-            return f"the reference gives nothing to compare with ({comparison.emptiness})"
         [own] = simulate(comparison, [comparison.golden_design])
         return "" if own.verdict.passed else "the reference's netlist differs from its simulation"
 

@@ -10,12 +10,14 @@ from pytest_hwgen.benches.base import ModelBench
 from pytest_hwgen.benches.baseline import Baseline
 from pytest_hwgen.benches.clocked import Clocked
 from pytest_hwgen.benches.combinational import Combinational
+from pytest_hwgen.benches.wiring import Wiring
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.ports import Port
 from pytest_hwgen.netlist import Refused
 from pytest_hwgen.netlist.lowering import lower
+from pytest_hwgen.netlist.unknowns import with_unknowns
 from pytest_hwgen.problem import own_model, prompts
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.structure import wiring_of
@@ -104,7 +106,7 @@ class Comparison(Problem):
         erratum, design = self.erratum, self._baseline
         if any(port.direction == "inout" for port in design.ports):
             raise Refused("it has an inout port")
-        wiring = erratum.wiring or wiring_of(lower(design, undriven_is_free=True))
+        wiring = erratum.wiring or _wiring(design)
         model = erratum.model or Baseline(
             assume=erratum.assume,
             free=erratum.free,
@@ -122,6 +124,13 @@ class Comparison(Problem):
             clock=wiring.clock,
             reset=wiring.reset and replace(wiring.reset, kind=erratum.reset or wiring.reset.kind),
         )
+
+
+def _wiring(design: Design) -> Wiring:
+    # The golden model needs this netlist anyway, so a design without storage is spared a second.
+    if "edge" not in design.source and not with_unknowns(design, keep_initial=False).storage:
+        return Wiring()
+    return wiring_of(lower(design, undriven_is_free=True))
 
 
 def _read(source: str, top: str) -> Design:

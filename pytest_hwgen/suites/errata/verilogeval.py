@@ -8,8 +8,14 @@ def _one_hot(port: str) -> Erratum:
 
 
 _NO_POWER_UP = Erratum("the prompt gives no power-up value", power_up="unstated")
+_TESTS_FOR_X = Erratum(
+    "the reference tests its state for X, which no circuit can",
+    repair=(r"\|\s*state\s*===\s*1\s*'b\s*x", "0"),
+    measured=False,
+)
 
 ERRATA = {
+    "Prob028_m2014_q4a": Erratum("the reference is a latch without a clock", compared=False),
     "Prob034_dff8": _NO_POWER_UP,
     "Prob062_bugs_mux2": Erratum(
         "its prompt's code selects `a` while `sel` is 0, and its testbench wants `b`", broken=True
@@ -35,7 +41,9 @@ ERRATA = {
         broken=True,
     ),
     "Prob150_review2015_fsmonehot": _one_hot("state"),
+    "Prob151_review2015_fsm": _TESTS_FOR_X,
     "Prob153_gshare": Erratum(
         "its testbench wants the counters reset to 1, and its prompt gives no value", broken=True
     ),
+    "Prob156_review2015_fancytimer": _TESTS_FOR_X,
 }
