@@ -33,7 +33,7 @@ def main():
     judged = samples(arguments.runs[0])
     pairs, differences = Counter(), Counter()
     for (problem, index), row in judged.items():
-        theirs, ours = recorded[problem][index], row["status"] == "pass"
+        theirs, ours = recorded[problem][index], row["passed_bench"]
         if theirs is not None:
             pairs[theirs, ours] += 1
             if theirs != ours:

@@ -163,7 +163,10 @@ ERRATA = {
     ),
     "multi_pipe_4bit": _ASYNCHRONOUS,
     "multi_pipe_8bit": Erratum(
-        "the latency is open", model=_product, latency=(1, 12), after_reset={"mul_en_out": 0}
+        "the latency is open",
+        model=_product,
+        latency=(1, 12),
+        after_reset={"mul_en_out": 0, "mul_out": 0},
     ),
     "parallel2serial": Erratum(
         "dout means nothing before the first valid_out",
@@ -182,7 +185,8 @@ ERRATA = {
         "latency and gaps are open, so bytes come whole and each result is read 4 cycles later",
         helpers=register("[3:0] phase", "phase == 12 ? 0 : phase + 1"),
         assume="din_valid == (phase < 8)",
-        view=register("seen", "phase > 1 && (seen || dut_dout_valid)")
+        view=register("again", "again || phase == 12")
+        + register("seen", "(phase > 1 || !again) && (seen || dut_dout_valid)")
         + register("[7:0] kept", "dut_dout_valid ? dut_dout_parallel : kept")
         + "assign dout_valid = seen, dout_parallel = kept;",
         free={"dout_valid": "phase > 7 && phase < 12", "dout_parallel": "phase != 12"},
