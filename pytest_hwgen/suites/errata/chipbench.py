@@ -20,6 +20,7 @@ _NOT_COMPARED = {
         "pulse_synchronization_circuit",
     ],
     "the reference has an inout port": ["cpu_top"],
+    "Yosys runs out of memory on the X bits of the reference": ["RegFile"],
 }
 
 
