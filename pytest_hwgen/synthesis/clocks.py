@@ -54,16 +54,15 @@ def find_roots(circuit: Aig) -> list[int]:
 
 
 def analyse(circuit: Aig, roots: list[int]) -> Clocks:
-    clocks = Clocks(roots, {2 * node + low: low for node in roots for low in (0, 1)})
     cone = circuit.cone(storage.clock for storage in circuit.storage.values())
     ticking = set(roots)
     for node in cone:
         if any(literal >> 1 in ticking for literal in circuit.gates.get(node, ())):
             ticking.add(node)
-    # A gate's enable may come from storage behind another gate, in any order.
-    candidates = [node for node in cone if node in ticking and node in circuit.gates]
-    while found := [n for n in candidates if _add_gate(circuit, clocks, n, ticking)]:
-        candidates = [node for node in candidates if node not in found]
+    # A gate's enable may come from storage behind any gate, even itself, so all are assumed first.
+    assumed = _network(circuit, roots, [node for node in cone if node in ticking], ticking)
+    safe = [node for node in assumed.gates if _is_safe(circuit, assumed, node)]
+    clocks = _network(circuit, roots, safe, ticking)
     for storage in circuit.storage.values():
         node = storage.clock >> 1
         if storage.clock in clocks.phases or (storage.latch and node not in ticking):
@@ -79,15 +78,27 @@ def analyse(circuit: Aig, roots: list[int]) -> Clocks:
     return clocks
 
 
-def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> bool:
-    """Adds the node if it is a clock AND an enable that changes only as that clock falls."""
+def _network(circuit: Aig, roots: list[int], nodes: list[int], ticking: set[int]) -> Clocks:
+    """Takes as a gate each of the nodes that is a clock AND a signal that is no clock."""
+    clocks = Clocks(roots, {2 * node + low: low for node in roots for low in (0, 1)})
+    for node in filter(circuit.gates.__contains__, nodes):
+        a, b = circuit.gates[node]
+        for clock, enable in ((a, b), (b, a)):
+            if clock in clocks.phases and enable >> 1 not in ticking:
+                phase = clocks.phases[clock]
+                clocks.gates[node] = clock, enable
+                clocks.phases |= {2 * node: phase, 2 * node + 1: 1 - phase}
+    return clocks
+
+
+def _is_safe(circuit: Aig, clocks: Clocks, node: int) -> bool:
+    """Whether the gate's enable changes only as its clock falls."""
+    clock, enable = clocks.gates[node]
+    # A clock that stops while high masks nothing, so its enable has to stop with it.
+    holder = clocks.holding_high(clock)
 
     def launch(source: int) -> int | None:
         storage = circuit.storage.get(source)
-        if storage and storage.clock >> 1 == node:
-            return phase ^ (storage.clock & 1)
-        # A clock that stops while high masks nothing, so its enable has to stop with it.
-        holder = clocks.holding_high(clock)
         if holder is not None and not (storage and clocks.stops_with(storage.clock, holder)):
             return None
         if storage is None:
@@ -95,12 +106,4 @@ def _add_gate(circuit: Aig, clocks: Clocks, node: int, ticking: set[int]) -> boo
         related = clocks.root(storage.clock) == clocks.root(clock)
         return clocks.phases.get(storage.clock) if related else None
 
-    a, b = circuit.gates[node]
-    for clock, enable in ((a, b), (b, a)):
-        if clock in clocks.phases and enable >> 1 not in ticking:
-            phase = clocks.phases[clock]
-            if all(launch(source) == 1 - phase for source in circuit.sources([enable])):
-                clocks.gates[node] = clock, enable
-                clocks.phases |= {2 * node: phase, 2 * node + 1: 1 - phase}
-                return True
-    return False
+    return all(launch(source) == 1 - clocks.phases[clock] for source in circuit.sources([enable]))

@@ -136,6 +136,13 @@ def test_an_or_gate_can_glitch_while_an_and_gate_holds_its_clock_low(measured):
     assert measured(source.format("wire gclk = clk | en;", "busy")).delay
 
 
+def test_gates_whose_enables_come_from_behind_each_other_are_timed(measured):
+    assert measured("""module m(input clk, rst, d, output logic p, q, r);
+        wire one = clk | (q & !rst), two = clk | (p & !rst);
+        always @(posedge one) p <= d & !rst; always @(posedge two) q <= !d & !rst;
+        always @(posedge clk) r <= d; endmodule""").delay
+
+
 def test_a_gate_behind_a_gate_is_timed(measured):
     def period(clock):
         return measured(f"""module m(input clk, input [7:0] a, b, output logic [1:0] q);
