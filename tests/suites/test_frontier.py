@@ -16,7 +16,6 @@ from pytest_hwgen.suites import builtin, frontier
 
 ROOT = Path(__file__).parents[2]
 IDS = sorted(path.parent.name for path in ROOT.glob("problems/frontier/*/baseline.sv"))
-RECORDED = sorted(path.parent.name for path in ROOT.glob("problems/frontier/*/figures.json"))
 
 
 def test_it_is_apart_from_the_built_in_suite():
@@ -79,7 +78,7 @@ def test_a_wrong_answer_is_told_which_rule_it_breaks():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", RECORDED)
+@pytest.mark.parametrize("name", IDS)
 def test_recorded_figures_are_those_of_the_present_version(name):
     assert load("frontier")[name].recorded, f"Run `hwgen check --record {name}`."
 

@@ -12,14 +12,13 @@ module priority_queue (
   output logic [7:0] out_data,
   output logic       dropped
 );
-  logic [13:0] new_l;
-  logic        open;
-  assign open = !clk && push;
-  always_latch if (open) new_l = {key, data};
-
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic rank_clk;
+  logic push_clk, rank_clk;
+  assign push_clk = clk || !push;
   assign rank_clk = clk || !(rst || push || pop);
+
+  logic [13:0] new_l;
+  always_latch if (!push_clk) new_l = {key, data};
 
   // Bit 5 i + j says that slot i ranks before slot j. Empty slots rank last.
   logic [69:0] items;
@@ -51,8 +50,8 @@ module priority_queue (
     assign last[i]       = precedes[5*i+:5] == '0;
     assign precedes[6*i] = 1'b0;
 
-    always_latch if (!clk) write_l = write[i];
-    assign slot_open = clk & write_l;
+    always_latch if (!push_clk) write_l = write[i];
+    assign slot_open = push_clk & write_l;
     always_latch if (slot_open) item_l = new_l;
     assign items[14*i+:14] = item_l;
 

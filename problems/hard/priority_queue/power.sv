@@ -12,18 +12,13 @@ module priority_queue (
   output logic [7:0] out_data,
   output logic       dropped
 );
-  logic push_en_l, push_clk;
-  always_latch if (!clk) push_en_l = push;
-  assign push_clk = clk & push_en_l;
-
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic rank_clk;
+  logic push_clk, rank_clk;
+  assign push_clk = clk || !push;
   assign rank_clk = clk || !(rst || push || pop);
 
   logic [13:0] new_l;
-  logic        open;
-  assign open = !push_clk && push;
-  always_latch if (open) new_l = {key, data};
+  always_latch if (!push_clk) new_l = {key, data};
 
   // Bit 5 i + j says that slot i ranks before slot j. Empty slots rank last.
   logic [69:0] items;

@@ -1,5 +1,5 @@
 // No registers. The sum bits are the same for a + b, a - b and b - a, so only the carries need the
-// sign, and nothing is swapped. The inputs are held at zero between offers. The path is long.
+// sign, and nothing is swapped. The inputs are held in latches between offers. The path is long.
 module decimal_add_subtract (
   input  logic        clk,
   input  logic        rst,
@@ -18,10 +18,9 @@ module decimal_add_subtract (
   logic [3:0]  raw;
   logic        minus, chain, tied;
 
+  always_latch if (in_valid) {minus, x, y} = {subtract, a, b};
+
   // The lower digits are compared only if the top ones are equal.
-  assign minus    = subtract && in_valid;
-  assign x        = a & {24{in_valid}};
-  assign y        = b & {24{in_valid}};
   assign tied     = minus && x[23:20] == y[23:20];
   assign negative = minus && {x[23:20], x[19:0] & {20{tied}}} < {y[23:20], y[19:0] & {20{tied}}};
 

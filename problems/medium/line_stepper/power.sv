@@ -73,9 +73,8 @@ module line_stepper (
   always_ff @(posedge valid_clk) valid <= !rst && start;
 
   // The error runs a step ahead, so that its sign is the decision.
-  logic step_en_l, step_clk;
-  always_latch if (!clk) step_en_l = start || moving;
-  assign step_clk = clk & step_en_l;
+  logic step_clk;
+  assign step_clk = clk || !(start || moving);
   always_ff @(posedge step_clk) begin
     error_q <= start ? first_error
              : ripple(error_q, error_q[6] ? {1'b0, gap_q} : {1'b1, ~minor_q}, !error_q[6]);
