@@ -8,19 +8,16 @@ Icarus 12 first on PATH: 11 and 13 can't compile all of the testbenches as they 
 
 import argparse
 import contextlib
-import ctypes
 import json
 import os
 import re
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-PR_SET_CHILD_SUBREAPER = 36  # Linux only
+from stopwatch import timed
 
 
 def simulate(dataset, row):
@@ -37,21 +34,6 @@ def simulate(dataset, row):
             subprocess.run(command, cwd=folder, capture_output=True, check=True, timeout=300)
 
 
-def timed(work):
-    """Wall and CPU seconds."""
-
-    def now():
-        with contextlib.suppress(ChildProcessError):
-            while os.wait():
-                pass
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return time.perf_counter(), usage.ru_utime + usage.ru_stime + time.process_time()
-
-    before = now()
-    work()
-    return [after - start for start, after in zip(before, now(), strict=True)]
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dataset", type=lambda name: Path(name).absolute())
@@ -59,30 +41,27 @@ def main():
     arguments = parser.parse_args()
     rows = [json.loads(line) for line in arguments.answers.read_text().split("\n") if line]
 
-    # Bubblewrap leaves its sandbox an orphan, whose CPU time is counted only if we adopt it.
-    ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1)
-
     def theirs():
         with ThreadPoolExecutor(2) as pool:
             list(pool.map(lambda row: simulate(arguments.dataset, row), rows))
 
-    with tempfile.TemporaryDirectory() as folder:
+    def ours(folder, depth):
+        command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--hwgen-scores=pass"]
+        command += [f"--hwgen-model=file:{arguments.answers}", "--hwgen-out=run"]
+        command += [f"--hwgen-suite=verilogeval:{arguments.dataset}", f"--hwgen-depth={depth}"]
+        environment = os.environ | {"HWGEN_CACHE": f"{folder}/cache"}
+        subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
 
-        def ours():
-            command = [sys.executable, "-m", "pytest", "-q", "-n", "2", "--hwgen-scores=pass"]
-            command += [f"--hwgen-model=file:{arguments.answers}", "--hwgen-out=run"]
-            command += [f"--hwgen-suite=verilogeval:{arguments.dataset}"]
-            environment = os.environ | {"HWGEN_CACHE": f"{folder}/cache"}
-            subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
-
-        base_wall, base_cpu = timed(theirs)
-        print(f"VerilogEval's method  {base_wall:6.1f} s, {base_cpu:6.1f} CPU-s")
-        for label, runs in (("from cold", 1), ("again", 5)):  # one short run is mostly noise
-            wall, cpu = sorted(timed(ours) for _ in range(runs))[runs // 2]
-            print(
-                f"hwgen, {label:14} {wall:6.1f} s, {cpu:6.1f} CPU-s: "
-                f"{base_wall / wall:.1f} and {base_cpu / cpu:.1f} times as fast"
-            )
+    base_wall, base_cpu = timed(theirs)
+    print(f"VerilogEval's method  {base_wall:6.1f} s, {base_cpu:6.1f} CPU-s")
+    for depth in ("bench", "deep"):
+        with tempfile.TemporaryDirectory() as folder:
+            for label, runs in (("from cold", 1), ("again", 3)):  # one short run is mostly noise
+                wall, cpu = sorted(timed(ours, folder, depth) for _ in range(runs))[runs // 2]
+                print(
+                    f"{depth:5}, {label:14} {wall:6.1f} s, {cpu:6.1f} CPU-s: "
+                    f"{base_wall / wall:.1f} and {base_cpu / cpu:.1f} times as fast"
+                )
 
 
 if __name__ == "__main__":
