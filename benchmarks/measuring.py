@@ -42,11 +42,15 @@ def cpu_s() -> float:
 
 
 def cold_run(folder: Path, answers: list[tuple[str, str]]) -> Cost:
-    """Score recorded answers for correctness, in one process with an empty cache."""
+    """Score recorded answers."""
     rows = (json.dumps({"task_id": task_id, "completion": text}) for task_id, text in answers)
     (folder / "answers.jsonl").write_text("\n".join(rows))
-    options = ["--hwgen-model=file:answers.jsonl", "--hwgen-scores=pass", "--hwgen-out=run"]
-    options.append("--hwgen-depth=bench")  # search.py times the search
+    return cost_of(folder, "--hwgen-model=file:answers.jsonl")
+
+
+def cost_of(folder: Path, *options: str) -> Cost:
+    """A run for correctness, in one process with an empty cache. search.py times the search."""
+    options += ("--hwgen-scores=pass", "--hwgen-out=run", "--hwgen-depth=bench")
     started = time.perf_counter()
     subprocess.run(
         [sys.executable, __file__, *options],

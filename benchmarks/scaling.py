@@ -1,12 +1,16 @@
-"""Time and memory of a run on 100,000 recorded samples, against one on 10,000.
+"""Time and memory of a run on 100,000 samples, against one on 10,000.
 
-One reply in ten is new text, of a real reply's length, and one in a hundred is a new design.
+    python benchmarks/scaling.py [recorded] [turns]
+
+recorded: one reply in ten is new text, of a real reply's length, and one in a hundred a new design.
+turns: `demo` has up to three replies for each sample.
 """
 
+import sys
 import tempfile
 from pathlib import Path
 
-from measuring import answer, cold_run
+from measuring import Cost, answer, cold_run, cost_of
 
 from pytest_hwgen.suites import builtin
 
@@ -14,22 +18,30 @@ PROBLEMS = ["trailing_zeros", "popcount", "sequence_detector", "round_robin_arbi
 PROSE = "The module follows the specification, and keeps to the given ports. " * 10
 
 
+def recorded(folder: Path, each: int) -> Cost:
+    answers = [
+        (p.id, f"Attempt {n // 10}.\n```verilog\n{answer(p, n // 100)}```\n{PROSE}")
+        for p in map(builtin.find, PROBLEMS)
+        for n in range(each)
+    ]
+    return cold_run(folder, answers)
+
+
+def turns(folder: Path, each: int) -> Cost:
+    options = ["--hwgen-model=demo", "--hwgen-tasks=generate", "--hwgen-turns=3"]
+    return cost_of(folder, *options, f"--hwgen-samples={each}", "-k", " or ".join(PROBLEMS))
+
+
 def main() -> None:
-    problems = [builtin.find(name) for name in PROBLEMS]
-    costs = []
-    for count in (10_000, 100_000):
-        answers = [
-            (p.id, f"Attempt {n // 10}.\n```verilog\n{answer(p, n // 100)}```\n{PROSE}")
-            for p in problems
-            for n in range(count // len(problems))
-        ]
-        with tempfile.TemporaryDirectory() as folder:
-            cost = cold_run(Path(folder), answers)
-        costs.append(cost)
-        print(
-            f"{count:,} samples: {cost.cpu_s:.1f} CPU-s, {cost.wall_s:.1f} s, {cost.peak_mb:.0f} MB"
-        )
-    print(f"10x the samples take {costs[1].cpu_s / costs[0].cpu_s:.1f}x the CPU time")
+    runs = {"recorded": recorded, "turns": turns}
+    for name in sys.argv[1:] or runs:
+        costs = []
+        for count in (10_000, 100_000):
+            with tempfile.TemporaryDirectory() as folder:
+                cost = runs[name](Path(folder), count // len(PROBLEMS))
+            costs.append(cost.cpu_s)
+            print(f"{name}, {count:,}: {cost.cpu_s:.1f} CPU-s, {cost.peak_mb:.0f} MB", flush=True)
+        print(f"10x the samples take {costs[1] / costs[0]:.1f}x the CPU time")
 
 
 if __name__ == "__main__":
