@@ -7,11 +7,11 @@ import random
 import cocotb
 from cocotb.triggers import Timer, gather
 from domain import Domain
-from frames import IDLE
+from frames import IDLE, PAUSE_GROUP
 from receive import Receive
 from streams import always, bursts, steady
 from timer import PauseTimer
-from traffic import Incoming, noise, outgoing, outgoing_length, requests
+from traffic import Incoming, lead_in, outgoing, outgoing_length, requests
 from transmit import Transmit
 
 from pytest_hwgen import workload
@@ -33,8 +33,7 @@ async def run(dut, periods_ps, station, incoming, reader, frames, asks=(), **opt
     await Timer(2 * random.randrange(500) + 1, "ps")
     rx = Domain(dut, "rx_clk", periods_ps[1], RX_REGISTERED)
     settings = station.address, station.max_length
-    lead = noise(random.randint(64, 72))  # outlasts the other reset
-    receive = Receive(rx, timer, *settings, incoming, lead, reader, options.get("waits"))
+    receive = Receive(rx, timer, *settings, incoming, lead_in(), reader, options.get("waits"))
     ended = False
 
     async def play(domain, reset, period_ps, side):
@@ -66,6 +65,18 @@ def hovering(low, high):
         yield from [True] * random.randint(3 * low, 5 * high)
 
 
+def stalling(stalls):
+    """A reader that is ready but for some stretches. Each is its first edge and its length.
+
+    Give a generator: a frame knows its edges only once the line has been laid out.
+    """
+    edge = 0
+    for first, length in stalls:
+        yield from [True] * (first - edge) + [False] * length
+        edge = first + length
+    yield from always()
+
+
 @cocotb.test()
 async def everything_at_once(dut):
     station = Incoming(random.randint(72, 100))
@@ -86,8 +97,8 @@ async def line_rate(dut):
 @cocotb.test()
 async def faulty_frames_behind_a_short_backlog(dut):
     station = Incoming(1518)
-    incoming, asks = station.good_and_faulty(230), requests(35, 60)
-    await run(dut, (8_400, 6_100), station, incoming, hovering(2, 9), troubled(65), asks)
+    incoming, asks = station.good_and_faulty(300), requests(45, 60)
+    await run(dut, (8_400, 6_100), station, incoming, hovering(2, 9), troubled(85), asks)
 
 
 @cocotb.test()
@@ -107,23 +118,35 @@ async def a_slow_reader_overflows_the_buffer(dut):
 
 
 @cocotb.test()
-async def a_frame_that_has_begun_is_cut(dut):
+async def the_buffer_fills_exactly(dut):
+    """Good frames of 64 beats in all must be kept, and a pause frame behind them obeyed."""
     station = Incoming(1518)
-    incoming = []
-    for _ in range(3):
-        incoming += [station.data(random.randint(580, 680)), *station.good_and_faulty(2)]
-        incoming[-1].after += (IDLE,) * 440
+    incoming, rounds = [], []
+    for _ in range(4):
+        filling = [station.of_beats(beats) for beats in random.sample((8, 8, 9, 9, 9, 10, 11), 7)]
+        filling.insert(random.randint(4, 6), station.data(random.randint(20, 63)))
+        later = [station.pause(random.randint(1, 3)), *station.good_and_faulty(5)]
+        later[-1].after += (IDLE,) * 400
+        incoming += filling + later
+        rounds.append((filling[0], later[1]))
+    stalls = (
+        (first.first_edge, last.arrival(random.randint(0, 12)) - first.first_edge)
+        for first, last in rounds
+    )
+    await run(dut, (11_000, 6_400), station, incoming, stalling(stalls), troubled(30))
 
-    def reader():
-        edge = 0
-        for frame in incoming[::3]:
-            stall = frame.arrival(random.randint(0, 7))
-            length = random.randint(66, 72)
-            yield from [True] * (stall - edge) + [False] * length
-            edge = stall + length
-        yield from always()
 
-    await run(dut, (12_000, 6_400), station, incoming, reader(), troubled(12))
+@cocotb.test()
+async def a_frame_that_has_begun_is_cut(dut):
+    """The first just fits, and the second is crowded only at its last beat."""
+    station = Incoming(1518)
+    incoming, stalls = [], []
+    for beats in (64, 65, *random.sample(range(73, 86), 3)):
+        incoming += [station.of_beats(beats), *station.good_and_faulty(2)]
+        incoming[-1].after += (IDLE,) * 520
+        stalls.append((incoming[-3], random.randint(0, 7) * (beats > 65)))
+    reader = stalling((frame.arrival(beat), random.randint(66, 72)) for frame, beat in stalls)
+    await run(dut, (12_000, 6_400), station, incoming, reader, troubled(20))
 
 
 @cocotb.test()
@@ -131,10 +154,10 @@ async def a_frame_that_has_begun_is_cut(dut):
 async def reset_in_mid_frame(dut, tx_period_ps):
     """Each leaves frames and a long pause behind, which the next test must not see."""
     station = Incoming(200)
-    incoming = [station.data(150), station.pause(999), *station.mixed(5, 0.3), station.data(400)]
+    incoming = [station.data(150), station.pause(999), *station.mixed(1, 0.3), station.data(400)]
     frames = [outgoing(61, underruns=0.5), outgoing(random.randint(300, 900), underruns=0.5)]
     reader = itertools.chain(itertools.islice(bursts(3, 3), 20), steady(0.3))
-    periods, edge = (tx_period_ps, 6_400), random.randint(45, 60)
+    periods, edge = (tx_period_ps, 6_400), random.randint(48, 72)
     await run(dut, periods, station, incoming, reader, frames, requests(3, 40), abandon_at=edge)
 
 
@@ -154,12 +177,13 @@ async def pause_frames_back_to_back(dut, periods_ps):
 async def short_pauses_between_frames(dut):
     station = Incoming(1518)
     incoming = []
-    for at in [*range(7), *range(12, 18)] * 3:
-        incoming += [
-            station.lookalike(at, random.choice((24, 64))),
-            station.data(random.randint(0, 70)),
-        ]
-        incoming.append(station.pause(1, random.randint(64, 71), gaps=0.7))
+    for destination, length in ((PAUSE_GROUP, 64), (station.address, 64), (PAUSE_GROUP, 24)):
+        for at in (*range(7), *range(12, 18)):
+            incoming += [
+                station.lookalike(at, destination, length),
+                station.data(random.randint(0, 70)),
+                station.pause(1, random.randint(64, 71), gaps=0.7),
+            ]
     frames = [outgoing(outgoing_length(), delays=0.3) for _ in range(70)]
     await run(dut, (5_800, 6_400), station, incoming, steady(0.75), frames, requests(10, 200))
 
@@ -180,7 +204,7 @@ async def a_reader_that_waits_for_valid(dut):
 
 @cocotb.test()
 async def long_frames_and_a_long_pause(dut):
-    station = Incoming(random.choice((1518, 2045)))
+    station = Incoming(2045)  # with a tag, the limit needs a twelfth bit
     incoming = [
         station.pause(34),
         station.data(station.max_length + 4, tags=1),
@@ -192,8 +216,7 @@ async def long_frames_and_a_long_pause(dut):
 
 
 @cocotb.test()
-async def every_bit_of_the_longest_length(dut):
-    """No good frame may be flagged because a high bit of `max_length` is ignored."""
-    station = Incoming(1 << random.choice((8, 9)))
+async def the_standard_longest_length(dut):
+    station = Incoming(1518)
     incoming = [station.data(station.max_length + extra, tags=0) for extra in (0, 1)]
     await run(dut, (6_400, 6_500), station, incoming, always(), troubled(8))

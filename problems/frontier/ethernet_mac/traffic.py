@@ -32,6 +32,11 @@ def noise(length):
     return tuple(random.choices(NOISE, k=length))
 
 
+def lead_in():
+    """The line during a reset and until the other is over. Some could continue an old frame."""
+    return (*random.randbytes(random.choice((0, 32, 32, 32))), *noise(random.randint(64, 72)))
+
+
 def outgoing(length, tags=0.5, errors=0.0, underruns=0.0, delays=0.0):
     first = random.choice([byte for byte in range(256) if byte != PAUSE_GROUP[0]])
     tci = random.getrandbits(16) if chance(tags) else None
@@ -82,20 +87,28 @@ class Incoming:
     def data(self, length, tags=0.5, **options):
         return self.frame(length, TAG_TYPE * chance(tags), **options)
 
+    def of_beats(self, beats):
+        """A good frame that is delivered as that many beats, from 8 up."""
+        delivered, tagged = random.randint(max(60, 8 * beats - 7), 8 * beats), chance(0.5)
+        return self.frame(delivered + 4 + 4 * tagged, TAG_TYPE if tagged else b"\x08\x00")
+
     def pause(self, quanta, length=64, **options):
         destination = random.choice((PAUSE_GROUP, self.address))
         return self.frame(length, PAUSE_TYPE + quanta.to_bytes(2, "big"), destination, **options)
 
-    def lookalike(self, at, length=64):
-        """A pause frame, but for one bit of byte `at`. From 16 on, a tag but for one bit."""
-        destination, fields = random.choice((PAUSE_GROUP, self.address)), PAUSE_TYPE + b"\0\3"
+    def lookalike(self, at, destination, length=64):
+        """A pause frame, but for one bit of byte `at`.
+
+        From 6 to 11, it is a pause frame behind a tag. From 16 on, it has a tag but for one bit.
+        """
+        fields = PAUSE_TYPE + b"\0\3"
         if at < 6:
             return self.frame(length, fields, flip(destination, at, at + 1))
         if at < 12:
             return self.frame(length, TAG_TYPE + random.randbytes(2) + fields, destination)
         if at < 16:
             return self.frame(length, flip(fields, at - 12, at - 11), destination)
-        return self.frame(length, flip(TAG_TYPE))
+        return self.frame(length, flip(TAG_TYPE, at % 2, at % 2 + 1))
 
     def length(self):
         longest = self.max_length
@@ -118,7 +131,8 @@ class Incoming:
                 length = self.length() if chance(0.3) else random.randint(64, 71)
                 frames.append(self.pause(quanta, length, faults=faults, gaps=gaps))
             elif chance(0.08):
-                frames.append(self.lookalike(random.randrange(19)))
+                destination = random.choice((PAUSE_GROUP, self.address))
+                frames.append(self.lookalike(random.randrange(19), destination))
             else:
                 frames.append(self.data(self.length(), faults=faults, gaps=gaps))
         return frames
