@@ -187,10 +187,11 @@ class Transmit:
         elif deficit <= 3:
             ready = _oldest(self._requests, now - 2)
             if ready := ready or (not paused and _oldest(self._frames, now - 2)):
+                after = f"a gap of {gap} with a deficit of {self._deficit}"
                 fail(
-                    f"line rate and latency: no frame starts in lane {lane}, after a gap of {gap} "
-                    f"with a deficit of {self._deficit}, though {ready} is ready. It was first "
-                    f"offered {now - ready.offered_at} edges ago"
+                    f"line rate and latency: no frame starts in lane {lane}, after "
+                    f"{after if gap < math.inf else 'a reset'}, though {ready} is ready. It was "
+                    f"first offered {now - ready.offered_at} edges ago"
                 )
 
     def _check_preamble(self):
