@@ -89,7 +89,8 @@ module ethernet_mac_crc (
     advance = start;
     for (int lane = 0; lane < 8; lane++) begin
       running = running ^ {24'd0, bytes[8*lane +: 8]};
-      repeat (8) running = (running >> 1) ^ (running[0] ? 32'hedb88320 : 32'd0);
+      for (int step = 0; step < 8; step++)
+        running = (running >> 1) ^ (running[0] ? 32'hedb88320 : 32'd0);
       if (4'(lane) < length) advance = running;
     end
   endfunction
