@@ -4,12 +4,22 @@ import itertools
 import random
 
 import cocotb
-from core import ADD, ATOMICS, LOAD, LR, SC, SC_WINDOW, STORE, Request
+from core import ADD, ATOMICS, IDS, LOAD, LR, SC, SC_WINDOW, STORE, Request
 from domain import fail
 from floors import WORKLOADS, fill, new_lines
 from home import HomePolicy
 from lines import B, N, T
-from programs import EVERYTHING, PLAIN, access, crowd, mixed, racing_probes
+from programs import (
+    EVERYTHING,
+    PLAIN,
+    access,
+    anything,
+    conflicts,
+    crowd,
+    forwarding,
+    mixed,
+    racing_probes,
+)
 from streams import bursts, steady
 from system import REPLY_EDGES, System
 
@@ -41,7 +51,6 @@ async def start(dut, policy=None):
 
 
 def check_edges(what, took, most):
-    print(f"MEASURE {what}: {took} of {most}")
     if took > most:
         fail(f"{what} took {took} edges, but at most {most} are allowed")
 
@@ -70,7 +79,7 @@ async def races(dut, home):
 async def one_at_a_time(dut):
     system = await start(dut)
     home, lines, last_use = system.home, crowd(system, 2, 3), {}
-    for _ in range(28):
+    for _ in range(60):
         op, line = random.choice((LOAD, LOAD, STORE, LR, *ATOMICS)), random.choice(lines)
         for request in [access(op, line)] + [access(SC, line)] * (op == LR):
             await check_lone_request(system, request, lines, last_use)
@@ -107,28 +116,63 @@ async def check_lone_request(system, request, lines, last_use):
 @cocotb.test()
 async def withheld_grants(dut):
     system = await start(dut)
-    core, home = system.core, system.home
-    for _ in range(5):
+    for permission, program in itertools.product((N, B), (forwarding, conflicts, anything)):
         lines = crowd(system, 2, 3)
         await system.run([access(LOAD, line) for line in lines])
         await system.settle()
-        late = lines[random.choice((0, 2))]  # most likely evicted, or still held with B
-        home.withheld = [late]
-        for request in [access(STORE, late), *mixed([late, *lines], 12, PLAIN)]:
-            if len(core.waiting) == 8:
-                break
-            core.program.append(request)
-            await system.cycle()
-            await system.cycle()
-            is_free = not core.obstacle(request)
-            await system.settle()
-            if is_free and (request.answered or system.domain.now) > request.taken + 2:
-                fail(
-                    f"{request} took over 2 edges, though the cache had settled and the rules "
-                    f"allowed an answer at once. The home was withholding any Grant of {late}"
-                )
-        home.withheld = ()
+        late = next((line for line in lines if line.permission == permission), lines[0])
+        system.home.withheld = [late]
+        for request in program(late, lines):
+            if len(system.core.waiting) < IDS:
+                await check_hit_under_miss(system, request, late)
+        system.home.withheld = ()
         await system.drain()
+
+
+async def check_hit_under_miss(system, request, late):
+    system.core.program.append(request)
+    while request.taken is None:
+        await system.cycle()
+    is_allowed = not system.core.obstacle(request)
+    await system.settle()
+    if is_allowed and (request.answered or system.domain.now) > request.taken + 2:
+        fail(
+            f"{request} took over 2 edges, though the cache had settled and the rules "
+            f"allowed an answer at once. The home was withholding any Grant of {late}"
+        )
+
+
+@cocotb.test()
+async def lines_that_differ_in_one_bit(dut):
+    system = await start(dut)
+    for bit in range(12):
+        one = system.lines[random.getrandbits(12)]
+        other = system.lines[one.number ^ 1 << bit]
+        await system.run([Request(STORE, one, 3), Request(LOAD, other, 3), Request(LR, one, 3)])
+        await system.run([Request(SC, other, 3), Request(SC, one, 3), Request(LOAD, one, 3)])
+
+
+@cocotb.test()
+async def reservation_under_evictions(dut):
+    system = await start(dut)
+    for loads in (2, 3, 4, 4):
+        line, *others = crowd(system, 1, 5)
+        await system.run([access(STORE, line), access(LOAD, others[0])])
+        lr = access(LR, line)
+        between = [access(LOAD, other) for other in others[:loads]]
+        await system.run([lr, *between, Request(SC, line, 0, follows=(lr, SC_WINDOW))])
+
+
+@cocotb.test()
+@cocotb.parametrize(edges=range(3, 17))
+async def reset_during_evictions(dut, edges):
+    """Leaves a reservation and two misses at each stage, and uses the same lines after reset."""
+    system = await start(dut)
+    line, *dirty = system.line(0, 0), system.line(1, 0), system.line(1, 1)
+    await system.run([*(access(STORE, other) for other in (line, *dirty)), access(SC, line)])
+    system.core.program += [access(LR, line), *(access(LOAD, system.line(1, t)) for t in (2, 3))]
+    for _ in range(edges):
+        await system.cycle()
 
 
 @cocotb.test()

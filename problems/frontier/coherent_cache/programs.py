@@ -45,6 +45,24 @@ def _rest_of_pair(lr, lines):
     return [*between, sc]
 
 
+def forwarding(late, _):
+    """STOREs to a word of a line whose Grant is late, and LOADs that they cover or half cover."""
+    word = random.randrange(4)
+    masks = (0b0011, 0b0001, 0b0110, 0b0111, 0b0010, 0b1110, 0b1000, 0b1111)
+    return [
+        Request(op, late, word, mask) for op, mask in zip((STORE, LOAD) * 4, masks, strict=True)
+    ]
+
+
+def conflicts(late, lines):
+    """STOREs that wait behind a late one, to more lines than their sets can hold."""
+    return [access(op, line) for op in (STORE, LOAD) for line in (late, *lines)]
+
+
+def anything(late, lines):
+    return [access(STORE, late), *mixed([late, *lines], 12, PLAIN)]
+
+
 def racing_probes(system, lines, rate):
     """Prefers the lines that the cache is busy with."""
 
