@@ -1,0 +1,30 @@
+from pathlib import Path
+
+from pytest_hwgen import Cocotb, Problem
+
+SETS = {
+    "RBUF_WORDS": (24, 32),
+    "T_CL": (6, 11),
+    "T_CWL": (4, 8),
+    "T_RCD": (5, 9),
+    "T_RP": (6, 8),
+    "T_RAS": (12, 19),
+    "T_RTP": (3, 6),
+    "T_WR": (6, 10),
+    "T_CCD_L": (6, 7),
+    "T_RRD_S": (3, 4),
+    "T_RRD_L": (5, 6),
+    "T_FAW": (18, 26),
+    "T_WTR_S": (2, 3),
+    "T_WTR_L": (5, 7),
+    "T_RFC": (20, 30),
+    "T_REFI": (200, 280),
+}
+
+test_dram_scheduler = Problem(
+    spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=60),
+    parameters=[{name: values[n] for name, values in SETS.items()} for n in range(2)],
+    difficulty="frontier",
+    topics=["memory", "bus"],
+)

@@ -1,0 +1,95 @@
+"""Random bursts, and the workloads of the floors on speed."""
+
+import random
+from typing import NamedTuple
+
+from device import word_at
+from master import Burst
+
+READ, WRITE = False, True
+PAGE = 128
+"""The words in one row of a pair of banks."""
+
+
+def _burst(writes, id, word, beats):
+    return Burst(writes, id, word, min(beats, 1024 - word % 1024))
+
+
+def crowded(count, writes=0.5, ids=(0, 1, 2, 3), lengths=(1, 2, 4, 4, 6, 16), spots=3):
+    """Around a few places where one pair of banks ends and the next begins, in two rows."""
+    rows = random.sample(range(127), 2)
+    places = [random.choice(rows) << 9 | random.randint(1, 3) * PAGE for _ in range(spots)]
+    places[0] = (rows[0] | 1) << 9  # a burst across it changes its row too
+    return [
+        _burst(
+            random.random() < writes,
+            random.choice(ids),
+            random.choice(places) + random.randint(-12, 6),
+            random.randint(1, random.choice(lengths)),
+        )
+        for _ in range(count)
+    ]
+
+
+def scattered(count, writes=0.5, ids=(0, 1, 2, 3), lengths=(1, 4, 4, 8), rows=3):
+    """Anywhere in a few rows of every bank."""
+    chosen = random.sample(range(128), rows)
+    return [
+        _burst(
+            random.random() < writes,
+            random.choice(ids),
+            random.choice(chosen) << 9 | random.getrandbits(9),
+            random.randint(1, random.choice(lengths)),
+        )
+        for _ in range(count)
+    ]
+
+
+def in_order(bursts):
+    """Offers each address only after the one before it is taken, whatever its direction."""
+    for before, burst in zip(bursts, bursts[1:], strict=False):
+        burst.after_taken = before
+    return bursts
+
+
+class Workload(NamedTuple):
+    name: str
+    bursts: list
+    limits: tuple
+    """In cycles, for the two parameter sets."""
+
+
+def workloads(seed=1):
+    """Only the names of the rows differ between runs, so a design's speed does not."""
+    order, rows = random.Random(seed), random.sample(range(0, 128, 2), 64)
+
+    def stream(writes, id, start, count):
+        return [Burst(writes, id, start + 16 * n, 16) for n in range(count)]
+
+    def misses(writes):
+        banks = [bank for _ in range(6) for bank in order.sample([*range(8)] * 2, 16)]
+        used = [iter(order.sample(rows, 12)) for _ in range(8)]
+        return [
+            Burst(writes, n % 4, word_at(bank, next(used[bank]), order.randrange(16)))
+            for n, bank in enumerate(banks)
+        ]
+
+    a, b, c, d, e, f, g, h = (row << 9 for row in rows[:8])
+    runs = [Burst(READ, 0, c + 4 * (n // 6 * 6 + n % 3 * 2 + n // 3 % 2)) for n in range(96)]
+    rivals = [Burst(READ, n % 3, (rows[8 + n % 3] << 9) + 4 * (n // 3)) for n in range(96)]
+    updates = [Burst(writes, 0, f + 4 * n) for n in range(64) for writes in (READ, WRITE)]
+    chain = [Burst(READ, 0, g + 4 * line) for line in order.sample(range(32), 24)]
+    for before, burst in zip(chain, chain[1:], strict=False):
+        burst.after_finished = before
+    both = stream(READ, 0, d, 24) + stream(WRITE, 0, e + 2 * PAGE, 24)
+    return [
+        Workload("read stream", stream(READ, 0, a, 32), (9999, 9999)),
+        Workload("write stream", stream(WRITE, 0, b, 32), (9999, 9999)),
+        Workload("runs in one group", runs, (9999, 9999)),
+        Workload("rival rows", rivals, (9999, 9999)),
+        Workload("read misses", misses(READ), (9999, 9999)),
+        Workload("write misses", misses(WRITE), (9999, 9999)),
+        Workload("two streams", both, (9999, 9999)),
+        Workload("updates", in_order(updates), (9999, 9999)),
+        Workload("dependent reads", chain, (9999, 9999)),
+    ]
