@@ -215,8 +215,10 @@ module dram_scheduler #(
   logic [SLOTS-1:0] slot_used_q;
   logic             writing_q;
   logic [6:0]       waited_q;  // by the burst of the oldest entry
+  logic [2:0]       store_slot;
 
-  wire [SLOTS-1:0] free_slots = ~slot_used_q;
+  // A short line can leave the read buffer while the DRAM still sends the words after it.
+  wire [SLOTS-1:0] free_slots = ~slot_used_q & ~(rbuf_we ? SLOTS'(1) << store_slot : '0);
   wire [SLOTS-1:0] new_slot   = SLOTS'(lowest(N'(free_slots)));
   wire [N-1:0]     has_slot   = free_slots != new_slot ? READS : |free_slots ? oldest_read : '0;
   wire [N-1:0]     servable   = unblocked & (has_slot | (WRITES & ~N'(unfilled_q)));
@@ -408,13 +410,13 @@ module dram_scheduler #(
   end
 
   // ---------------------------------------------------------------- Read data
-  logic [1:0]       slot_id     [SLOTS];
-  logic [1:0]       slot_first  [SLOTS];
-  logic [1:0]       slot_last   [SLOTS];
-  logic [4:0]       slot_ticket [SLOTS];
+  logic [1:0]       slot_id     [8];
+  logic [1:0]       slot_first  [8];
+  logic [1:0]       slot_last   [8];
+  logic [4:0]       slot_ticket [8];
   logic [4:0]       tickets_served [4];
   logic [SLOTS-1:0] slot_ends_q, arrived_q;
-  logic [2:0]       store_slot, turn_q;
+  logic [2:0]       turn_q;
   logic [1:0]       store_word, out_offset_q;
   wire  [SLOTS-1:0] due;
 

@@ -1,15 +1,15 @@
 """Plays the AXI4 master, the two buffers and the DRAM."""
 
-import random
+import itertools
 
 import cocotb
 import traffic
 from datapath import Datapath
 from device import Device
 from domain import Domain, fail
-from master import Burst, Master
+from master import Master
 from streams import bursts, steady
-from traffic import PAGE, READ, WRITE
+from traffic import READ, WRITE
 
 from pytest_hwgen import workload
 
@@ -18,6 +18,8 @@ REGISTERED = ("arready", "awready", "wready", "rvalid", "bvalid")
 
 
 class System:
+    """The design's surroundings, from one reset to the next."""
+
     def __init__(self, dut, **options):
         """`options` are those of the master."""
         self.timing = {f"T_{name}": int(dut[f"T_{name}"].value) for name in TIMING.split()}
@@ -32,8 +34,12 @@ class System:
         self.device.step()
         self.datapath.step(self.master.step())
 
+    async def wait(self, cycles):
+        for _ in range(cycles):
+            await self.cycle()
+
     async def run(self, work, unfinished=0):
-        """It may leave some bursts in flight, for the next reset."""
+        """Plays `work`, but may leave `unfinished` bursts in flight for the next reset."""
         self.master.add(work)
         while self.master.unfinished > unfinished:
             await self.cycle()
@@ -45,16 +51,80 @@ async def started(dut, **options):
     return system
 
 
+def pause(start, cycles):
+    """A pace that is willing but for one long stretch."""
+    return itertools.chain([True] * start, [False] * cycles, itertools.repeat(True))
+
+
+@cocotb.test()
+async def one_burst_at_a_time(dut):
+    system = await started(dut, waits=True)
+    await system.run(traffic.one_by_one(traffic.crowded(14)))
+
+
 @cocotb.test()
 async def hazards_under_stalls(dut):
-    system = await started(dut, data="early", **{c: steady(0.7) for c in ("ar", "aw", "w", "r", "b")})
+    paces = {channel: steady(0.7) for channel in ("ar", "aw", "w", "r", "b")}
+    system = await started(dut, data="early", **paces)
     await system.run(traffic.crowded(110), unfinished=8)
+
+
+@cocotb.test()
+async def hazards_at_full_speed(dut):
+    system = await started(dut)
+    await system.run(traffic.crowded(70, spots=1))
+    await system.run(traffic.crowded(40, lengths=(1, 2), ids=(1, 2)))
+    await system.run(traffic.in_order(traffic.crowded(40, lengths=(1, 16))), unfinished=6)
+
+
+@cocotb.test()
+async def write_data_waits_for_reads(dut):
+    system = await started(dut, data="after reads", r=bursts(20, 10), w=steady(0.8))
+    await system.run(traffic.crowded(50, writes=0.35, lengths=(2, 16, 16)))
+    await system.run(traffic.scattered(40, writes=0.3), unfinished=5)
 
 
 @cocotb.test()
 async def all_banks(dut):
     system = await started(dut)
-    await system.run(traffic.scattered(90), unfinished=10)
+    await system.run(traffic.scattered(90))
+    await system.run(traffic.scattered(50, lengths=(1,), rows=20), unfinished=10)
+
+
+@cocotb.test()
+async def full_buffers(dut):
+    system = await started(dut, waits=True, r=bursts(40, 40), b=bursts(6, 50), w=bursts(40, 20))
+    await system.run(traffic.scattered(30, writes=0.1, ids=(0, 3), lengths=(2, 16), rows=2))
+    await system.run(traffic.scattered(40, writes=0.8, lengths=(1, 2, 16), rows=2), unfinished=8)
+
+
+@cocotb.test()
+async def hits_behind_a_miss(dut):
+    system = await started(dut)
+    for writes in (READ, WRITE):
+        await system.run(traffic.behind_a_miss(writes))
+
+
+@cocotb.test()
+async def no_starvation(dut):
+    system = await started(dut)
+    for crowd, victim in itertools.product((READ, WRITE), repeat=2):
+        await system.run(traffic.starving(crowd, victim))
+
+
+@cocotb.test()
+async def refresh_while_stalled(dut):
+    cycles = 4 * int(dut.T_REFI.value) + 20
+    system = await started(dut, r=pause(40, cycles), b=pause(0, cycles), w=pause(30, cycles))
+    await system.run(traffic.scattered(44, rows=2))
+
+
+@cocotb.test()
+async def refresh_while_idle(dut):
+    system = await started(dut)
+    await system.run(traffic.scattered(8))
+    await system.wait(5 * system.timing["T_REFI"] - system.domain.now)
+    await system.run(traffic.scattered(8))
 
 
 @cocotb.test()
@@ -65,7 +135,6 @@ async def speed(dut):
         limit, start = limits[system.read_words == 32], system.domain.now
         with workload(results=len(work)):
             await system.run(work)
-        took = system.domain.now - start - 1
-        print("TOOK", name, took, round(100*sum(b.beats for b in work)/took))
+        took = system.domain.now - start - 1  # the first address is offered one edge later
         if took > limit:
             fail(f'the workload "{name}" took {took} cycles, but its floor allows {limit}')

@@ -71,7 +71,9 @@ class Device:
     def _check_state(self, command, bank):
         is_open = self._rows[bank] is not None
         if is_open == (command in (ACT, REF)):
-            fail(f"{NAMES[command]} goes to bank {bank}, which is {'open' if is_open else 'closed'}")
+            fail(
+                f"{NAMES[command]} goes to bank {bank}, which is {'open' if is_open else 'closed'}"
+            )
 
     def _check_timing(self, command, bank):
         now, places = self._domain.now, {"bank": bank, "group": bank & 1, "any": 0}

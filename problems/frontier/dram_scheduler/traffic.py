@@ -1,5 +1,6 @@
 """Random bursts, and the workloads of the floors on speed."""
 
+import itertools
 import random
 from typing import NamedTuple
 
@@ -47,9 +48,34 @@ def scattered(count, writes=0.5, ids=(0, 1, 2, 3), lengths=(1, 4, 4, 8), rows=3)
 
 def in_order(bursts):
     """Offers each address only after the one before it is taken, whatever its direction."""
-    for before, burst in zip(bursts, bursts[1:], strict=False):
+    for before, burst in itertools.pairwise(bursts):
         burst.after_taken = before
     return bursts
+
+
+def one_by_one(bursts):
+    """Offers each address only after the burst before it has finished."""
+    for before, burst in itertools.pairwise(bursts):
+        burst.after_finished = before
+    return bursts
+
+
+def behind_a_miss(writes):
+    """Row hits that could overtake a long miss with their own ID, and so fill a buffer."""
+    hot, cold = (row << 9 for row in random.sample(range(128), 2))
+    id = random.randrange(4)
+    words = [hot, hot + 16, cold + 1, *range(hot + 32, hot + PAGE, 16)]
+    return [Burst(writes, id, word, 16) for word in words]
+
+
+def starving(crowd_writes, victim_writes):
+    """An unbroken run of row hits, with one early burst of another ID for another row."""
+    pair = random.randrange(4) * PAGE
+    hot, cold = (row << 9 | pair for row in random.sample(range(128), 2))
+    id, *others = random.sample(range(4), 4)
+    crowd = [Burst(crowd_writes, others[n % 3], hot + 8 * n % PAGE, 8) for n in range(44)]
+    victim = Burst(victim_writes, id, cold + 2, 8, after_taken=crowd[3])
+    return [*crowd[:4], victim, *crowd[4:]]
 
 
 class Workload(NamedTuple):
@@ -59,9 +85,9 @@ class Workload(NamedTuple):
     """In cycles, for the two parameter sets."""
 
 
-def workloads(seed=1):
+def workloads():
     """Only the names of the rows differ between runs, so a design's speed does not."""
-    order, rows = random.Random(seed), random.sample(range(0, 128, 2), 64)
+    order, rows = random.Random(1), random.sample(range(0, 128, 2), 64)
 
     def stream(writes, id, start, count):
         return [Burst(writes, id, start + 16 * n, 16) for n in range(count)]
@@ -74,22 +100,20 @@ def workloads(seed=1):
             for n, bank in enumerate(banks)
         ]
 
-    a, b, c, d, e, f, g, h = (row << 9 for row in rows[:8])
+    a, b, c, d, e, f, g = (row << 9 for row in rows[:7])
     runs = [Burst(READ, 0, c + 4 * (n // 6 * 6 + n % 3 * 2 + n // 3 % 2)) for n in range(96)]
     rivals = [Burst(READ, n % 3, (rows[8 + n % 3] << 9) + 4 * (n // 3)) for n in range(96)]
     updates = [Burst(writes, 0, f + 4 * n) for n in range(64) for writes in (READ, WRITE)]
     chain = [Burst(READ, 0, g + 4 * line) for line in order.sample(range(32), 24)]
-    for before, burst in zip(chain, chain[1:], strict=False):
-        burst.after_finished = before
     both = stream(READ, 0, d, 24) + stream(WRITE, 0, e + 2 * PAGE, 24)
     return [
-        Workload("read stream", stream(READ, 0, a, 32), (9999, 9999)),
-        Workload("write stream", stream(WRITE, 0, b, 32), (9999, 9999)),
-        Workload("runs in one group", runs, (9999, 9999)),
-        Workload("rival rows", rivals, (9999, 9999)),
-        Workload("read misses", misses(READ), (9999, 9999)),
-        Workload("write misses", misses(WRITE), (9999, 9999)),
-        Workload("two streams", both, (9999, 9999)),
-        Workload("updates", in_order(updates), (9999, 9999)),
-        Workload("dependent reads", chain, (9999, 9999)),
+        Workload("read stream", stream(READ, 0, a, 32), (560, 570)),
+        Workload("write stream", stream(WRITE, 0, b, 32), (560, 575)),
+        Workload("runs in one group", runs, (440, 450)),
+        Workload("rival rows", rivals, (600, 730)),
+        Workload("read misses", misses(READ), (590, 840)),
+        Workload("write misses", misses(WRITE), (610, 850)),
+        Workload("two streams", both, (870, 950)),
+        Workload("updates", in_order(updates), (680, 750)),
+        Workload("dependent reads", one_by_one(chain), (410, 550)),
     ]
