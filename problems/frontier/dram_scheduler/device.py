@@ -82,7 +82,8 @@ class Device:
             if latest and now - latest[0] < edges:
                 fail(
                     f"{NAMES[command]} to bank {bank} comes {now - latest[0]} edges after "
-                    f"{NAMES[before]} to bank {latest[1]}. The least distance is {formula} = {edges}"
+                    f"{NAMES[before]} to bank {latest[1]}. "
+                    f"The least distance is {formula} = {edges}"
                 )
         for scope, place in places.items():
             self._latest[command, scope, place] = now, bank

@@ -29,7 +29,7 @@ class Burst:
     expected: deque = field(default_factory=deque)
     """For a read, the values that are still to come."""
     unwritten: dict = field(default_factory=dict)
-    """For a write, the words that the DRAM has not had, each with the burst that writes it before."""
+    """For a write, the words that the DRAM has yet to take, each with its previous writer."""
 
     def __str__(self):
         number = "" if self.number is None else f" {self.number}"
