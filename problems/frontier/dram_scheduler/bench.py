@@ -78,6 +78,21 @@ async def hazards_at_full_speed(dut):
 
 
 @cocotb.test()
+async def races_between_directions(dut):
+    system = await started(dut)
+    for _ in range(4):
+        await system.run(traffic.tie())
+    for backlog, writes in itertools.product((0, 4, 8, 13), (READ, WRITE)):
+        await system.run(traffic.chase(writes, backlog))
+
+
+@cocotb.test()
+async def single_beats(dut):
+    system = await started(dut, ar=steady(0.15))
+    await system.run(traffic.line_ends(120), unfinished=2)
+
+
+@cocotb.test()
 async def write_data_waits_for_reads(dut):
     system = await started(dut, data="after reads", r=bursts(20, 10), w=steady(0.8))
     await system.run(traffic.crowded(50, writes=0.35, lengths=(2, 16, 16)))

@@ -60,6 +60,30 @@ def one_by_one(bursts):
     return bursts
 
 
+def tie():
+    """A read and a write that overlap. From idle, their addresses are offered at the same edge."""
+    word = random.randrange(128) << 9 | random.randrange(400)
+    return [
+        Burst(writes, random.randrange(4), word + random.randrange(3), random.randint(3, 9))
+        for writes in (READ, WRITE)
+    ]
+
+
+def chase(writes, backlog):
+    """A long burst behind `backlog` slow lines, then one of the other direction at its far end."""
+    rows = [row << 9 for row in random.sample(range(128), 4)]
+    slow = [Burst(writes, n % 4, rows[n // 4 % 3] + 8 * (n % 4)) for n in range(backlog)]
+    long = Burst(writes, 0, rows[3] + 2 * PAGE - 7, 16)
+    return [*slow, long, Burst(not writes, 1, long.words[-2], 2, after_taken=long)]
+
+
+def line_ends(count):
+    """Reads of one beat from one row. Some can leave before the DRAM has sent their whole line."""
+    start = random.randrange(512) * PAGE
+    words = [start + 4 * random.randrange(32) + random.choice((0, 3)) for _ in range(count)]
+    return [Burst(READ, random.randrange(4), word, 1) for word in words]
+
+
 def behind_a_miss(writes):
     """Row hits that could overtake a long miss with their own ID, and so fill a buffer."""
     hot, cold = (row << 9 for row in random.sample(range(128), 2))
