@@ -82,7 +82,9 @@ async def races_between_directions(dut):
     system = await started(dut)
     for _ in range(4):
         await system.run(traffic.tie())
-    for backlog, writes in itertools.product((0, 4, 8, 13), (READ, WRITE)):
+    for backlog, writes in itertools.product((0, 4, 8, 13, 15), (READ, WRITE)):
+        # While its own direction is stalled, the long burst is easy to overtake.
+        (system.master.b if writes else system.master.r).pace = pause(0, 10 * backlog)
         await system.run(traffic.chase(writes, backlog))
 
 

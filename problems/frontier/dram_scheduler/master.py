@@ -83,8 +83,8 @@ class Master:
         self._domain, self._datapath, self._data = domain, datapath, data
         self.reads, self.writes = (Direction(domain, name, pace(name)) for name in ("ar", "aw"))
         self.w = Source(domain, "s_axi_wvalid", "s_axi_wready", ["s_axi_wlast"], pace("w"))
-        self._r = Sink(domain, "s_axi_rvalid", "s_axi_rready", read_beat, pace("r"), waits)
-        self._b = Sink(domain, "s_axi_bvalid", "s_axi_bready", response, pace("b"), waits)
+        self.r = Sink(domain, "s_axi_rvalid", "s_axi_rready", read_beat, pace("r"), waits)
+        self.b = Sink(domain, "s_axi_bvalid", "s_axi_bready", response, pace("b"), waits)
         self._open, self._withheld, self._writers = [], deque(), {}
         self._taken = self._oldest_for = 0
         self.unfinished = 0
@@ -98,12 +98,12 @@ class Master:
 
     def step(self):
         """Returns the write beat that this edge takes, if any."""
-        beat, response = self._r.step(), self._b.step()
-        self._check_starvation(self._r.offered != beat or self._b.offered != response)
-        if self._r.offered:
-            self._check_read(self._r.offered, beat)
-        if self._b.offered:
-            self._check_response(self._b.offered, response)
+        beat, response = self.r.step(), self.b.step()
+        self._check_starvation(self.r.offered != beat or self.b.offered != response)
+        if self.r.offered:
+            self._check_read(self.r.offered, beat)
+        if self.b.offered:
+            self._check_response(self.b.offered, response)
         for direction in (self.writes, self.reads):
             offer = direction.source.offered
             if offer and self._domain.read(direction.ready):
