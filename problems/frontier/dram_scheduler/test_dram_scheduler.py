@@ -27,4 +27,10 @@ test_dram_scheduler = Problem(
     parameters=[{name: values[n] for name, values in SETS.items()} for n in range(2)],
     difficulty="frontier",
     topics=["memory", "bus"],
+    free={
+        "wire burst_added = add_read ? ar_ends : add_write || aw_ends;": (
+            "It changes only the priority between a read and a write that share no line."
+        ),
+        ": command == RD ? 5'(T_RTP + 1)": "A later PRE is legal, and still meets the floors.",
+    },
 )
