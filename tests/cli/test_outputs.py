@@ -75,7 +75,7 @@ def test_no_report_states_a_temperature_that_the_server_refused(capsys):
         assert "refused temperature, and used its own defaults for 2 answers" in text
     assert "<dt>temperature</dt><dd>the server&#39;s default</dd>" in text
     main(["compare", "a", "b"])
-    assert "temperature 0.3 against null" in capsys.readouterr().out
+    assert "temperature null against 0.3" in capsys.readouterr().out
 
 
 def test_replay_takes_no_other_sample_for_one_whose_row_is_lost(capsys):
