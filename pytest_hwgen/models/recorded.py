@@ -87,12 +87,17 @@ class Recorded(Model):
 
 def _last_turns(rows: Iterable[Row]) -> Iterator[Row]:
     """In a run's own answers.jsonl, the last reply of each conversation is its answer."""
-    conversations = defaultdict(list)
-    for row in sorted(rows, key=lambda row: row.turn):
-        conversations[row.index].append(row)
-    for turns in conversations.values():
-        usage = total_usage(row.answer for row in turns)
-        yield replace(turns[-1], answer=replace(turns[-1].answer, **usage))
+    conversations: list[dict[int, Row]] = []
+    latest: dict[int | None, dict[int, Row]] = {}
+    for row in rows:
+        # A turn comes again under one index where the files of several runs were joined.
+        if row.index is None or row.index not in latest or row.turn in latest[row.index]:
+            latest[row.index] = {}
+            conversations.append(latest[row.index])
+        latest[row.index][row.turn] = row
+    for turns in conversations:
+        last, usage = turns[max(turns)], total_usage(turns[n].answer for n in sorted(turns))
+        yield replace(last, answer=replace(last.answer, **usage))
 
 
 def _spelt_like(name: str, known: Collection[str]) -> list[str]:

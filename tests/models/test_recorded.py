@@ -124,6 +124,18 @@ def test_the_last_turn_in_a_runs_own_log_is_the_answer(tmp_path, question):
     ]
 
 
+def test_joined_logs_of_several_turns_keep_every_conversation(tmp_path, question):
+    for run, turns in {"a": 2, "b": 3}.items():
+        log = AnswerLog(tmp_path / run)
+        (tmp_path / run).mkdir()
+        for turn in range(1, turns + 1):
+            log.append("inv", Task.GENERATE, 0, Turn(f"{run}.{turn}", turn=turn, cost=0.25))
+    joined = "".join((tmp_path / run / "answers.jsonl").read_text() for run in "ab")
+    model = load(tmp_path / "all.jsonl", joined + '{"task_id": "inv", "completion": "x"}\n' * 2)
+    assert texts(model, question, "inv") == ["a.2", "b.3", "x", "x"]
+    assert [model.answer(question, i).cost for i in (0, 1)] == [0.5, 0.75]
+
+
 def test_an_unknown_id_is_named_with_its_line_and_never_guessed(tmp_path):
     model = load(tmp_path / "a.jsonl", CLEAN + '{"task_id": "calender", "completion": ""}')
     with pytest.raises(InputError, match=r'line 4: .* "calender"\. Did you mean "calendar"\?'):
