@@ -34,7 +34,7 @@ def trl_reward(
         The rewards, with None for a completion that could not be judged. TRL leaves that out.
 
     Raises:
-        InputError: A column is missing, or names an unknown problem.
+        InputError: A column is missing or names an unknown problem, or an option is unknown.
         HarnessError: A tool or a problem is broken.
 
     Example:
@@ -46,6 +46,10 @@ def trl_reward(
         raise InputError(
             "trl_reward needs a `task_id` for each completion. Train on the rows of "
             "`hwgen export`, and keep their columns."
+        )
+    if unknown := [name for name in options or {} if name not in _OPTIONS]:
+        raise InputError(
+            f"trl_reward has no option {unknown[0]!r}. Choose from {', '.join(_OPTIONS)}."
         )
     groups: dict[tuple[Any, ...], list[int]] = {}
     for number, row in enumerate(zip(*columns, strict=True)):  # type: ignore[arg-type]
@@ -110,6 +114,8 @@ def _submit(
     *,
     options: Mapping[str, Any],
 ) -> Future[list[Grade]]:
+    if not isinstance(task, str | None):
+        raise InputError(f"The task is {task!r}. Give its name, such as 'generate', or None.")
     chosen = {name: options[name] for name in _OPTIONS if name in options}
     # Only these tasks' rewards depend on a synthesis.
     measured = task is None or task.startswith(("design-", "optimize-"))

@@ -141,6 +141,16 @@ def test_a_missing_column_is_named():
         rewards.trl_reward(prompts=["Write it."], completions=[ADDER])
 
 
+def test_a_mistyped_option_is_not_ignored():
+    with pytest.raises(InputError, match=r"'sede'.*liberty, cores, depth, seed"):
+        rewards.trl_reward([], [], options={"sede": 3})
+
+
+def test_a_task_that_is_not_text_is_named():
+    with pytest.raises(InputError, match="The task is nan"):  # pandas's empty cell
+        rewards.trl_reward([ADDER], ["popcount"], [float("nan")])
+
+
 def test_a_reply_is_the_assistant_s_last_text():
     parts = [{"type": "reasoning", "text": "draft"}, {"type": "text", "text": "last"}]
     said = [{"role": "assistant", "content": content} for content in ("first", parts, None)]
