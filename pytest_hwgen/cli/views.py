@@ -53,7 +53,8 @@ def chosen_view(arguments: argparse.Namespace, folder: Path) -> reports.View:
     view, file = reports.View(), folder / "report.json"
     try:
         stored = rows.decode(file.read_bytes(), _StoredView, str(file))
-        view = reports.View(stored.k, reports.parse_threshold(stored.threshold))
+        stored_ks = reports.parse_ks(",".join(map(str, stored.k)))
+        view = reports.View(stored_ks, reports.parse_threshold(stored.threshold))
     except (OSError, InputError):
         pass  # a missing or damaged report is about to be rebuilt
     ks, threshold = arguments.k, arguments.threshold

@@ -78,6 +78,13 @@ def test_no_report_states_a_temperature_that_the_server_refused(capsys):
     assert "temperature null against 0.3" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("k", [[], [0]])
+def test_a_report_with_a_damaged_k_is_rebuilt(k):
+    Path("a/report.json").write_text(json.dumps({"k": k, "threshold": "2R"}))
+    assert main(["report", "a"]) == 0
+    assert json.loads(Path("a/report.json").read_text())["k"] == [1, 5, 10]
+
+
 def test_replay_takes_no_other_sample_for_one_whose_row_is_lost(capsys):
     samples = Path("a/samples.jsonl")
     samples.write_text(samples.read_text().splitlines()[1])
