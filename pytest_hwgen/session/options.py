@@ -14,8 +14,8 @@ VALUES = {
     "suite": (
         "SUITE",
         "builtin (default), frontier, generated:SEED[:COUNT], verilogeval:DIR, rtllm:DIR, "
-        "creativeval:DIR, chipbench:DIR, cvdp:FILE, or NAME[:ARGUMENT] for a suite that "
-        "another package adds",
+        "creativeval:DIR, chipbench:DIR, rtlopt:DIR, cvdp:FILE, or NAME[:ARGUMENT] for a suite "
+        "that another package adds",
     ),
     "tasks": (
         "TASKS",

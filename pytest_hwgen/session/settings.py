@@ -110,18 +110,23 @@ class Settings:
     @property
     def absolute_suite(self) -> str:
         """The suite, named so that it is found from any folder."""
-        kind, _, place = self.suite.partition(":")
-        path = Path(place).expanduser()
-        is_path = place and path.exists() and not suites.provider(self.suite)
-        return f"{kind}:{path.absolute()}" if is_path else self.suite
+        kind, path = self.suite.partition(":")[0], self._suite_path
+        return f"{kind}:{path.absolute()}" if path else self.suite
 
     @property
     def suite_label(self) -> str:
         """An imported suite is known by its folder's name, which is the same on every machine."""
         kind, _, place = self.suite.partition(":")
-        if place and not suites.provider(self.suite):
-            place = Path(place).expanduser().resolve().name
+        if path := self._suite_path:
+            place = path.resolve().name
         return f"{kind}:{place}" if place else kind
+
+    @property
+    def _suite_path(self) -> Path | None:
+        """The file or folder of an imported suite. Any other suite's argument is not a path."""
+        kind, _, place = self.suite.partition(":")
+        is_path = place and kind not in suites.PACKAGED and not suites.provider(self.suite)
+        return Path(place).expanduser() if is_path else None
 
     def measures(self, task: Task) -> bool:
         return ScoreKind.EFF in self.scores and task.metric is not None
@@ -203,8 +208,13 @@ def _dialogue(config: pytest.Config) -> Dialogue:
     if (options.text(config, "model") or "").partition(":")[0].strip() != "file":
         return dialogue
     # Recorded answers were not asked for in this way, whatever an ini file says.
-    for name in ("turns", "system", "prompt"):
-        if options.typed(config, name) and dialogue != Dialogue(level=dialogue.level):
+    changed = {
+        "turns": dialogue.turns > 1,
+        "system": dialogue.system is not None,
+        "prompt": dialogue.template is not None,
+    }
+    for name in changed:
+        if changed[name] and options.typed(config, name):
             raise InputError(
                 f"--hwgen-{name} can't change a file's recorded answers. Leave it out."
             )
@@ -223,6 +233,8 @@ def _extra_body(text: str | None) -> dict[str, Any] | None:
             """--hwgen-extra-body='{"min_p": 0.05}'."""
         ) from None
     for name in fields:
+        if name == "extra_body":  # as it is written for OpenAI's Python client
+            raise InputError("--hwgen-extra-body sets extra_body. Give the fields inside it.")
         if name in vars(Sampling()) or name in ("max_completion_tokens", "max_output_tokens"):
             option = re.sub("_(completion_|output_)?", "-", name)
             raise InputError(f"--hwgen-extra-body sets {name}. Use --hwgen-{option} for that.")

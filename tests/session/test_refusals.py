@@ -43,6 +43,24 @@ def test_a_mistyped_value_is_named_with_its_fix(pytester, option, cause):
     assert cause in str(raised.value)
 
 
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--hwgen-turns=1", "--hwgen-system=Be brief."], "--hwgen-system can't change"),
+        (['--hwgen-extra-body={"extra_body": {"min_p": 0.1}}'], "Give the fields inside it"),
+    ],
+)
+def test_an_error_gives_a_fix_that_works(pytester, options, cause):
+    with pytest.raises(InputError, match=cause):
+        Settings.read(pytester.parseconfig("--hwgen-model=file:answers.jsonl", *options))
+
+
+def test_a_generated_suites_seed_is_not_taken_for_a_folder(pytester):
+    (pytester.path / "7").symlink_to(pytester.mkdir("results"))
+    settings = Settings.read(pytester.parseconfig("--hwgen-suite=generated:7"))
+    assert settings.absolute_suite == settings.suite_label == "generated:7"
+
+
 @pytest.mark.slow
 def test_a_mistyped_value_stops_the_run(project):
     assert "Did you mean generate?" in refusal(project, *ASKING, "--hwgen-tasks=generat")
