@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
         return certificate
 
     certificates = []
-    pool = ThreadPoolExecutor(max(arguments.jobs or 1, 1))
+    pool = ThreadPoolExecutor(max(arguments.jobs, 1))
     try:
         for certificate in pool.map(check, problems):
             certificates.append(certificate)

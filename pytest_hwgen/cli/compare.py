@@ -3,7 +3,6 @@
 import argparse
 import json
 import os
-import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -78,10 +77,7 @@ def run(arguments: argparse.Namespace) -> int:
             print(json.dumps(msgspec.to_builtins(comparison), indent=1))
         case _:
             print(terminal.show(standings.blocks(comparison, limit=8), *views.screen()))
-    failures = list(_failures(comparison)) if arguments.fail_on_regression else []
-    for failure in failures:
-        print(f"hwgen: {failure}", file=sys.stderr)
-    return 1 if failures else 0
+    return views.exit_status(list(_failures(comparison))) if arguments.fail_on_regression else 0
 
 
 def _check_replaceable(path: Path, runs: Sequence[Path]) -> None:

@@ -14,8 +14,8 @@ from pytest_hwgen.benches.wiring import Wiring
 from pytest_hwgen.core.design import Design, Header, Interface, described
 from pytest_hwgen.core.errors import HwgenError, InputError
 from pytest_hwgen.core.verdict import Verdict
+from pytest_hwgen.judge.deep import netlist_of
 from pytest_hwgen.netlist import Refused
-from pytest_hwgen.netlist.lowering import lower
 from pytest_hwgen.problem.arguments import UNWRITTEN
 from pytest_hwgen.problem.definition import Problem
 from pytest_hwgen.problem.parameters import ParameterSet, as_verilog
@@ -106,7 +106,7 @@ def draft(
     try:
         if any(port.direction == "inout" for port in design.ports):
             raise Refused("it has an inout port")
-        wiring = wiring_of(lower(design, undriven_is_free=True))
+        wiring = wiring_of(netlist_of(design))
     except Refused as refusal:
         raise InputError(
             f"{design.top} can't be its own model, since {refusal}. Use a Cocotb bench."

@@ -94,6 +94,11 @@ def show(report: reports.Report, out: Path, style: str, least: Sequence[floors.F
     failures = floors.missed(least, report)
     if not report.complete:
         failures.append("The run is incomplete.")
+    return exit_status(failures)
+
+
+def exit_status(failures: Sequence[str]) -> int:
+    """Print each failure. Returns 1 if there is any."""
     for failure in failures:
         print(f"hwgen: {failure}", file=sys.stderr)
     return 1 if failures else 0

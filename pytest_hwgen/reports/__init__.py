@@ -5,25 +5,13 @@ from pathlib import Path
 
 from pytest_hwgen.reports import markdown, page, spreadsheet
 from pytest_hwgen.reports.report import Report, as_json, build
-from pytest_hwgen.reports.series import Score
-from pytest_hwgen.reports.view import Threshold, View, parse_ks, parse_threshold
+from pytest_hwgen.reports.view import View, parse_ks, parse_threshold
 from pytest_hwgen.store.folder import PLAN_FILE
 from pytest_hwgen.store.records import Run
 from pytest_hwgen.store.rows import encode_document
 from pytest_hwgen.system.files import write_atomically
 
-__all__ = [
-    "FILES",
-    "Report",
-    "Score",
-    "Threshold",
-    "View",
-    "as_json",
-    "build",
-    "parse_ks",
-    "parse_threshold",
-    "write",
-]
+__all__ = ["FILES", "Report", "View", "as_json", "build", "parse_ks", "parse_threshold", "write"]
 
 FILES = ("report.json", "report.md", "report.csv", "report.html")
 

@@ -107,7 +107,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
             usage.cost(samples),
         )
         for (name, run), table, samples in zip(
-            runs.items(), tables, map(usage.samples_of, shared), strict=True
+            runs.items(), tables, (run.samples for run in shared), strict=True
         )
     ]
     standings.sort(key=lambda standing: [-(s.value or 0) for s in standing.scores.values()])
@@ -218,7 +218,7 @@ def _score_tables(
         )
     if not names:
         raise InputError("These runs have no score in common. Give a k that all of them reach.")
-    if not any(s.caught_by_search for run in shared for r in run.results for s in r.samples):
+    if not any(s.caught_by_search for run in shared for s in run.samples):
         names = [name for name in names if ".bench-pass@" not in name]  # they repeat pass@k
     return [
         {name: _common(table[name], [other[name] for other in tables]) for name in only or names}
@@ -270,10 +270,9 @@ def _notices(runs: Mapping[str, Run]) -> Iterator[str]:
             yield f"{name} is a run on {run.plan.part}."
         if run.refused:
             yield f"The server of {name} refused {', '.join(run.refused)}, and used its defaults."
-        samples = usage.samples_of(run)
-        if len(versions := usage.served_by(samples)) > 1:
+        if len(versions := usage.served_by(run.samples)) > 1:
             yield f"The served version of {name} changed: {usage.versions_text(versions)}."
-        if copied := list(copies(samples)):
+        if copied := list(copies(run.samples)):
             yield f"{name} copied a reference it was not shown: {count(len(copied), 'sample')}."
         if not run.complete:
             yield f"{name} is incomplete. Only what it judged is compared."

@@ -142,10 +142,9 @@ class Report:
 
 
 def build(run: Run, view: View) -> Report:
-    plan = run.plan
+    plan, samples = run.plan, run.samples
     tasks = series.tasks_of(plan)
     efficient = [task for task in tasks if task.metric and ScoreKind.EFF in plan.scores]
-    samples = usage.samples_of(run)
     stages = _stages(run, view)
     lowest = series.by_name(run, replace(view, ks=view.ks[:1]))
     caught = any(s.passed_bench != (s.status is Status.PASS) for s in samples)
@@ -226,7 +225,7 @@ def copies(samples: Sequence[Sample]) -> Iterator[Remark]:
 
 
 def _stages(run: Run, view: View) -> list[Stage]:
-    used = max((sample.turns for sample in usage.samples_of(run)), default=1)
+    used = max((sample.turns for sample in run.samples), default=1)
     stages = []
     for turns in range(1, used + 1):
         then = run.after(turns) if turns < used else run
@@ -234,8 +233,7 @@ def _stages(run: Run, view: View) -> list[Stage]:
             group: {n: summarise(series.of_score(then, group, n, view.threshold)) for n in names}
             for group, names in series.score_names(run.plan, view).items()
         }
-        samples = usage.samples_of(then)
-        stages.append(Stage(turns, scores, usage.tokens(samples), usage.cost(samples)))
+        stages.append(Stage(turns, scores, usage.tokens(then.samples), usage.cost(then.samples)))
     return stages + [replace(stages[-1], turns=n) for n in range(used + 1, run.plan.turns + 1)]
 
 

@@ -133,8 +133,10 @@ def correct(result: ItemResult) -> list[Sample]:
 def scale(result: ItemResult, threshold: Threshold = _DEFAULT_THRESHOLD) -> Scale | str:
     """The item's scale, or why it has none."""
     found = _default_scale(result)
-    if isinstance(found, str) or result.item.gain_only:
-        return found if isinstance(found, str) else "with no reference"
+    if isinstance(found, str):
+        return found
+    if result.item.gain_only:
+        return "with no reference"
     if threshold.factor is not None:
         return replace(found, threshold=threshold.factor * found.reference)
     if found.baseline is None:
@@ -274,12 +276,12 @@ def _best_of(k: int, result: ItemResult, score: Callable[[Measurement], float]) 
 
 
 def _creative(name: str, result: ItemResult) -> ProblemValue:
-    passes = correct(result)
-    if name == "elaboration":
-        return _elaboration(passes) if result.complete else _UNJUDGED
     # These scores depend on the number of samples, so a partly judged problem is not comparable.
     if not result.complete:
         return _UNJUDGED
+    passes = correct(result)
+    if name == "elaboration":
+        return _elaboration(passes)
     if not passes:
         return _UNSOLVED
     if name == "fluency":

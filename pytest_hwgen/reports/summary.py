@@ -9,7 +9,7 @@ from typing import Any
 from pytest_hwgen.core.tasks import Metric, Task
 from pytest_hwgen.core.verdict import Depth, Evidence, Status
 from pytest_hwgen.reports.blocks import Element, Note, Table, TableCell, one_line
-from pytest_hwgen.reports.report import Report
+from pytest_hwgen.reports.report import Remark, Report
 from pytest_hwgen.reports.series import CREATIVITY, POOLED, Score, count, describe
 from pytest_hwgen.reports.usage import versions_text
 from pytest_hwgen.store.plans import brief, some
@@ -90,9 +90,7 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
         yield Note(
             f"Copied: {count(len(report.copied), 'sample')} repeated, token for token, a reference "
             "that the model was not shown. Such a design earns no efficiency credit.",
-            _by_reason(
-                ((f"{r.task_id}[{r.task}] #{r.index}", r.reason) for r in report.copied), limit
-            ),
+            _by_reason(map(_named, report.copied), limit),
             "bad",
         )
     if report.shard and report.shard[1] > 1:
@@ -106,7 +104,7 @@ def warnings(report: Report, limit: int) -> Iterator[Note]:
             f"Incomplete: {len(report.unjudged):,} of {count(report.items, 'item')} could not be "
             "judged in full. The scores cover only what was judged. Run the same pytest command "
             "again to finish. For a merged run, give it that folder as --hwgen-out, and no shard.",
-            _by_reason(((f"{r.task_id}[{r.task}]", r.reason) for r in report.unjudged), limit),
+            _by_reason(map(_named, report.unjudged), limit),
             "bad",
         )
 
@@ -170,9 +168,7 @@ def remarks(report: Report, limit: int) -> Iterator[Note]:
         yield Note(
             f"Correct but without a graph, so adding nothing to creativity: "
             f"{count(len(report.no_graph), 'sample')}.",
-            _by_reason(
-                ((f"{r.task_id}[{r.task}] #{r.index}", r.reason) for r in report.no_graph), limit
-            ),
+            _by_reason(map(_named, report.no_graph), limit),
         )
     if report.beat_reference:
         lines = [
@@ -329,6 +325,11 @@ def _coverage(report: Report) -> Iterator[Note]:
             names_by_groups["" if everywhere else f" of {', '.join(groups)}"].append(name)
         subject = "; ".join(", ".join(names) + of for of, names in names_by_groups.items())
         yield Note(sentence.format(subject, cause), tone="quiet")
+
+
+def _named(remark: Remark) -> tuple[str, str]:
+    sample = "" if remark.index is None else f" #{remark.index}"
+    return f"{remark.task_id}[{remark.task}]{sample}", remark.reason
 
 
 def _by_reason(entries: Iterable[tuple[str, str]], limit: int) -> list[str]:

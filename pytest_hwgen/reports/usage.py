@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pytest_hwgen.core.answers import total_usage
 from pytest_hwgen.reports.series import count
 from pytest_hwgen.store.plans import some
-from pytest_hwgen.store.records import Run, Sample
+from pytest_hwgen.store.records import Sample
 
 
 @dataclass(frozen=True)
@@ -19,10 +19,6 @@ class Cost:
     def text(self, samples: int) -> str:
         share = f" for {self.samples:,} of {count(samples, 'sample')}" * (self.samples < samples)
         return f"{self.total:,.{2 if self.total >= 1 else 6}f}{share}"
-
-
-def samples_of(run: Run) -> list[Sample]:
-    return [sample for result in run.results for sample in result.samples]
 
 
 def tokens(samples: Sequence[Sample]) -> dict[str, int]:

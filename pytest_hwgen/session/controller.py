@@ -43,7 +43,7 @@ class Controller:
             "threshold": parsed(config, "threshold", reports.parse_threshold),
         }
         self._view = overridden(reports.View(), view)
-        self._floors = tuple(map(floors.parse, options.texts(config, "fail-under")))
+        self._floors = tuple(map(floors.parse, options.lines(config, "fail-under")))
         # Check the suite and the tools now, so that a mistake stops the run before workers start.
         suite = suites.load(settings.suite)
         settings.tools(
@@ -225,7 +225,7 @@ class Controller:
     @pytest.hookimpl(optionalhook=True)
     def pytest_json_modifyreport(self, json_report: dict[str, Any]) -> None:
         if self._run and self._report:
-            samples = [rows.sample_row(s) for result in self._run.results for s in result.samples]
+            samples = list(map(rows.sample_row, self._run.samples))
             json_report["hwgen"] = {"report": reports.as_json(self._report), "samples": samples}
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:

@@ -111,12 +111,6 @@ def text(config: pytest.Config, name: str) -> str | None:
     return ",".join(map(str, value)) if isinstance(value, list) else str(value).strip()
 
 
-def texts(config: pytest.Config, name: str) -> list[str]:
-    values = _raw(config, name)
-    assert isinstance(values, list)
-    return values
-
-
 def lines(config: pytest.Config, name: str) -> list[str]:
     """Each use of a repeatable option, or each line of its ini setting."""
     value = _raw(config, name)

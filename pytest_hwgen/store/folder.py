@@ -94,7 +94,7 @@ class RunFolder:
         """Add these results to the folder's, and return all that it now holds."""
         run = self.updated(run.results)
         # Samples go first: an item counts as judged only once it is in the second file.
-        samples = (rows.sample_row(sample) for result in run.results for sample in result.samples)
+        samples = map(rows.sample_row, run.samples)
         with rows.writing(self.path):
             write_atomically(self.path / SAMPLES_FILE, rows.encode_lines(samples))
             write_atomically(self.path / ITEMS_FILE, rows.encode_lines(_item_rows(run)))

@@ -189,6 +189,10 @@ class Run:
         """The model's settings as they were used: None where the server chose for itself."""
         return {k: None if k in self.refused else v for k, v in self.plan.settings.items()}
 
+    @property
+    def samples(self) -> list[Sample]:
+        return [sample for result in self.results for sample in result.samples]
+
     def after(self, turns: int) -> "Run":
         """The run as it would be with no more than so many turns."""
         results = (
