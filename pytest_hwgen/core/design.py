@@ -1,6 +1,7 @@
 """A checked design, in the one form that every tool reads, and the interface that it must fit."""
 
 import itertools
+import re
 from dataclasses import dataclass, field
 
 from pytest_hwgen.core.digest import digest
@@ -12,6 +13,11 @@ Parameters = tuple[tuple[str, str], ...]
 
 def described(parameters: Parameters) -> str:
     return ", ".join(f"{name}={value}" for name, value in parameters) or "the default parameters"
+
+
+def without_comments(source: str) -> str:
+    """A rough cut, which takes `//` in a string for a comment. Never for what is judged."""
+    return re.sub(r"//[^\n]*|/\*.*?\*/", "", source, flags=re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,11 @@ from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
 from pytest_hwgen.core.conversation import Feedback
-from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.models import agent_sandbox
 from pytest_hwgen.models.base import Model, ModelOptions, as_mapping
 from pytest_hwgen.models.command import CANNOT_RUN, complaint, told_to_program
-from pytest_hwgen.models.command_line import check_program, named_files, private_parts
+from pytest_hwgen.models.command_line import check_program, command_hash, named_files, private_parts
 from pytest_hwgen.models.redaction import excerpt, redact, redact_answer, secret_values
 from pytest_hwgen.models.usage import read_usage
 from pytest_hwgen.system import agent_folder, process
@@ -56,7 +55,7 @@ class Agent(Model):
 
     @property
     def identity(self) -> Mapping[str, Any]:
-        command = digest(self._command.encode(errors="surrogateescape"))
+        command = command_hash(self._command)
         return {"kind": "agent", "command_hash": command, **self._sampling.identity}
 
     def hide(self, places: Iterable[Path]) -> None:

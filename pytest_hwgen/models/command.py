@@ -8,10 +8,9 @@ from dataclasses import asdict
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
-from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.models.base import Model, ModelOptions, Sampling
-from pytest_hwgen.models.command_line import check_program, private_parts
+from pytest_hwgen.models.command_line import check_program, command_hash, private_parts
 from pytest_hwgen.models.redaction import excerpt, redact, redact_answer, redact_fields
 from pytest_hwgen.system.process import LimitExceeded, scratch
 from pytest_hwgen.system.process.shell import Completed, Shell
@@ -42,7 +41,7 @@ class Command(Model):
     def identity(self) -> Mapping[str, Any]:
         return {
             "kind": "cmd",
-            "command_hash": digest(self._command.encode(errors="surrogateescape")),
+            "command_hash": command_hash(self._command),
             "base_model": self._base_model,
             **self._sampling.identity,
         }

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
+from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 
 _SHELL_WORDS = re.compile(
@@ -23,6 +24,11 @@ def program_name(command: str) -> str:
             # A name with spaces that is no file is a whole command, quoted once too often.
             return Path(program if Path(program).is_file() else program.split()[0]).name
     return "sh"
+
+
+def command_hash(command: str) -> str:
+    """What stands for the command in a run's identity, since the command may hold a key."""
+    return digest(command.encode(errors="surrogateescape"))
 
 
 def check_program(kind: str, command: str) -> None:

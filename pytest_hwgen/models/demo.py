@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from pytest_hwgen.core.answers import Answer, Delivery, Question
+from pytest_hwgen.core.design import without_comments
 from pytest_hwgen.models.base import END_OF_MODULE, Model, ModelOptions
 
 _OPENINGS = (
@@ -16,7 +17,6 @@ _OPENINGS = (
 _CLOSINGS = ("", "\nThe design is synthesisable.\n", "\nTell me if you would like a testbench.\n")
 _NO_CODE = "The specification leaves some cases open. Could you give me a timing diagram?\n"
 
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _ASSIGNMENT = re.compile(
     r"(?:^|\bassign|\belse|\bbegin|[):])[ \t]*(?P<target>\w+)(?:\[[^\]\n]*\])*"
     r"\s*<?=(?!=)\s*(?P<value>[^;#]+);",
@@ -48,7 +48,7 @@ class Demo(Model):
         mishap = chance.random()
         if mishap < 0.05:
             return Answer(_NO_CODE)
-        source = re.sub(r"\n\s*\n(\s*\n)+", "\n\n", _COMMENT.sub("", source))
+        source = re.sub(r"\n\s*\n(\s*\n)+", "\n\n", without_comments(source))
         if mishap < 0.12:
             cut = source.strip()[: source.strip().find(END_OF_MODULE) * 2 // 3]
             return Answer(f"{chance.choice(_OPENINGS)}\n\n```verilog\n{cut}", Delivery.TRUNCATED)

@@ -44,12 +44,18 @@ def load(
     return source(name, options)
 
 
+def split(spec: str) -> tuple[str, str]:
+    """The kind of model, and the text after its colon."""
+    kind, _, name = spec.partition(":")
+    return kind.strip(), name.strip()
+
+
 def label(spec: str) -> str:
     """The value of --hwgen-model as it may be shown and stored: no arguments, and no local path.
 
     Two models can share a label. Their identities tell them apart.
     """
-    kind, _, name = (part.strip() for part in spec.partition(":"))
+    kind, name = split(spec)
     if name and (kind == "file" or (kind == "hf" and Path(name).expanduser().is_dir())):
         return f"{kind}:{Path(os.path.normpath(Path(name).expanduser().absolute())).name}"
     if kind in ("cmd", "agent"):
@@ -59,7 +65,7 @@ def label(spec: str) -> str:
 
 
 def _parse(spec: str) -> tuple[str, str]:
-    kind, _, name = (part.strip() for part in spec.partition(":"))
+    kind, name = split(spec)
     # Only the first word is shown, since the rest may be a mistyped command with a key in it.
     option = "--hwgen-model=" + re.split(r"[^\w./-]", kind)[0]
     if kind not in _SOURCES.names:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pytest_hwgen import verilog
 from pytest_hwgen.core.answers import Delivery, total_usage
 from pytest_hwgen.core.conversation import Turn
-from pytest_hwgen.core.design import Design
+from pytest_hwgen.core.design import Design, without_comments
 from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status
 from pytest_hwgen.problem.base import BaseProblem
@@ -15,8 +15,6 @@ from pytest_hwgen.store.records import Sample
 
 SHORTEST_BASELINE = 60
 """In tokens after the header. Models often write a shorter one exactly, without having seen it."""
-
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 
 
 def joined(conversations: Sequence[Sequence[Turn]], rows: Iterable[Sample]) -> tuple[Sample, ...]:
@@ -63,7 +61,7 @@ def with_copies_flagged(problem: BaseProblem, task: Task, rows: Sequence[Sample]
 def _hidden_designs(problem: BaseProblem, task: Task) -> Mapping[str, str]:
     """The name of each design that the prompt does not show, by its key."""
     shows_baseline = task is Task.REWRITE or task.startswith("optimize")
-    body = _COMMENT.sub("", problem.designs["baseline"]).partition(";")[2]
+    body = without_comments(problem.designs["baseline"]).partition(";")[2]
     guessable = len(re.findall(r"[\w']+|\S", body)) < SHORTEST_BASELINE
     if len(problem.designs) == 1 and (shows_baseline or guessable):
         return {}

@@ -100,12 +100,12 @@ class Settings:
     @property
     def live(self) -> bool:
         """Whether the answers come from a real model, and so cost time or money."""
-        return self.model.partition(":")[0].strip() not in ("", "file", "reference", "demo")
+        return models.split(self.model)[0] not in ("", "file", "reference", "demo")
 
     @property
     def gives_own_designs(self) -> bool:
         """Whether the answers are meant to be the problems' own designs."""
-        return self.model.partition(":")[0].strip() in ("reference", "demo")
+        return models.split(self.model)[0] in ("reference", "demo")
 
     @property
     def absolute_suite(self) -> str:
@@ -205,7 +205,7 @@ def _dialogue(config: pytest.Config) -> Dialogue:
         "template": parsed(config, "prompt", _path),
     }
     dialogue = overridden(Dialogue(), given)
-    if (options.text(config, "model") or "").partition(":")[0].strip() != "file":
+    if models.split(options.text(config, "model") or "")[0] != "file":
         return dialogue
     # Recorded answers were not asked for in this way, whatever an ini file says.
     changed = {
