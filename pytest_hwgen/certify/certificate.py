@@ -164,7 +164,7 @@ def _check_mutants(
 
 
 def _equivalent(problem: Problem, baseline: Design, mutant: Design) -> bool:
-    """At each parameter set."""
+    """Whether the mutant is proved to behave as the baseline does, at each parameter set."""
     from pytest_hwgen.certify.proof import equivalent  # imports numba
 
     [verdict] = judge.verdicts(problem, [mutant])

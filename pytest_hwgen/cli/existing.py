@@ -1,4 +1,4 @@
-"""For hwgen new --from: works out a problem whose model is an existing design."""
+"""For hwgen new --from: works out a problem whose golden model is an existing design."""
 
 import json
 import re

@@ -13,7 +13,7 @@ class Prompt:
     text: str
     """The user's message to a chat model."""
     prefix: str
-    """The same for a base model to continue: comments, any given code, and the module header."""
+    """The text for a base model to continue: comments, any given code, and the module header."""
     system: str = ""
     """A system message that comes with the problem's suite."""
 

@@ -30,7 +30,7 @@ class Header:
     settable: tuple[str, ...] = ()
     """The parameters that an instance can override."""
     values: dict[str, int | str] = field(default_factory=dict)
-    """What those that are no types come to, at one parameter set."""
+    """The value of each settable parameter that is not a type, at one parameter set."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Interface:
     given: str = ""
     """Modules that the answer may instantiate without repeating them."""
     parameters: Parameters = ()
-    """Those that the testbench sets, if the top module has them."""
+    """The parameters that the testbench sets, if the top module has them."""
     exact_widths: bool = True
     """Whether port widths are checked. They aren't where the prompt doesn't show the header."""
     original: str = ""
@@ -52,7 +52,7 @@ class Interface:
     settable: tuple[str, ...] = ()
     """Parameters that the top module must have, and that an instance must be able to override."""
     others: tuple["Interface", ...] = ()
-    """The same at each further parameter set of the problem."""
+    """The interface at each further parameter set of the problem."""
     files: tuple[str, ...] = ()
     """The answer is these files of a project, and `given` the rest, which it can't replace.
 
@@ -80,7 +80,7 @@ class Design:
     parameters: tuple[str, ...] = ()
     """The parameters in the top module's header that an instance can override."""
     others: tuple["Design", ...] = ()
-    """The same at each further parameter set. Each has its set's values as its defaults."""
+    """The design at each further parameter set. Each has its set's values as its defaults."""
 
     @property
     def key(self) -> str:

@@ -83,7 +83,7 @@ def _search(
 
 
 def netlist_of(design: Design) -> Aig:
-    """The one that is measured too."""
+    """The design's AIG, as synthesis also reads it. Raises `Refused` if it has none."""
     return lower(design, undriven_is_free=True)
 
 
@@ -142,7 +142,7 @@ def _more_seeds(
 
 
 def _seeds_for(design: Design, seed: int, count: int) -> list[int]:
-    """They change with any edit of the design but a renaming."""
+    """Stimulus seeds, which change with any edit of the design but a renaming."""
     names: dict[str, int] = {}
     words = re.findall(r"\\\S+|(?<![\w'$])[A-Za-z_][\w$]*|\S", design.source)
     nameless = [names.setdefault(w, len(names)) if len(w) > 1 or w.isalpha() else w for w in words]
@@ -151,6 +151,7 @@ def _seeds_for(design: Design, seed: int, count: int) -> list[int]:
 
 
 def caught(passed: Verdict, failure: Verdict, details: str = "") -> Verdict:
+    """The verdict on a design that passed the bench, and then failed on other inputs."""
     if failure.status not in (Status.MISMATCH, Status.TIMEOUT):  # it has just been simulated
         raise HarnessError(f"The search's inputs could not be replayed: {failure.message}")
     return replace(

@@ -98,7 +98,7 @@ def _require_script(comparison: Comparison) -> None:
 
 
 def _require_sound(comparison: Comparison) -> None:
-    """Nothing is refuted by a golden model that the reference's own simulation departs from."""
+    """Raises `Refused` if the golden model disagrees with the reference's own simulation."""
 
     def fault() -> str:
         [own] = simulate(comparison, [comparison.golden_design])

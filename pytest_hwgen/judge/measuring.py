@@ -21,7 +21,7 @@ class _Yardstick:
 
     interval: float
     excused: tuple[str, ...]
-    """Where the baseline relies on initial values, as in the unused bytes of a word, any may."""
+    """The outputs that depend on initial values in the baseline, and so may in any design."""
 
 
 # Kept by trace, so that a change of simulator costs no synthesis.

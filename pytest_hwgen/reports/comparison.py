@@ -127,7 +127,7 @@ def compare(runs: Mapping[str, Run], view: View, only: Sequence[str] = ()) -> Co
 
 
 def _at_bench_depth(runs: Mapping[str, Run]) -> dict[str, Run]:
-    """The runs as the testbench alone judged them. Or the searched run would seem the worse.
+    """The runs as the testbench alone judged them, so that a searched run does not seem worse.
 
     An answer that the search caught has no figures and no graph, so its item can be compared
     only on correctness.

@@ -34,7 +34,7 @@ def feedback_on(
     checking: Checking,
     library: Library | None,
 ) -> list[Feedback]:
-    """Each reply comes with the text of the one before it.
+    """The feedback on each reply. A reply comes with the text of the one before it.
 
     `checking` is that of the final verdict, whose stimulus is not used here.
     """

@@ -14,7 +14,7 @@ from pytest_hwgen.run.sampler import Sampler
 
 
 class Requests:
-    """Nothing is paid for a problem that is then left out as broken."""
+    """Holds back a problem's requests until it is known not to be broken, as they cost money."""
 
     def __init__(self, sampler: Sampler, wanted: Sequence[tuple[Question, int]]) -> None:
         self.sampler = sampler

@@ -95,6 +95,7 @@ class Settings:
 
     @property
     def imported(self) -> bool:
+        """Whether the suite is any but the built-in one, `frontier` and `generated` included."""
         return self.suite != "builtin"
 
     @property
