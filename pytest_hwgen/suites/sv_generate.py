@@ -4,6 +4,7 @@ The script is parsed for its strings, and never run.
 """
 
 import ast
+import logging
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,11 @@ from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.suites import hdl_text
 
-SCRIPT = Path("scripts/sv-generate")
-
+_SCRIPT = Path("scripts/sv-generate")
 _COMPLETION = "code-complete-iccad2023"
 _SPECIFICATION = "spec-to-rtl"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,9 +46,15 @@ class Wording:
 
 
 def wording(checkout: Path) -> Wording | None:
-    """Nothing if the checkout has no script, as when a dataset's folder was copied by itself."""
-    path = checkout / SCRIPT
+    """None, with a warning, if there is no script, as when a dataset's folder was copied alone."""
+    path = checkout / _SCRIPT
     if not path.is_file():
+        _log.warning(
+            "hwgen: %s is missing, so the prompts lack the suite's own system message and wording, "
+            "and scores may not compare with published ones. To get them, name the dataset's "
+            "folder inside a whole checkout.",
+            path,
+        )
         return None
     try:
         values = _constants(hdl_text.read(path))

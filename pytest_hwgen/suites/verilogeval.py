@@ -41,8 +41,9 @@ _HINT = re.compile(r"^Hint: (?!Total mismatched|Output '\w+' has no| )(.*)", re.
     "verilogeval", "dataset_spec-to-rtl or dataset_code-complete-iccad2023 in NVlabs/verilog-eval"
 )
 def problems(folder: Path) -> list["VerilogEvalProblem"]:
-    wording = sv_generate.wording(folder.resolve().parent)
-    return [VerilogEvalProblem(folder, name, wording) for name in names_in(folder)]
+    names = names_in(folder)
+    wording = sv_generate.wording(folder.resolve().parent) if names else None
+    return [VerilogEvalProblem(folder, name, wording) for name in names]
 
 
 def names_in(folder: Path) -> list[str]:

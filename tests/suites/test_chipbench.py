@@ -99,6 +99,27 @@ def test_prompts_are_those_of_the_checkouts_script(tmp_path):
     assert prompt.prefix == f"{prompt.text}\n"
 
 
+@pytest.mark.parametrize(("suite", "place"), [(verilogeval, "spec"), (one_set, "Gen/set")])
+def test_a_missing_script_is_named_in_a_warning(suite, place, tmp_path, caplog):
+    spec = suite(tmp_path / place)
+    assert load(spec)[NAME].prompt(Task.GENERATE).text.startswith("Count up.")
+    [warning] = caplog.messages
+    assert f"{tmp_path / 'scripts/sv-generate'} is missing" in warning
+
+    write(tmp_path, {"scripts/sv-generate": SCRIPT})
+    load(spec)
+    assert caplog.messages == [warning]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("few_plugins")
+def test_a_run_without_the_script_says_so_once(pytester):
+    spec = verilogeval(pytester.path / "spec")
+    run = pytester.runpytest_subprocess(f"--hwgen-suite={spec}", "--hwgen-model=reference", "--co")
+    assert run.ret == pytest.ExitCode.OK
+    assert sum("sv-generate is missing" in line for line in run.outlines + run.errlines) == 1
+
+
 @pytest.mark.parametrize("script", ["def (", "prompts = {}", SCRIPT.replace("system_msg", "s")])
 def test_a_script_without_the_prompts_is_named(script, tmp_path):
     write(tmp_path, {"scripts/sv-generate": script})
