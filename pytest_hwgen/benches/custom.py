@@ -1,5 +1,6 @@
 """The bench for a problem whose author writes the cocotb tests."""
 
+import math
 import os
 import textwrap
 from collections.abc import Mapping, Sequence
@@ -71,8 +72,10 @@ class Cocotb:
     python_search: Sequence[str | Path] = ()
 
     def __post_init__(self) -> None:
+        if isinstance(self.cpu_s, float) and 1 <= self.cpu_s < math.inf:
+            object.__setattr__(self, "cpu_s", math.ceil(self.cpu_s))  # `ulimit` takes no fraction
         for name, least in (("cpu_s", 1), ("seeds", 0)):
-            if not isinstance(value := getattr(self, name), int | float) or value < least:
+            if not isinstance(value := getattr(self, name), int) or value < least:
                 raise InputError(f"`{name}` is {value!r}. Give a whole number from {least}.")
         for name in (*_PATH_LISTS, "defines"):
             value = getattr(self, name) or ()

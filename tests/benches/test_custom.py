@@ -6,6 +6,7 @@ import pytest
 from small_problems import ADDER, edit, grades
 
 from pytest_hwgen import Cocotb, HarnessError, InputError, Problem, Status, grade
+from pytest_hwgen.system import process
 
 slow = pytest.mark.slow
 
@@ -172,10 +173,19 @@ async def scales(dut):
     assert "assert 11 == " in judged["fixed"].message
 
 
+@pytest.mark.parametrize("cpu_s", [2.5, 3.0])
+def test_a_time_limit_given_as_a_float_reaches_the_simulator(cpu_s):
+    limits = process.Limits(Cocotb(cpu_s=cpu_s).cpu_s)
+    with process.scratch() as folder:
+        assert process.run(["sh", "-c", "ulimit -t"], folder, limits=limits).output == "3\n"
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [
         (lambda: Cocotb(seeds=-1), "`seeds` is -1"),
+        (lambda: Cocotb(seeds=1.5), "`seeds` is 1.5"),
+        (lambda: Cocotb(cpu_s=float("inf")), "`cpu_s` is inf"),
         (lambda: Cocotb(defines={"A": 1}), "`defines` is a dict"),
         (lambda: Problem("", Cocotb(parameters={"A": 1}), parameters={"A": 2}), "Keep one"),
         (
