@@ -122,7 +122,11 @@ class Problem(BaseProblem):
         return f"<Problem {self.id}>"
 
     def __copy__(self) -> Self:
-        return _restore(type(self), vars(self) | {"id": self.id})
+        return self._copy_with()
+
+    def _copy_with(self, **changes: object) -> Self:
+        # A default id is found by the object's identity, so a copy could not work it out.
+        return _restore(type(self), vars(self) | {"id": self.id} | changes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from pytest_hwgen.problem import pickling  # imports cloudpickle
@@ -205,7 +209,7 @@ class Problem(BaseProblem):
 
     def afresh(self) -> Self:
         """The problem, with all its figures to be measured."""
-        return _restore(type(self), vars(self) | {"id": self.id, "_afresh": True})
+        return self._copy_with(_afresh=True)
 
     def clock_ns(self, library: Library) -> int:
         if (shipped := self.shipped_figures(library)) and (period := shipped["baseline"].clock):
@@ -316,7 +320,7 @@ class Problem(BaseProblem):
     def seeded(self, *seeds: int) -> Self:
         if any(seeds) and isinstance(self.bench, Cocotb):
             [seed] = seeds  # one simulation has one
-            return _restore(type(self), vars(self) | {"id": self.id, "_seed": seed})
+            return self._copy_with(_seed=seed)
         return self if {*seeds} <= {self._workload_seed} else self.playing(self._written(*seeds))
 
     def for_feedback(self, seed: int) -> Self:
@@ -326,8 +330,7 @@ class Problem(BaseProblem):
 
     def playing(self, script: Script) -> Self:
         """The problem with another script in place of its bench's own."""
-        own = {"version": self.version, "script": script, "_script_digest": digest(script)}
-        return _restore(type(self), vars(self) | {"id": self.id} | own)
+        return self._copy_with(version=self.version, script=script, _script_digest=digest(script))
 
     @property
     def _cocotb(self) -> CocotbSetup:

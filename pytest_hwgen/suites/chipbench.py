@@ -39,6 +39,8 @@ def problems(folder: Path) -> list["ChipBenchProblem"]:
 
 
 class ChipBenchProblem(VerilogEvalProblem):
+    _errata = ERRATA
+
     def __init__(
         self, folder: Path, name: str, wording: sv_generate.Wording | None, *, qualified: bool
     ) -> None:
@@ -52,9 +54,8 @@ class ChipBenchProblem(VerilogEvalProblem):
 
     @property
     def _erratum(self) -> Erratum:
-        return ERRATA.get(
-            self._test_file.name.removesuffix("_test.sv").partition("_")[2], Erratum()
-        )
+        unnumbered = self._test_file.name.removesuffix("_test.sv").partition("_")[2]
+        return self._errata.get(unnumbered, Erratum())
 
     @cached_property
     def _blocks(self) -> list[str]:

@@ -10,7 +10,6 @@ from pytest_hwgen.core.tasks import Task
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.suites.checkout import checkout
-from pytest_hwgen.suites.errata import Erratum
 from pytest_hwgen.suites.errata.creativeval import ERRATA
 from pytest_hwgen.suites.imported import (
     PREFIX,
@@ -76,6 +75,7 @@ def problems(folder: Path) -> list["CreativEvalProblem"]:
 
 class CreativEvalProblem(ImportedProblem):
     _efficiency = False
+    _errata = ERRATA
 
     def __init__(self, root: Path, name: str, task: Task) -> None:
         prompts, solutions = _FOLDERS[task]
@@ -108,10 +108,6 @@ class CreativEvalProblem(ImportedProblem):
         code = hdl_text.read(self._prompts[self.tasks[0]])
         header = hdl_text.header(code, _TOP)
         return code[code.rindex(header) :].strip()
-
-    @property
-    def _erratum(self) -> Erratum:
-        return ERRATA.get(self.id, Erratum())
 
     @property
     def _given(self) -> str:

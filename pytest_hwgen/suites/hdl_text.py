@@ -19,6 +19,10 @@ def without_comments(source: str) -> str:
     return _COMMENT_OR_STRING.sub(lambda found: found[1] or re.sub(".", " ", found[0]), source)
 
 
+def module_names(source: str) -> list[str]:
+    return re.findall(r"\bmodule\s+(\w+)", without_comments(source))
+
+
 def renamed(source: str, old: str, new: str) -> str:
     return re.sub(rf"\b{re.escape(old)}\b", new, source)
 

@@ -85,6 +85,8 @@ class ImportedProblem(BaseProblem):
     imported = True
     _efficiency = True
     """Whether the suite has efficiency tasks."""
+    _errata: Mapping[str, Erratum]
+    """The suite's errata, by problem id."""
     _seed = 0
     """For the testbench's `$random` and `$urandom`. With 0 they are left as they are."""
 
@@ -117,7 +119,7 @@ class ImportedProblem(BaseProblem):
 
     @property
     def _erratum(self) -> Erratum:
-        return Erratum()
+        return self._errata.get(self.id, Erratum())
 
     @property
     def _data(self) -> Sequence[Path]:
@@ -307,7 +309,7 @@ class ImportedProblem(BaseProblem):
         if self._seed:
             testbench = _UNSEEDED_DRAW.sub(r"\1(hwgen_seed)", testbench)
             testbench = f"integer hwgen_seed = {self._seed}; {testbench}"
-        modules = re.findall(r"\bmodule\s+(\w+)", hdl_text.without_comments(testbench))
+        modules = hdl_text.module_names(testbench)
         sources = {"testbench.sv": testbench, **self._models(netlist)}
         return _Bench(sources, modules[-1] if modules else None, reference)
 

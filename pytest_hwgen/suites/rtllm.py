@@ -13,7 +13,6 @@ from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.suites.checkout import checkout
-from pytest_hwgen.suites.errata import Erratum
 from pytest_hwgen.suites.errata.rtllm import ERRATA
 from pytest_hwgen.suites.imported import PREFIX, BenchResult, Calibration, ImportedProblem
 
@@ -38,6 +37,8 @@ def problems(folder: Path) -> list["RtllmProblem"]:
 
 
 class RtllmProblem(ImportedProblem):
+    _errata = ERRATA
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._references = sorted(folder.glob("verified_*.v"))[:1]
@@ -49,7 +50,7 @@ class RtllmProblem(ImportedProblem):
         """The reference's top module is often not named as the description asks."""
         source = "".join(hdl_text.read(path) for path in self._references)
         code = hdl_text.without_comments(source)
-        names = re.findall(r"\bmodule\s+(\w+)", code)
+        names = hdl_text.module_names(source)
         roots = [name for name in names if len(re.findall(rf"\b{name}\b", code)) == 1]
         roots.sort(key=lambda name: not name.startswith(("verified_", self._top)))
         return {"baseline": hdl_text.renamed(source, roots[0], self._top) if roots else source}
@@ -67,10 +68,6 @@ class RtllmProblem(ImportedProblem):
         """The name that the model is told, which the testbench may spell differently."""
         told = re.search(r"Module name\s*:\s*(\w+)", hdl_text.read(self._folder / _DESCRIPTION))
         return told[1] if told else self.id
-
-    @property
-    def _erratum(self) -> Erratum:
-        return ERRATA.get(self.id, Erratum())
 
     @cached_property
     def _header(self) -> str:

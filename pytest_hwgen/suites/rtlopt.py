@@ -8,7 +8,6 @@ from pytest_hwgen.benches.wiring import Wiring
 from pytest_hwgen.core.answers import Prompt
 from pytest_hwgen.core.design import Interface
 from pytest_hwgen.core.tasks import Metric, Task
-from pytest_hwgen.problem import figures
 from pytest_hwgen.suites import hdl_text
 from pytest_hwgen.suites.checkout import checkout
 from pytest_hwgen.suites.comparison import Comparison
@@ -57,10 +56,6 @@ class RtlOptProblem(Comparison):
     @property
     def needs_figures(self) -> bool:
         return False
-
-    @property
-    def recorded(self) -> figures.Measurements | None:
-        return None
 
     def fault(self) -> str:
         cause = self.obstacle or self.emptiness

@@ -13,7 +13,6 @@ from pytest_hwgen.problem.prompts import commented
 from pytest_hwgen.problem.stubs import STUBS
 from pytest_hwgen.suites import hdl_text, sv_generate
 from pytest_hwgen.suites.checkout import checkout
-from pytest_hwgen.suites.errata import Erratum
 from pytest_hwgen.suites.errata.verilogeval import ERRATA
 from pytest_hwgen.suites.imported import (
     PREFIX,
@@ -51,6 +50,8 @@ def names_in(folder: Path) -> list[str]:
 
 
 class VerilogEvalProblem(ImportedProblem):
+    _errata = ERRATA
+
     def __init__(self, folder: Path, name: str, wording: sv_generate.Wording | None) -> None:
         self._wording = wording
         files = [folder / f"{name}_{end}" for end in ("prompt.txt", "ref.sv", "test.sv")]
@@ -79,10 +80,6 @@ class VerilogEvalProblem(ImportedProblem):
     @property
     def _top(self) -> str:
         return _TOP
-
-    @property
-    def _erratum(self) -> Erratum:
-        return ERRATA.get(self.id, Erratum())
 
     @cached_property
     def _header(self) -> str:

@@ -51,11 +51,16 @@ def local(text: str) -> str:
     return _MOUNT.sub("./", text).replace('"*/code/', '"*code/')
 
 
+def project_path(name: str) -> str:
+    """Where a file of the project is in the working folder."""
+    return posixpath.normpath(f"code/{name}")
+
+
 def mounted(harness: Mapping[str, str], project: Mapping[str, str]) -> dict[str, str]:
     """Each file's text by its path in the working folder."""
     own = {posixpath.normpath(name): local(text) for name, text in harness.items()}
     return {
-        **{posixpath.normpath(f"code/{name}"): text for name, text in project.items()},
+        **{project_path(name): text for name, text in project.items()},
         **{f"code/{name}": text for name, text in own.items()},
         **{name: text for name, text in own.items() if name.startswith("src/")},
     }
@@ -85,7 +90,7 @@ def services(files: Mapping[str, str]) -> list[Service]:
 
 
 def _text(files: Mapping[str, str], name: str) -> str:
-    if (path := posixpath.normpath(f"code/{name}")) not in files:
+    if (path := project_path(name)) not in files:
         raise Unusable(f"lacks the file {name}.")
     return files[path]
 

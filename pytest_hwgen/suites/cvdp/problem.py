@@ -1,7 +1,6 @@
 """One problem of CVDP: its prompt, and its harness as a list of steps."""
 
 import copy
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +33,6 @@ from pytest_hwgen.system.cache import Cache
 _SURVEY_LIMITS = process.Limits(cpu_s=30)
 _EMPTY_DESIGN_CPU_S = 5
 _NOT_A_NUMBER = re.compile(r"ValueError: Can(?:no|')t convert")
-_MODULE = re.compile(r"\bmodule\s+(\w+)")
 _TOP = re.compile(r"^\s*TOPLEVEL\s*=\s*[\"']?(\w+)", re.M)
 
 
@@ -99,7 +97,7 @@ class CvdpProblem(BaseProblem):
         return Prompt(f"{text}\n\n{closing}", f"{commented(text)}\n\nmodule {self._top}\n")
 
     def interface(self, task: Task) -> Interface:
-        simulations = self._steps.simulations if isinstance(self._steps, _Steps) else ()
+        simulations = self._simulations
         defines = {name: value for each in simulations for name, value in each.defines.items()}
         fixed = (self._files[name] for name in self._sources if name not in self._targets)
         return Interface(
@@ -137,13 +135,12 @@ class CvdpProblem(BaseProblem):
 
     @cached_property
     def _targets(self) -> list[str]:
-        return [posixpath.normpath(f"code/{name}") for name in self._row.output.context]
+        return [compose.project_path(name) for name in self._row.output.context]
 
     @cached_property
     def _sources(self) -> list[str]:
         """The files that are compiled, in their order."""
-        simulations = self._steps.simulations if isinstance(self._steps, _Steps) else ()
-        listed = [name for each in simulations for name in each.sources if name in self._files]
+        listed = [n for each in self._simulations for n in each.sources if n in self._files]
         return list(dict.fromkeys([*listed, *self._targets]))
 
     @cached_property
@@ -153,6 +150,11 @@ class CvdpProblem(BaseProblem):
         except Unusable as error:  # not stored, since an installation may mend it
             return error
 
+    @property
+    def _simulations(self) -> tuple[Simulation, ...]:
+        """An unusable harness has none."""
+        return self._steps.simulations if isinstance(self._steps, _Steps) else ()
+
     def _usable_steps(self) -> _Steps:
         if isinstance(self._steps, Unusable):
             raise Unusable(*self._steps.args)
@@ -160,12 +162,15 @@ class CvdpProblem(BaseProblem):
 
     @cached_property
     def _tools(self) -> list[str]:
-        """The versions of the programs that the checks start."""
         try:
-            programs = {name for check in self._usable_steps().checks for name in check.programs}
-            return [checks.version(program) for program in sorted(programs)]
+            return self._require_tools()
         except Unusable as error:
             return [str(error)]
+
+    def _require_tools(self) -> list[str]:
+        """The versions of the programs that the checks start. Raises `Unusable`."""
+        programs = {name for check in self._usable_steps().checks for name in check.programs}
+        return [checks.version(program) for program in sorted(programs)]
 
     def _survey(self) -> _Steps:
         steps = _Steps()
@@ -217,18 +222,13 @@ class CvdpProblem(BaseProblem):
                 )
         return Verdict(Status.PASS, checks_passed=1, via_netlist=via_netlist)
 
-    def _require_tools(self) -> None:
-        for check in self._usable_steps().checks:
-            for program in check.programs:
-                checks.version(program)
-
     def _with(self, design: Design) -> dict[str, str]:
         """The working folder with the checked design. No tool reads the reply's own text."""
         homes = {
             module: path
             for name, text in self._row.input.context.items()
-            if (path := posixpath.normpath(f"code/{name}")) in self._sources
-            for module in _MODULE.findall(hdl_text.without_comments(text))
+            if (path := compose.project_path(name)) in self._sources
+            for module in hdl_text.module_names(text)
         }
         return {**self._files, **checks.as_files(design, self._sources, homes)}
 
@@ -279,7 +279,7 @@ class CvdpProblem(BaseProblem):
 
 def _refusal(source: str) -> str:
     """What the front end says against any of these modules."""
-    names = _MODULE.findall(hdl_text.without_comments(source))
+    names = hdl_text.module_names(source)
     if not names:
         return ""
     instances = "".join(f"{name} u{number}(); " for number, name in enumerate(names))

@@ -9,9 +9,9 @@ def text(*sentences: str) -> str:
     return " ".join(" ".join(sentences).split())
 
 
-def listed(items: Iterable[object], last: str = "and") -> str:
+def listed(items: Iterable[object]) -> str:
     *rest, final = map(str, items)
-    return f"{', '.join(rest)} {last} {final}" if rest else final
+    return f"{', '.join(rest)} and {final}" if rest else final
 
 
 def counted(number: int, noun: str) -> str:
