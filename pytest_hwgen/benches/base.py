@@ -48,7 +48,7 @@ class ModelBench(ABC):
     stimulus: Stimulus | None = None
     """Yields inputs from a seeded `Random`, in place of the default. Ports left out are random."""
     workload: Stimulus | None = None
-    """The same for the stretch over which power is measured, where typical use differs."""
+    """The stimulus over which power is measured, where typical use differs from `stimulus`."""
 
     @property
     def wiring(self) -> Wiring:

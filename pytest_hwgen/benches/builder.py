@@ -34,7 +34,7 @@ class ScriptBuilder:
         return tuple(map(step, inputs))
 
     def allowed_steps(self, words: Iterable[int]) -> Iterator[Step | None]:
-        """The same for inputs that a search proposes, with None for each that is not allowed.
+        """The steps for inputs that a search proposes, with None for each that is not allowed.
 
         An input on which the model raises is not allowed. A model with state stops at the first.
         """

@@ -13,7 +13,7 @@ _UNWIRED = Wiring()
 
 @dataclass(frozen=True)
 class Bus:
-    """The first port is in the lowest bits. Ports that have a role go by that."""
+    """The first port is in the lowest bits. A clock, reset or handshake port is named by role."""
 
     ports: tuple[Port, ...]
     wiring: Wiring = _UNWIRED

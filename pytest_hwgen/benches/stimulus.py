@@ -95,7 +95,7 @@ class Source:
         raise HarnessError("The bench came to a state in which `assume` rejects every draw.")
 
     def draw(self, stimulus: Stimulus | None, fill: Callable[[], Values]) -> Iterator[Values]:
-        """Without end: a stimulus that runs out starts again."""
+        """Endless inputs. A stimulus that runs out starts again."""
         while True:
             given = None
             for given in stimulus(self.rng) if stimulus else [{}]:

@@ -38,7 +38,7 @@ class BaseProblem(ABC):
 
     @property
     def extra_tasks(self) -> tuple[Task, ...]:
-        """Those that are run only when they are asked for by name."""
+        """The tasks that are run only when they are asked for by name."""
         return ()
 
     @property
@@ -92,7 +92,7 @@ class BaseProblem(ABC):
         return USUAL_CLOCK_NS
 
     def shipped_figures(self, library: Library) -> Mapping[str, Measurement] | None:
-        """Those of its own designs, if the package has them for this library."""
+        """The recorded figures of its own designs, if the package has them for this library."""
         return None
 
     def has_reference(self, metric: Metric) -> bool:
@@ -113,7 +113,7 @@ class BaseProblem(ABC):
         return self
 
     def for_feedback(self, seed: int) -> Self:
-        """The problem to judge at this seed, when not even the workload may stay the same."""
+        """The problem with all of its stimulus drawn from this seed, the workload included."""
         return self
 
     def fault(self) -> str:

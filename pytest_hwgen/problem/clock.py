@@ -11,7 +11,7 @@ _periods: Cache[int] = Cache("clocks", int, ("netlist", "synthesis"))
 
 
 def period_ns(baseline: Design, library: synthesis.Library) -> int:
-    """That of 100 MHz, or the baseline's own period, rounded up, where that is longer."""
+    """10 ns (100 MHz), or the baseline's own period, rounded up, where that is longer."""
 
     def compute() -> int:
         own = synthesis.period(baseline, library)

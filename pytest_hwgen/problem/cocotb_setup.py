@@ -36,7 +36,7 @@ class CocotbSetup:
 
     @property
     def clocks(self) -> tuple[str, ...]:
-        """They are the baseline's, or an answer could make a path untimed by inventing a clock."""
+        """The baseline's clock inputs. An answer could leave a path untimed by adding its own."""
         if self.bench.clock is not None:
             return self._inputs(self.bench.clock)
         try:

@@ -37,7 +37,7 @@ endmodule
 
 
 def name(design: Design) -> str:
-    """One that the design can't have used."""
+    """A module name for the recorder that the design can't have used."""
     return f"recorder_{design.key}"
 
 

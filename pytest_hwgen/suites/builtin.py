@@ -36,7 +36,7 @@ def find(name: str | Path) -> Problem:
 
 
 def find_all(name: str | Path) -> list[Problem]:
-    """The same, for a file that may define several. The user's files are read again each time."""
+    """As `find`, but a file may define several. The user's files are read again each time."""
     known, path = files(), Path(name)
     if isinstance(name, str) and name in known:
         return [load_once(known[name])]

@@ -50,7 +50,7 @@ class BenchResult:
     """How far the testbench got, in its own unit."""
     cpu_s: float = 0.0
     passing_stubs: tuple[str, ...] | None = None
-    """Of `STUBS`, if the testbench tried them beside the design."""
+    """The `STUBS` that pass, if the testbench tried them beside the design."""
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class ImportedProblem(BaseProblem):
 
     @abstractmethod
     def _prompt(self, task: Task) -> Prompt:
-        """The suite's own, for one of `tasks`."""
+        """The suite's own prompt for one of `tasks`."""
 
     @abstractmethod
     def _testbench(self, reference: Calibration | None) -> str:

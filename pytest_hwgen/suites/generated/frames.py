@@ -12,7 +12,7 @@ from pytest_hwgen.suites.generated.draft import Level
 
 
 def remainder(dividend: int, divisor: int) -> int:
-    """Of polynomials over GF(2)."""
+    """The remainder of a division of polynomials over GF(2)."""
     while (excess := dividend.bit_length() - divisor.bit_length()) >= 0:
         dividend ^= divisor << excess
     return dividend
