@@ -3,6 +3,7 @@
 import re
 
 from pytest_hwgen.netlist.aig import FALSE, TRUE, Aig, Refused, Storage
+from pytest_hwgen.netlist.builder import AndBuilder
 from pytest_hwgen.netlist.words import Bit, Json, initial_values
 
 _STORAGE = re.compile(r"\$_(DFF|DFFSR|DLATCH)_([NP01]+)_")
@@ -24,7 +25,7 @@ def read_gates(module: Json, labels: dict[str, str]) -> Aig:
     builder = _Builder()
     ports = sorted(module["ports"].items())
     inputs = {
-        labels[name]: [builder.source(bit) for bit in port["bits"]]
+        labels[name]: [builder.node(bit) for bit in port["bits"]]
         for name, port in ports
         if port["direction"] == "input"
     }
@@ -33,7 +34,7 @@ def read_gates(module: Json, labels: dict[str, str]) -> Aig:
         if cell["type"] in _LOGIC:
             builder.drivers[cell["connections"]["Y"][0]] = cell
         elif _STORAGE.fullmatch(cell["type"]):
-            cells[builder.source(cell["connections"]["Q"][0])] = cell
+            cells[builder.node(cell["connections"]["Q"][0])] = cell
         else:
             raise Refused(f"Yosys has no gates for its {cell['type']} cell")
     initial = {bit: int(value) for bit, value in initial_values(module).items()}
@@ -53,20 +54,19 @@ def read_gates(module: Json, labels: dict[str, str]) -> Aig:
         word = labels.get(cell["attributes"].get("src", ""), "")
         names.setdefault(cell["connections"]["Q"][0], word)
     storage = {node: builder.storage(cell, initial, names) for node, cell in cells.items()}
-    return Aig(inputs, outputs, storage, {node: pair for pair, node in builder.gates.items()})
+    return Aig(inputs, outputs, storage, {gate >> 1: pair for gate, pair in builder.gates.items()})
 
 
-class _Builder:
+class _Builder(AndBuilder):
     def __init__(self) -> None:
+        super().__init__()
         self.drivers: dict[Bit, Json] = {}
-        self.gates: dict[tuple[int, int], int] = {}
         self._literals: dict[Bit, int] = {"1": TRUE}
-        self._sources = 0
 
-    def source(self, bit: Bit) -> int:
-        self._sources += 1
-        self._literals[bit] = 2 * self._sources
-        return self._sources
+    def node(self, bit: Bit) -> int:
+        """A new node for an input or a stored bit."""
+        self._literals[bit] = self.source()
+        return self._literals[bit] >> 1
 
     def storage(self, cell: Json, initial: dict[Bit, int], names: dict[Bit, str]) -> Storage:
         _, kind, levels, _ = cell["type"].split("_")
@@ -108,9 +108,9 @@ class _Builder:
     def _logic(self, kind: str, a: int, b: int = FALSE, select: int = FALSE) -> int:
         match kind:
             case "$_AND_" | "$_ANDNOT_":
-                return self._and(a, b ^ (kind == "$_ANDNOT_"))
+                return self.both(a, b ^ (kind == "$_ANDNOT_"))
             case "$_OR_" | "$_ORNOT_":
-                return self._and(a ^ 1, b ^ (kind == "$_OR_")) ^ 1
+                return self.both(a ^ 1, b ^ (kind == "$_OR_")) ^ 1
             case "$_XOR_" | "$_XNOR_":
                 return self._mux(a, a ^ 1, b) ^ (kind == "$_XNOR_")
             case "$_MUX_":
@@ -118,14 +118,5 @@ class _Builder:
         return a ^ (kind == "$_NOT_")
 
     def _mux(self, low: int, high: int, select: int) -> int:
-        if low == high:
-            return low
-        return self._and(self._and(low, select ^ 1) ^ 1, self._and(high, select) ^ 1) ^ 1
-
-    def _and(self, a: int, b: int) -> int:
-        a, b = min(a, b), max(a, b)
-        if a in (FALSE, b ^ 1):
-            return FALSE
-        if a in (TRUE, b):
-            return b
-        return 2 * self.gates.setdefault((a, b), self._sources + len(self.gates) + 1)
+        """With the low input's gate first, since the gates' order can decide a tie later."""
+        return self.mux(select ^ 1, low, high)

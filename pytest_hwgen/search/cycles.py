@@ -88,10 +88,10 @@ class _Unroller:
             for node, storage in self._netlist.storage.items():
                 value, clock = self.state[node], now[storage.clock]
                 if storage.latch:
-                    value = logic.choose(clock, now[storage.data], held[node])
+                    value = logic.mux(clock, now[storage.data], held[node])
                 elif edge := logic.both(clock, self._clocks[storage.clock] ^ 1):
                     data = data or self.evaluate(self._data, inputs)
-                    value = logic.choose(edge, data[storage.data], value)
+                    value = logic.mux(edge, data[storage.data], value)
                 clear, preset = now[storage.clear], now[storage.preset]
                 if self._forced.get(node) != (value, clear, preset):
                     value = logic.both(logic.any(value, preset), clear ^ 1)

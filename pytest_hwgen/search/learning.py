@@ -43,7 +43,7 @@ def learn(logic: Logic, signals: Word, waves: Words, true: Words, false: Words) 
                 splits += 1
                 high = tree(true & waves[best], false & waves[best], waves)
                 low = tree(true & ~waves[best], false & ~waves[best], waves)
-                return logic.choose(signals[best], high, low)
+                return logic.mux(signals[best], high, low)
         exact &= not trues
         return FALSE
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from pytest_hwgen.benches.bus import Bus
 from pytest_hwgen.netlist.aig import FALSE, TRUE, Refused
+from pytest_hwgen.netlist.builder import AndBuilder
 
 Word = list[int]
 """A literal for each bit, lowest first."""
@@ -36,21 +37,20 @@ class Machine:
         return self.first_gate + len(self.gates)
 
 
-class Logic:
-    """Builds a `Machine`. It folds constants, and shares gates that read the same literals."""
+class Logic(AndBuilder):
+    """Builds a `Machine`."""
 
     def __init__(self, inputs: int) -> None:
-        self.inputs: Word = [2 * node for node in range(1, inputs + 1)]
+        super().__init__()
+        self.inputs: Word = [self.source() for _ in range(inputs)]
         self.power_up = FALSE
         """High only in the first cycle, if at all: the registers of instances then hold 1."""
-        self._nodes: list[tuple[int, int] | None] = [None] * (inputs + 1)
-        self._gates: dict[tuple[int, int], int] = {}
         self._next: dict[int, int] = {}
 
     def register(self, initial: int = 0) -> int:
-        self._nodes.append(None)
-        self._next[len(self._nodes) - 1] = FALSE
-        return 2 * len(self._nodes) - 2 + initial
+        literal = self.source()
+        self._next[literal >> 1] = FALSE
+        return literal + initial
 
     def drive(self, registers: Word, values: Word) -> None:
         for register, value in zip(registers, values, strict=True):
@@ -62,19 +62,6 @@ class Logic:
             self.drive(word, before)
         return word
 
-    def both(self, a: int, b: int) -> int:
-        if a > b:
-            a, b = b, a
-        if a == FALSE or a == b ^ 1:
-            return FALSE
-        if a in (TRUE, b):
-            return b
-        gate = self._gates.get((a, b))
-        if gate is None:
-            gate = self._gates[a, b] = 2 * len(self._nodes)
-            self._nodes.append((a, b))
-        return gate
-
     def all(self, *literals: int) -> int:
         result = TRUE
         for literal in literals:
@@ -84,20 +71,15 @@ class Logic:
     def any(self, *literals: int) -> int:
         return self.all(*(literal ^ 1 for literal in literals)) ^ 1
 
-    def choose(self, select: int, high: int, low: int) -> int:
-        if high == low:
-            return low
-        return self.both(self.both(select, high) ^ 1, self.both(select ^ 1, low) ^ 1) ^ 1
-
     def select(self, select: int, high: Word, low: Word) -> Word:
-        return [self.choose(select, a, b) for a, b in zip(high, low, strict=True)]
+        return [self.mux(select, a, b) for a, b in zip(high, low, strict=True)]
 
     def differ(self, first: Word, second: Word) -> int:
-        return self.any(*(self.choose(a, b ^ 1, b) for a, b in zip(first, second, strict=True)))
+        return self.any(*(self.mux(a, b ^ 1, b) for a, b in zip(first, second, strict=True)))
 
     def copy(self, machine: Machine, inputs: Word, state: Word) -> Word:
         """Adds the machine's gates, and returns what each of its literals has become."""
-        if len(self._nodes) + len(machine.gates) > _MAX_NODES:
+        if self.size + len(machine.gates) > _MAX_NODES:
             raise Refused("its netlist is too large to search")
         table = [literal ^ flip for literal in (FALSE, *inputs, *state) for flip in (0, 1)]
         both = self.both
@@ -123,24 +105,24 @@ class Logic:
 
     def finish(self, outputs: Signals) -> Machine:
         """Keeps only what the outputs depend on."""
-        nodes, used = self._nodes, bytearray(len(self._nodes))
+        used = bytearray(self.size)
         pending = [literal >> 1 for word in outputs.values() for literal in word]
         while pending:
             node = pending.pop()
             if not used[node]:
                 used[node] = True
-                if gate := nodes[node]:
+                if gate := self.gates.get(2 * node):
                     pending += gate[0] >> 1, gate[1] >> 1
                 elif node in self._next:
                     pending.append(self._next[node] >> 1)
-        gates = {node: gate for node, gate in enumerate(nodes) if gate and used[node]}
+        gates = {literal >> 1: gate for literal, gate in self.gates.items() if used[literal >> 1]}
         # In order of depth, so that the processor seldom waits for the gate just before.
-        depth = [0] * len(nodes)
+        depth = [0] * self.size
         for node, (a, b) in gates.items():
             depth[node] = 1 + max(depth[a >> 1], depth[b >> 1])
         order = sorted(gates, key=depth.__getitem__)
         registers = [node for node in self._next if used[node]]
-        table = [FALSE] * (2 * len(nodes))
+        table = [FALSE] * (2 * self.size)
         for number, node in enumerate((*range(len(self.inputs) + 1), *registers, *order)):
             table[2 * node], table[2 * node + 1] = 2 * number, 2 * number + 1
         return Machine(

@@ -61,7 +61,7 @@ def lockstep(
         if script.outputs.field(defined, name)
     ]
     waiting = logic.both(reset ^ 1, older_than[latency] ^ 1)
-    suspect = logic.choose(waiting, logic.any(*early), logic.both(older_than[lag], wrong))
+    suspect = logic.mux(waiting, logic.any(*early), logic.both(older_than[lag], wrong))
     watched = logic.both(reset ^ 1, spoiled ^ 1)
     return _finish(logic, suspect, watched, screened ^ 1, screened ^ 1)
 
@@ -104,7 +104,7 @@ def handshake(answer: Machine, oracle: Oracle, script: HandshakeScript, for_proo
     waited = _counter(logic, script.patience, ready, logic.any(valid, reset, owed ^ 1))
     stuck = logic.both(ready, _at(logic, waited, script.patience))
     [stalled] = logic.delayed([logic.all(valid, ready ^ 1, running)])
-    suspect = logic.choose(
+    suspect = logic.mux(
         valid,
         logic.any(owed ^ 1, _wrong(logic, got, oldest), logic.all(ready, stored ^ 1, accepted ^ 1)),
         logic.any(stalled, logic.both(owed, logic.any(late, stuck))),
@@ -132,7 +132,7 @@ def _queue(
         {name: logic.select(used, slot[name], word) for name, word in newest.items()}
         for used, slot in zip(full, slots, strict=True)
     ] + [newest]
-    pushed = [*logic.select(push, [TRUE, *full], [*full, FALSE])]
+    pushed = logic.select(push, [TRUE, *full], [*full, FALSE])
     remaining = logic.select(pop, [*pushed[1:], FALSE], pushed)
     logic.drive(full, [logic.both(used, reset ^ 1) for used in remaining[:-1]])
     for slot, same, following in zip(slots, entries, entries[1:], strict=False):
@@ -207,7 +207,7 @@ def _counter(logic: Logic, limit: int, count: int, clear: int) -> Word:
 def _counted(logic: Logic, word: Word, limit: int, count: int) -> Word:
     carry, result = logic.both(count, _at(logic, word, limit) ^ 1), []
     for bit in word:
-        result.append(logic.choose(carry, bit ^ 1, bit))
+        result.append(logic.mux(carry, bit ^ 1, bit))
         carry = logic.both(carry, bit)
     return result
 

@@ -152,7 +152,7 @@ def _pairs(words: list[Word]) -> Iterator[tuple[Word, Word]]:
 def _less(logic: Logic, first: Word, second: Word) -> int:
     less = FALSE
     for a, b in zip(first, second, strict=True):
-        less = logic.choose(logic.choose(a, b ^ TRUE, b), b, less)
+        less = logic.mux(logic.mux(a, b ^ TRUE, b), b, less)
     return less
 
 

@@ -16,7 +16,7 @@ def accumulator(width):
     for a, b in zip(total, logic.inputs, strict=True):
         odd = logic.differ([a], [b])
         after.append(logic.differ([odd], [carry]))
-        carry = logic.choose(odd, carry, a)
+        carry = logic.mux(odd, carry, a)
     logic.drive(total, after)
     return logic.finish({"total": after})
 

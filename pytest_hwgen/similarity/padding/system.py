@@ -9,37 +9,21 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from random import Random
 
+from pytest_hwgen.netlist.builder import AndBuilder
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW
 
 
-class AndGraph:
-    """Builds AND gates, and shares those that read the same two literals."""
+class AndGraph(AndBuilder):
+    """An and-inverter graph that can be simulated while it grows."""
 
     def __init__(self) -> None:
-        self.size = 1
+        super().__init__()
         self.inputs: list[int] = []
         """The literal of each input."""
-        self.gates: dict[int, tuple[int, int]] = {}
-        """The two literals that each gate reads, by the gate's literal, in topological order."""
-        self._known: dict[tuple[int, int], int] = {}
 
     def input(self) -> int:
-        self.inputs.append(2 * self.size)
-        self.size += 1
+        self.inputs.append(self.source())
         return self.inputs[-1]
-
-    def both(self, a: int, b: int) -> int:
-        if a > b:
-            a, b = b, a
-        if a <= HIGH or a == b:
-            return b if a else LOW
-        if a ^ 1 == b:
-            return LOW
-        gate = self._known.setdefault((a, b), 2 * self.size)
-        if gate == 2 * self.size:
-            self.gates[gate] = a, b
-            self.size += 1
-        return gate
 
     def either(self, a: int, b: int) -> int:
         return self.both(a ^ 1, b ^ 1) ^ 1
@@ -50,11 +34,6 @@ class AndGraph:
     def xor(self, a: int, b: int) -> int:
         inverted, a, b = (a ^ b) & 1, a & ~1, b & ~1
         return self.both(self.both(a, b) ^ 1, self.either(a, b)) ^ inverted
-
-    def mux(self, select: int, high: int, low: int) -> int:
-        if high == low:
-            return low
-        return self.either(self.both(select, high), self.both(select ^ 1, low))
 
     def cone(self, literals: Iterable[int], flops: Mapping[int, int] | None = None) -> list[int]:
         """The fan-in cone in topological order. It goes on through `flops`, to their inputs."""
