@@ -53,5 +53,5 @@ def in_yosys(
 
 
 def in_child(function: Callable[[Design], T], design: Design) -> T:
-    """For a function that runs slang on the design."""
+    """`function(design)` in a limited child process, for a parser other than Yosys's."""
     return netlist.in_slang(function, design, limits=_LIMITS)

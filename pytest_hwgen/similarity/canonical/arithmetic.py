@@ -25,6 +25,12 @@ def operands(node: Node) -> list[Bits]:
     return [node.operands[start:end] for start, end in itertools.pairwise(bounds)]
 
 
+def live_operands(node: Node, width: int) -> list[Bits]:
+    """The bits of each operand that can reach the low `width` bits of the result."""
+    end = width if node.detail[0] in MODULAR else None
+    return [bits[:end] for bits in operands(node)]
+
+
 def constant(bits: Sequence[int]) -> int | None:
     if any(bit > HIGH for bit in bits):
         return None

@@ -2,15 +2,11 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
 
+from pytest_hwgen.netlist.words import Bit, Json, initial_values
 from pytest_hwgen.similarity.canonical import selection
 from pytest_hwgen.similarity.canonical.arithmetic import Arithmetic, Bits, fit
 from pytest_hwgen.similarity.canonical.circuit import HIGH, LOW, Circuit, Node, Op
-
-Json = dict[str, Any]
-Wire = int | str
-"""A net's number, or one of "0", "1", "x" and "z"."""
 
 MARK = "hwgen_mark"
 """The type of a buffer cell that labels a signal as an output of a module."""
@@ -27,7 +23,7 @@ def read(module: Json) -> Circuit:
 class _Cell:
     def __init__(self, cell: Json) -> None:
         self.type: str = cell["type"]
-        self.pins: dict[str, list[Wire]] = cell["connections"]
+        self.pins: dict[str, list[Bit]] = cell["connections"]
         self.parameters: dict[str, str] = cell["parameters"]
         directions = cell.get("port_directions") or {"Y": "output"}
         self.outputs = sorted(pin for pin in self.pins if directions.get(pin) == "output")
@@ -48,18 +44,11 @@ class _CellReader:
         self._whole = functools.cache(self._read_whole)
         self._label = functools.cache(self._read_label)
         self._too_wide = functools.cache(functools.partial(selection.too_wide, self.circuit))
-        self._signals: dict[Wire, int] = {"1": HIGH}  # x, z and undriven nets read as low
-        self._open: dict[Wire, int | None] = {}
+        self._signals: dict[Bit, int] = {"1": HIGH}  # x, z and undriven nets read as low
+        self._open: dict[Bit, int | None] = {}
         self._unwired: list[tuple[int, Callable[[], Sequence[int]]]] = []
-        self._sources: dict[Wire, list[tuple[_Cell, int]]] = {}
-        self._initial = {
-            wire: int(value)
-            for net in module["netnames"].values()
-            for wire, value in zip(
-                net["bits"], net["attributes"].get("init", "")[::-1], strict=False
-            )
-            if value in "01"
-        }
+        self._sources: dict[Bit, list[tuple[_Cell, int]]] = {}
+        self._initial = initial_values(module)
         for cell in map(_Cell, module["cells"].values()):
             for index, wire in enumerate(wire for pin in cell.outputs for wire in cell.pins[pin]):
                 self._sources.setdefault(wire, []).append((cell, index))
@@ -76,7 +65,7 @@ class _CellReader:
             state, drivers = self._unwired.pop()
             self.circuit.drivers[state >> 1] = tuple(drivers())
 
-    def _signal(self, wire: Wire) -> int:
+    def _signal(self, wire: Bit) -> int:
         if wire in self._signals:
             return self._signals[wire]
         if wire in self._open:  # a combinational loop holds state, as a latch does
@@ -169,7 +158,7 @@ class _CellReader:
             result = circuit.mux(select, data, result)
         return result
 
-    def _read_label(self, select: Wire) -> str:
+    def _read_label(self, select: Bit) -> str:
         """A `case` item's smallest label, as a string of bits."""
         for cell, _ in self._sources.get(select, []):
             if cell.type == "$reduce_or":
@@ -191,7 +180,7 @@ class _CellReader:
 
         state = self._state("flop", drivers)
         if (wire := cell.pins["Q"][index]) in self._initial:
-            self.circuit.initial[state >> 1] = self._initial[wire]
+            self.circuit.initial[state >> 1] = int(self._initial[wire])
         return state
 
     def _shift(self, cell: _Cell, index: int) -> int:

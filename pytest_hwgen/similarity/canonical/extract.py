@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.ports import Port
+from pytest_hwgen.netlist.words import Json
 from pytest_hwgen.netlist.yosys import Yosys
 from pytest_hwgen.similarity.canonical import cells, machines
 from pytest_hwgen.similarity.canonical.circuit import Circuit, Op
@@ -26,9 +27,9 @@ memory_map t:$mem_v2 r:SIZE<=256 %i; opt_clean -purge
 """
 
 
-def flattened(yosys: Yosys, top: str) -> cells.Json:
+def flattened(yosys: Yosys, top: str) -> Json:
     yosys.run(_FLATTEN)
-    module: cells.Json = yosys.modules()[top]
+    module: Json = yosys.modules()[top]
     return module
 
 
@@ -37,7 +38,7 @@ def canonical(yosys: Yosys, top: str) -> Circuit:
     return _deeply(lambda: _reduce(module))
 
 
-def _reduce(module: cells.Json) -> Circuit:
+def _reduce(module: Json) -> Circuit:
     circuit = without_padding(cells.read(module))
     machines.mark(circuit)
     return normalise(circuit)
@@ -85,7 +86,7 @@ def modules_with_effect(yosys: Yosys, top: str, names: list[str]) -> list[str]:
     return sorted({node.detail for node in live if node.op is Op.MARK})
 
 
-def _mark_outputs(module: cells.Json, name: str) -> None:
+def _mark_outputs(module: Json, name: str) -> None:
     wires = (wire for net in module["netnames"].values() for wire in net["bits"])
     unused = 1 + max((wire for wire in wires if isinstance(wire, int)), default=1)
     for pin, port in module["ports"].items():

@@ -180,10 +180,8 @@ class _Copy:
     def _word(self, number: int) -> arithmetic.Bits:
         if number not in self._words:
             node, width = self._old.nodes[number], self._usage.widths[number]
-            name = node.detail[0]
-            end = width if name in arithmetic.MODULAR else None
-            arguments = [tuple(self._all(bits[:end])) for bits in arithmetic.operands(node)]
-            self._words[number] = self._arithmetic.apply(name, arguments, width)
+            arguments = [tuple(self._all(bits)) for bits in arithmetic.live_operands(node, width)]
+            self._words[number] = self._arithmetic.apply(node.detail[0], arguments, width)
         return self._words[number]
 
     def _state(self, number: int) -> int:

@@ -62,8 +62,7 @@ class OrderedCircuit:
         node = self.circuit.nodes[number]
         if node.op is not Op.WORD:
             return [(signal,) for signal in node.operands]
-        end = self.usage.widths[number] if node.detail[0] in arithmetic.MODULAR else None
-        return [bits[:end] for bits in arithmetic.operands(node)]
+        return arithmetic.live_operands(node, self.usage.widths[number])
 
     def _commutes(self, number: int) -> bool:
         node = self.circuit.nodes[number]

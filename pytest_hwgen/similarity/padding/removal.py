@@ -109,7 +109,6 @@ class _Rebuild:
     def _word(self, number: int) -> Bits:
         if number not in self._words:
             node, width = self._old.nodes[number], self._widths[number]
-            end = width if node.detail[0] in arithmetic.MODULAR else None
-            arguments = [self._all(bits[:end]) for bits in arithmetic.operands(node)]
+            arguments = [self._all(bits) for bits in arithmetic.live_operands(node, width)]
             self._words[number] = self._arithmetic.apply(node.detail[0], arguments, width)
         return self._words[number]
