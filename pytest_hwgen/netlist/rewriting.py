@@ -17,7 +17,7 @@ from pytest_hwgen.core.digest import digest
 from pytest_hwgen.netlist.aig import Refused
 from pytest_hwgen.verilog import slang
 from pytest_hwgen.verilog.slang import Syntax, find, kinds
-from pytest_hwgen.verilog.tree import every, root_of, targets
+from pytest_hwgen.verilog.tree import CONSTANTS, every, root_of, written
 
 _Edit = tuple[int, int, str]
 """The start and end of some text, and what replaces it."""
@@ -305,13 +305,11 @@ def _is_fixed(loop: Any, counters: set[Any]) -> bool:
 def _read(node: Any) -> set[Any]:
     """The nets and variables that the node names."""
     symbols = (name.symbol for name in every(node, ExpressionKind.NamedValue))
-    return {s for s in symbols if s.kind not in (SymbolKind.Parameter, SymbolKind.EnumValue)}
+    return {s for s in symbols if s.kind not in CONSTANTS}
 
 
 def _written(node: Any) -> Iterator[Any]:
-    parts = [t for each in every(node, ExpressionKind.Assignment) for t in targets(each.left)]
-    parts += (u.operand for u in every(node, ExpressionKind.UnaryOp) if "crement" in u.op.name)
-    return (root.symbol for part in parts if (root := root_of(part)))
+    return (root.symbol for part in written(node) if (root := root_of(part)))
 
 
 def _bare(call: Any) -> Syntax:

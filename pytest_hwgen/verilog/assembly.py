@@ -23,7 +23,7 @@ from pytest_hwgen.system.files import read_text
 from pytest_hwgen.verilog import habits, slang
 from pytest_hwgen.verilog.excerpt import NOT_FOR_SYNTHESIS
 from pytest_hwgen.verilog.halts import reachable_calls
-from pytest_hwgen.verilog.layout import Word, lay_out
+from pytest_hwgen.verilog.layout import Word, lay_out, word_index
 from pytest_hwgen.verilog.project import Project
 from pytest_hwgen.verilog.reach import DesignUnit, reached, top_unit
 from pytest_hwgen.verilog.slang import Syntax, find, nodes
@@ -76,12 +76,9 @@ class _Assembler:
         source, offsets = lay_out(words)
         name = top.name
         compilation = slang.elaborate(source + stubs, name)
-
-        def at(location: pyslang.SourceLocation) -> int:
-            return max(0, bisect.bisect_right(offsets, location.offset) - 1)
-
         for fault in slang.errors(compilation.getAllDiagnostics()):
-            raise _error(words[at(fault.location)].token.location, slang.describe(fault))
+            word = words[word_index(offsets, fault.location.offset)]
+            raise _error(word.token.location, slang.describe(fault))
         root = compilation.getRoot()
         settable = {p.name for p in root.topInstances[0].body.parameters if not p.isLocalParam}
         if unknown := self._project.parameters.keys() - settable:
@@ -90,7 +87,8 @@ class _Assembler:
         folders, contents = {}, []
         for call in reachable_calls(root, ("$readmemh", "$readmemb")):
             span = call.arguments[0].sourceRange
-            first, last = at(span.start), bisect.bisect_left(offsets, span.end.offset) - 1
+            first = word_index(offsets, span.start.offset)
+            last = bisect.bisect_left(offsets, span.end.offset) - 1
             value = call.arguments[0].eval(ast.EvalContext(root))
             file = str(value.convertToStr().value) if value.value is not None else ""
             folder = self._folder_of(file, words[first].token.location)
@@ -164,7 +162,7 @@ class _Assembler:
         text, offsets = lay_out(harmless)
         self._kept.append(tree := slang.parse(text))
         return [
-            word._replace(token=words[bisect.bisect(offsets, word.token.location.offset) - 1].token)
+            word._replace(token=words[word_index(offsets, word.token.location.offset)].token)
             for word in habits.words(tree.root)
         ]
 

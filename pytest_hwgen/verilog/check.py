@@ -1,6 +1,5 @@
 """Parses, cleans and elaborates text into a `Design`. It runs inside `process.call`."""
 
-import bisect
 import gc
 import sys
 from collections.abc import Iterator, Sequence
@@ -18,7 +17,7 @@ from pytest_hwgen.verilog import rules, slang
 from pytest_hwgen.verilog.extract import extract
 from pytest_hwgen.verilog.halts import HALTS, reachable_calls
 from pytest_hwgen.verilog.hazards import misleads_icarus
-from pytest_hwgen.verilog.layout import Word, lay_out
+from pytest_hwgen.verilog.layout import Word, lay_out, word_index
 from pytest_hwgen.verilog.loops import unrolled
 from pytest_hwgen.verilog.reach import DesignUnit, reached
 from pytest_hwgen.verilog.slang import Rejected
@@ -122,14 +121,14 @@ def _design(
     compilation = slang.elaborate(canonical, top)  # the same text that the other tools will read
 
     def word_at(location: pyslang.SourceLocation) -> Word:
-        return words[max(0, bisect.bisect_right(offsets, location.offset) - 1)]
+        return words[word_index(offsets, location.offset)]
 
     for fault in slang.errors(compilation.getAllDiagnostics()):
         if interface and interface.files and fault.code == Diags.BadSystemSubroutineArg:
             continue  # CVDP's own designs take $clog2 of a real, as Icarus allows
-        raise _rejection(fault, slang.line_of(word_at(fault.location).token))
+        raise _rejection(fault, slang.line_at(word_at(fault.location).token.location))
     instance = compilation.getRoot().topInstances[0]
-    line = slang.line_of(units[-1].name_token)
+    line = slang.line_at(units[-1].name_token.location)
     _check_parameters(instance, line, interface.settable if interface else ())
     ports = _ports(instance, line, None if interface and interface.files else interface)
     if any(word.text in HALTS for word in words):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from pytest_hwgen.core.design import Design, Header, Interface, Parameters
+from pytest_hwgen.core.design import KNOWN_GOOD, Design, Header, Interface, Parameters
 from pytest_hwgen.core.errors import HarnessError, InputError
 from pytest_hwgen.core.verdict import Status, Verdict
 from pytest_hwgen.system import process
@@ -20,7 +20,7 @@ _CHECK_LIMITS = process.Limits(cpu_s=10, memory_mb=1024)
 _BATCH = 32
 _BATCH_LIMITS = process.Limits(cpu_s=2, memory_mb=512)
 _FAILURES = (process.LimitExceeded, process.Crashed)
-_KNOWN_GOOD = "module known_good(input a, output y); assign y = a; endmodule"
+
 
 _Checked = tuple[Design | None, Verdict | None]
 _checked = Cache[_Checked]("checked", _Checked, ())
@@ -89,9 +89,7 @@ def unrolled(designs: Sequence[Design]) -> dict[Design, Design]:
     results = _each(
         lambda batch, limits: process.call(unroll_all, batch, limits=limits),
         looping,
-        lambda: process.call(
-            unroll_all, [Design("known_good", _KNOWN_GOOD, ())], limits=_CHECK_LIMITS
-        ),
+        lambda: process.call(unroll_all, [KNOWN_GOOD], limits=_CHECK_LIMITS),
     )
     for result in results:
         # Without unrolling a design can time out, so only the design itself may prevent it.
@@ -132,7 +130,9 @@ def _check(
                 check_all, batch, top, given, interface, parameters, limits=most
             ),
             share,
-            lambda: process.call(check_all, [_KNOWN_GOOD], None, given, None, limits=_CHECK_LIMITS),
+            lambda: process.call(
+                check_all, [KNOWN_GOOD.source], None, given, None, limits=_CHECK_LIMITS
+            ),
         )
         return [_verdict(each) if isinstance(each, HarnessError) else each for each in found]
 

@@ -7,6 +7,7 @@ from pyslang import ast
 from pyslang.ast import ExpressionKind, StatementKind, SymbolKind
 
 from pytest_hwgen.verilog.slang import SKIP
+from pytest_hwgen.verilog.tree import is_known
 
 HALTS = ("$finish", "$stop")
 
@@ -38,7 +39,7 @@ def reachable_calls(root: Any, tasks: tuple[str, ...] = HALTS) -> list[Any]:
 def _possible_branches(statement: Any, context: Any) -> Iterator[Any]:
     def constant(expression: Any) -> Any:
         value = expression.eval(context)
-        return None if value.value is None or value.hasUnknown() else value
+        return value if is_known(value) else None
 
     if statement.kind is StatementKind.Conditional:
         values = [constant(condition.expr) for condition in statement.conditions]

@@ -11,7 +11,15 @@ from pyslang import ast
 from pyslang.ast import BinaryOperator, ExpressionKind, StatementKind, SymbolKind
 
 from pytest_hwgen.verilog.races import has_race
-from pytest_hwgen.verilog.tree import NAMES, SELECTS, every, is_increment, root_of, unconverted
+from pytest_hwgen.verilog.tree import (
+    CONSTANTS,
+    NAMES,
+    SELECTS,
+    every,
+    is_increment,
+    root_of,
+    unconverted,
+)
 
 _BIT_COUNTS = ("$countones", "$countbits", "$onehot", "$onehot0", "$isunknown")
 _ARRAY_QUERIES = ("$bits", "$size", "$left", "$right", "$low", "$high", "$increment")
@@ -198,8 +206,7 @@ def _can_wrap(value: Any) -> bool:
 
 def _reads(part: Any) -> int:
     """How many times a statement or expression reads a signal."""
-    constants = (SymbolKind.Parameter, SymbolKind.EnumValue)
-    mentions = sum(name.symbol.kind not in constants for name in every(part, *NAMES))
+    mentions = sum(name.symbol.kind not in CONSTANTS for name in every(part, *NAMES))
     return mentions - sum(not each.isCompound for each in every(part, ExpressionKind.Assignment))
 
 

@@ -1,5 +1,6 @@
 """Formats tokens as readable source. The same tokens always give the same text."""
 
+import bisect
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -46,6 +47,11 @@ def lay_out(words: Sequence[Word]) -> tuple[str, list[int]]:
         parts.append(gap + text)
         length += len(parts[-1])
     return "".join(parts) + "\n", offsets
+
+
+def word_index(offsets: list[int], offset: int) -> int:
+    """Which word is at this offset of a text that `lay_out` made."""
+    return max(0, bisect.bisect_right(offsets, offset) - 1)
 
 
 def _line_breaks(texts: list[str]) -> dict[int, int]:

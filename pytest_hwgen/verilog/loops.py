@@ -19,7 +19,7 @@ from pyslang.ast import ExpressionKind, StatementKind, SymbolKind
 
 from pytest_hwgen.core.design import Design
 from pytest_hwgen.verilog.slang import elaborate, find, kinds
-from pytest_hwgen.verilog.tree import every, is_increment, root_of, targets
+from pytest_hwgen.verilog.tree import every, is_known, root_of, written
 
 _MOST_COPIES = 2048
 _MOST_CHARACTERS = 500_000
@@ -109,10 +109,10 @@ class _Writer:
         context = self._context
         values: list[Any] = []
         value = start.eval(context)
-        while _is_number(value) and self._allowance > 0:
+        while is_known(value) and self._allowance > 0:
             context.createLocal(counter, value)
             goes_on = loop.stopExpr.eval(context)
-            known = _is_number(goes_on) and _is_number(loop.steps[0].eval(context))
+            known = is_known(goes_on) and is_known(loop.steps[0].eval(context))
             following = context.findLocal(counter).convertToInt()
             context.deleteLocal(counter)
             if not known:
@@ -126,7 +126,7 @@ class _Writer:
 
     def _fixed(self, expression: Any, allowed: range) -> str | None:
         value = expression.eval(self._context)
-        return str(int(value.value)) if _is_number(value) and int(value.value) in allowed else None
+        return str(int(value.value)) if is_known(value) and int(value.value) in allowed else None
 
 
 def _counter(loop: Any) -> tuple[Any, Any]:
@@ -150,16 +150,8 @@ def _can_copy(loop: Any, counter: Any, text: str) -> bool:
     calls = every(loop.body, ExpressionKind.Call)
     if not loop.loopVars and not all(call.isSystemCall for call in calls):
         return False  # a function can set the module's counter
-    written = [*_written(loop.body), *_written(loop.stopExpr)]
-    return all((root := root_of(target)) and root.symbol is not counter for target in written)
-
-
-def _written(part: Any) -> Iterator[Any]:
-    for assignment in every(part, ExpressionKind.Assignment):
-        yield from targets(assignment.left)
-    for operation in every(part, ExpressionKind.UnaryOp):
-        if is_increment(operation):
-            yield operation.operand
+    changed = [*written(loop.body), *written(loop.stopExpr)]
+    return all((root := root_of(target)) and root.symbol is not counter for target in changed)
 
 
 def _fixable(body: Any) -> Iterator[tuple[_Span, Any, range]]:
@@ -200,10 +192,6 @@ def _outermost_loops(root: Any) -> list[Any]:
 
     root.visit(lookup_table={StatementKind.ForLoop: take})
     return found
-
-
-def _is_number(value: Any) -> bool:
-    return value.value is not None and not value.hasUnknown()
 
 
 def _span(part: Any) -> _Span:

@@ -80,7 +80,7 @@ class DesignUnit:
 
     @cached_property
     def declared(self) -> set[str]:
-        return {declared_name(node) for node in find(self.node, *_DECLARING)}
+        return {_declared_name(node) for node in find(self.node, *_DECLARING)}
 
     def set_defaults(self, values: Mapping[str, str]) -> None:
         """Give the module's own parameters these values."""
@@ -103,7 +103,7 @@ class DesignUnit:
         if self.name:
             return {self.name}
         if self.node.kind in (Kind.FunctionDeclaration, Kind.TaskDeclaration):
-            return {declared_name(self.node.prototype)}
+            return {_declared_name(self.node.prototype)}
         return self.declared
 
     @property
@@ -114,7 +114,7 @@ class DesignUnit:
         return [*names, *free]
 
 
-def declared_name(node: Syntax) -> str:
+def _declared_name(node: Syntax) -> str:
     name = node.name.getLastToken() if node.kind is Kind.FunctionPrototype else node.name
     return str(name.valueText)
 

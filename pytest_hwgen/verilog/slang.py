@@ -186,10 +186,6 @@ def file_at(location: pyslang.SourceLocation) -> str:
     return sources.getFileName(sources.getFullyExpandedLoc(location))
 
 
-def line_of(part: Syntax) -> int:
-    return line_at((part if isinstance(part, Token) else part.getFirstToken()).location)
-
-
 def nodes(parts: Iterable[Syntax]) -> list[Syntax]:
     """The items of a list, without the commas between them."""
     return [part for part in parts if part is not None and not isinstance(part, Token)]

@@ -1,10 +1,12 @@
 """Helpers for walking the design that slang has elaborated."""
 
+from collections.abc import Iterator
 from typing import Any
 
-from pyslang.ast import ExpressionKind
+from pyslang.ast import ExpressionKind, SymbolKind
 
 NAMES = (ExpressionKind.NamedValue, ExpressionKind.HierarchicalValue)
+CONSTANTS = (SymbolKind.Parameter, SymbolKind.EnumValue)
 SELECTS = (ExpressionKind.ElementSelect, ExpressionKind.RangeSelect, ExpressionKind.MemberAccess)
 
 
@@ -20,6 +22,15 @@ def targets(left: Any) -> list[Any]:
     if left.kind is ExpressionKind.Concatenation:
         return [target for operand in left.operands for target in targets(operand)]
     return [left]
+
+
+def written(part: Any) -> Iterator[Any]:
+    """Each expression that this part of the design assigns to, increments or decrements."""
+    for assignment in every(part, ExpressionKind.Assignment):
+        yield from targets(assignment.left)
+    for operation in every(part, ExpressionKind.UnaryOp):
+        if is_increment(operation):
+            yield operation.operand
 
 
 def root_of(value: Any) -> Any:
@@ -39,3 +50,8 @@ def unconverted(value: Any) -> Any:
 def is_increment(operation: Any) -> bool:
     """Whether a unary operation is `++` or `--`."""
     return bool(operation.op.name.endswith("crement"))
+
+
+def is_known(value: Any) -> bool:
+    """Whether an expression evaluated to a constant without X or Z."""
+    return value.value is not None and not value.hasUnknown()
