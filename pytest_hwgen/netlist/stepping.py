@@ -9,6 +9,8 @@ from typing import Any, cast
 
 from pytest_hwgen.netlist.aig import Aig, Refused
 
+OSCILLATES = "its netlist oscillates through a latch or an asynchronous reset"
+
 Function = Callable[[list[int], list[int], int], list[int]]
 """Computes some literals from the inputs, the state, and a mask with a 1 for each copy."""
 
@@ -45,7 +47,7 @@ class EdgeStepper:
             self.state = self._react(inputs, before)
             if not self._feedback or self.state == before:
                 return self.state
-        raise Refused("its netlist oscillates through a latch or an asynchronous reset")
+        raise Refused(OSCILLATES)
 
     def _react(self, inputs: list[int], state: list[int]) -> list[int]:
         controls = self._controls(inputs, state, self._ones)

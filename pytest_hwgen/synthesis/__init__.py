@@ -10,7 +10,6 @@ from pytest_hwgen.synthesis.library import LibertyPaths, Library, load_library
 __all__ = [
     "LibertyPaths",
     "Library",
-    "Measurement",
     "interval",
     "load_library",
     "measure",

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Literal, cast
 
 RISE, FALL = 0, 1
+MOST_PINS = 6
+"""The most inputs of a logic cell that the flow uses: its truth table fits in 64 bits."""
 
 CellKind = Literal["logic", "flop", "latch", "gate"]
 PinRole = Literal["clock", "data", "clear", "preset"]
@@ -103,6 +105,11 @@ class Cell:
     arcs: tuple[Arc, ...]
     checks: tuple[Check, ...]
     energies: tuple[Energy, ...]
+
+    @property
+    def clock_pin(self) -> int:
+        """Of a flop, a latch or a cell in the clock tree, where a plain gate has it first."""
+        return self.roles["clock"][0] if self.roles else 0
 
 
 @functools.cache

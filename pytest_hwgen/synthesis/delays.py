@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from pytest_hwgen.netlist.aig import FALSE, TRUE
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
-from pytest_hwgen.synthesis.cells import FALL, RISE, truth_table
+from pytest_hwgen.synthesis.cells import FALL, MOST_PINS, RISE, truth_table
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.timing import Signals, input_delay
 
-MOST_PINS = 6
 FS_PER_NS = 1_000_000
 
 Integers = NDArray[np.int64]
@@ -44,11 +43,11 @@ def timed_pins(instance: Instance, netlist: Netlist) -> list[int]:
     """The pins that can change the cell's output. A latch has its clock first, then its data."""
     cell = instance.cell
     if instance.output in netlist.ideal:
-        return [cell.roles["clock"][0] if cell.roles else 0]
+        return [cell.clock_pin]
     if cell.kind == "logic":
         return list(range(len(cell.inputs)))
     if cell.kind == "latch":
-        return [cell.roles["clock"][0], cell.roles["data"][0]]
+        return [cell.clock_pin, cell.roles["data"][0]]
     return [cell.roles[role][0] for role in ("clock", "clear", "preset") if role in cell.roles]
 
 

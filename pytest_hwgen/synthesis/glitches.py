@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_hwgen.netlist.aig import Refused
-from pytest_hwgen.synthesis.delays import MOST_PINS, DelayedNetlist, Integers
+from pytest_hwgen.synthesis.cells import MOST_PINS
+from pytest_hwgen.synthesis.delays import DelayedNetlist, Integers
 from pytest_hwgen.system.jit import compiled
 
 MOST_TOGGLES = 1 << 22

@@ -11,7 +11,7 @@ import msgspec
 from pytest_hwgen.core.digest import digest
 from pytest_hwgen.core.errors import InputError
 from pytest_hwgen.synthesis import abc
-from pytest_hwgen.synthesis.cells import Cell, truth_table, typical_slew, unit_load
+from pytest_hwgen.synthesis.cells import MOST_PINS, Cell, truth_table, typical_slew, unit_load
 from pytest_hwgen.synthesis.liberty_files import MAX_MEGABYTES, LibertyError, read_files
 from pytest_hwgen.system import process
 from pytest_hwgen.system.cache import Cache
@@ -136,7 +136,7 @@ def _prepare(texts: dict[Path, str], key: str) -> Library:
     cells.sort(key=lambda cell: (cell.area, cell.name))
     first, *more = sorted(texts)
     place = f"{first} and {len(more)} more" if more else str(first)
-    logic = [cell for cell in cells if cell.kind == "logic" and len(cell.inputs) <= 6]
+    logic = [cell for cell in cells if cell.kind == "logic" and len(cell.inputs) <= MOST_PINS]
     inverters, buffers, ands, nands = (
         [cell for cell in logic if truth_table(cell) == table]
         for table in (_INVERTER, _BUFFER, _AND, _NAND)

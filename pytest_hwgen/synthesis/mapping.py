@@ -46,7 +46,7 @@ class Frame:
         self._sinks = [net for net in dict.fromkeys(needed) if net not in driven]
 
     def networks(self, count: int) -> list[str]:
-        """The logic in BLIF, in several fixed orders. None if there is no logic."""
+        """The logic in BLIF, in several fixed orders. Empty if there is no logic."""
         if not self._sinks:
             return []
         cone = self._circuit.cone(self._sinks)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_hwgen.netlist.aig import Aig, Refused
+from pytest_hwgen.netlist.stepping import OSCILLATES
 from pytest_hwgen.synthesis.replay import Activity, differing
-from pytest_hwgen.synthesis.stimulus import noise
+from pytest_hwgen.synthesis.stimulus import power_up_states
 from pytest_hwgen.synthesis.timeline import UNKNOWN, Steps, Timeline
 from pytest_hwgen.system.jit import compiled
 
@@ -101,9 +102,8 @@ def _played_in_order(
     read[: timeline.out_of_reset] = False
 
     values = np.zeros(2 * circuit.size, np.uint64)
-    for n, (node, storage) in enumerate(circuit.storage.items()):
-        # The declared initial values, all zeros, all ones, and random states.
-        values[2 * node] = noise(f"state {n}", 61) << 3 | 0b100 | (storage.initial or 0)
+    for node, states in zip(circuit.storage, power_up_states(circuit, 64), strict=True):
+        values[2 * node] = states
     values[1::2] = ~values[::2]
     sources = np.array(_sources(circuit), np.uint32)
     waves = np.zeros((len(sources), (len(samples) + 7) // 8), np.uint8)
@@ -112,7 +112,7 @@ def _played_in_order(
     stimulus = np.sort(np.concatenate(events)), read, levels
     firsts = np.full((len(outputs), 3), -1, np.int64)
     if not _run(*_tables(circuit), *ports, *stimulus, values, samples, sources, waves, firsts):
-        raise Refused("its netlist oscillates through a latch or an asynchronous reset")
+        raise Refused(OSCILLATES)
     differences = {}
     for (step, bit, declared), name in sorted(zip(firsts.tolist(), outputs, strict=True)):
         if step >= 0:

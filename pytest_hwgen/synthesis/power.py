@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pytest_hwgen.core.errors import HarnessError
 from pytest_hwgen.core.measurement import USUAL_CLOCK_NS
 from pytest_hwgen.synthesis.cell_netlist import Instance, Netlist
-from pytest_hwgen.synthesis.cells import Energy, evaluator
-from pytest_hwgen.synthesis.delays import MOST_PINS, DelayedNetlist, timed_pins, with_delays
+from pytest_hwgen.synthesis.cells import MOST_PINS, Energy, evaluator
+from pytest_hwgen.synthesis.delays import DelayedNetlist, timed_pins, with_delays
 from pytest_hwgen.synthesis.library import Library
 from pytest_hwgen.synthesis.replay import Activity
 from pytest_hwgen.synthesis.timing import Signals

@@ -14,11 +14,10 @@ from numpy.typing import NDArray
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist.aig import Aig, Refused
 from pytest_hwgen.netlist.stepping import EdgeStepper
-from pytest_hwgen.synthesis.stimulus import noise
+from pytest_hwgen.synthesis.stimulus import power_up_states
 
 Bits = NDArray[np.uint8]
 
-# The declared initial values, all zeros, all ones, and random states.
 _POWER_UPS = 8
 _SEGMENTS = 32
 
@@ -151,10 +150,7 @@ def _states(
         ]
         for level in (0, ones)
     )
-    powered_up = [
-        (noise(f"state {n}", power_ups) << 3 | 0b100 | (storage.initial or 0)) % (1 << power_ups)
-        for n, storage in enumerate(circuit.storage.values())
-    ]
+    powered_up = power_up_states(circuit, power_ups)
     stepper, starts = EdgeStepper(circuit, ones), powered_up
     while True:
         stepper.start(starts, low[0])

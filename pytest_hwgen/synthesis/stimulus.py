@@ -9,10 +9,21 @@ _RESET_CYCLES = 8
 _CYCLES = 2048
 
 
-def noise(label: str, bits: int) -> int:
+def _noise(label: str, bits: int) -> int:
     """Random bits that are the same on every machine and in every version of Python."""
     data = hashlib.shake_128(label.encode()).digest((bits + 7) // 8)
     return int.from_bytes(data, "little") & ((1 << bits) - 1)
+
+
+def power_up_states(circuit: Aig, count: int) -> list[int]:
+    """For each flop and latch, a word with a bit for each power-up state.
+
+    The states are the declared initial values, all zeros, all ones, and then random ones.
+    """
+    return [
+        (_noise(f"state {n}", count) << 3 | 0b100 | (storage.initial or 0)) % (1 << count)
+        for n, storage in enumerate(circuit.storage.values())
+    ]
 
 
 def random_trace(circuit: Aig, clocks: list[int]) -> Trace:

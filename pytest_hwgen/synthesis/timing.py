@@ -90,7 +90,7 @@ def static_timing(netlist: Netlist, library: Library, signals: Signals) -> Timin
     ports = (net for nets in netlist.inputs.values() for net in nets)
     roots = {net: net for net in ports if netlist.ideal.get(net) is not None}
     for instance in netlist.tree:
-        if (clock := instance.inputs[_clock_pin(instance)]) in roots:
+        if (clock := instance.inputs[instance.cell.clock_pin]) in roots:
             roots[instance.output] = roots[clock]
     others = [{net for net in roots if roots[net] != root} for root in sorted({*roots.values()})]
     timings = (_Timer(netlist, library, signals, nets).timing() for nets in others or [set()])
@@ -105,11 +105,6 @@ def input_delay(event: int, library: Library, signals: Signals) -> float:
 
 def _events(nets: list[int]) -> list[int]:
     return [2 * net + edge for net in nets for edge in (RISE, FALL)]
-
-
-def _clock_pin(instance: Instance) -> int:
-    """Of a flop, a latch or a cell in the clock tree."""
-    return instance.cell.roles["clock"][0] if instance.cell.roles else 0
 
 
 def _passing_pins(instance: Instance, netlist: Netlist) -> set[int]:
@@ -127,7 +122,9 @@ class _Timer:
         self, netlist: Netlist, library: Library, signals: Signals, other_clocks: set[int]
     ) -> None:
         def own(instances: list[Instance]) -> list[Instance]:
-            return [each for each in instances if each.inputs[_clock_pin(each)] not in other_clocks]
+            return [
+                each for each in instances if each.inputs[each.cell.clock_pin] not in other_clocks
+            ]
 
         ideal = {net: phase for net, phase in netlist.ideal.items() if net not in other_clocks}
         inputs = {
@@ -228,7 +225,7 @@ class _Timer:
         """The clock tree is balanced, so a gate's own clock is early by the delay behind it."""
         lead: defaultdict[int, float] = defaultdict(float)
         for instance in reversed(self._netlist.tree):
-            roles, pin = instance.cell.roles, _clock_pin(instance)
+            roles, pin = instance.cell.roles, instance.cell.clock_pin
             clock, phase = instance.inputs[pin], self._netlist.ideal[instance.inputs[pin]]
             steps = self._signals.arcs[instance.output]
             delays = [d for source, _, d in steps if source == 2 * clock + RISE]
@@ -241,7 +238,7 @@ class _Timer:
                 self._deadlines += ((e, phase, early, instance.output) for e in enables)
 
     def _add_checks(self, instance: Instance, phase: int, early: float) -> None:
-        slew, clock = self._signals.slew_ns, instance.inputs[instance.cell.roles["clock"][0]]
+        slew, clock = self._signals.slew_ns, instance.inputs[instance.cell.clock_pin]
         for check in instance.cell.checks:
             event = 2 * instance.inputs[check.pin] + check.edge
             margin = check.time.at(slew[2 * clock + check.clock_edge], slew[event])

@@ -3,9 +3,10 @@
 import pytest
 
 from pytest_hwgen.core.errors import HarnessError
+from pytest_hwgen.core.measurement import Measurement
 from pytest_hwgen.core.trace import Trace
 from pytest_hwgen.netlist import lowering
-from pytest_hwgen.synthesis import Measurement, abc
+from pytest_hwgen.synthesis import abc
 from pytest_hwgen.system import process
 
 PORTS = "input [3:0] a, b, output [7:0] y"
