@@ -20,7 +20,8 @@ _VECTORS = slang.kinds("ImplicitType LogicType RegType BitType")
 
 def header_of(source: str, given: str, design: Design) -> Header | str:
     """`design` is the checked `source`. A string says why there can be no header."""
-    trees: list[Syntax] = [slang.parse(slang.plain(text)) for text in (source, given)]
+    given = slang.plain(given)
+    trees: list[Syntax] = [slang.parse(slang.plain(source), given), slang.parse(given)]
     own, supplied = (list(tree.root.members) for tree in trees)
     module = reached(own, supplied, design.top)[-1].node
     compilation = slang.elaborate(design.source, design.top)

@@ -52,3 +52,12 @@ def test_a_baseline_may_have_local_parameters_and_helpers_with_parameters(tmp_pa
     helper = ORIGINAL.replace("inv_original", "flip #(parameter N = 1)")
     top = f"module inv #(localparam W = 4) {PORTS} parameter N = 2; flip #(N) u(a, y); endmodule"
     assert interface(tmp_path, helper + top).top == "inv"
+
+
+def test_a_header_with_parameters_may_use_the_macros_of_the_given_modules(tmp_path):
+    (tmp_path / "given.sv").write_text("`define W 4\n" + BASELINE.replace("inv", "flip"))
+    ports = "(input [N-1:0] a, output [`W-1:0] y);"
+    top = f"module inv #(parameter N = `W) {ports} flip u(a, y); endmodule"
+    header = interface(tmp_path, top, Task.ELABORATE).header
+    assert "parameter N = 4" in header
+    assert "[4 - 1:0] y" in header
