@@ -80,10 +80,7 @@ class _Assembler:
             word = words[word_index(offsets, fault.location.offset)]
             raise _error(word.token.location, slang.describe(fault))
         root = compilation.getRoot()
-        settable = {p.name for p in root.topInstances[0].body.parameters if not p.isLocalParam}
-        if unknown := self._project.parameters.keys() - settable:
-            known = ", ".join(sorted(settable)) or "none"
-            raise InputError(f"{name} has no parameter {min(unknown)} to set. It has {known}.")
+        self._check_parameters(root.topInstances[0])
         folders, contents = {}, []
         for call in reachable_calls(root, ("$readmemh", "$readmemb")):
             span = call.arguments[0].sourceRange
@@ -102,6 +99,19 @@ class _Assembler:
             source = f"{lay_out(words)[0]}// {digest(contents)}\n"
         used = {i.definition.name for i in _instances(root)} & boxes.keys()
         return Design(name, source + stubs, ()), tuple(sorted(used))
+
+    def _check_parameters(self, top: Syntax) -> None:
+        wanted = self._project.parameters.keys()
+        public = [p for p in top.body.parameters if not p.isLocalParam]
+        settable = {p.name for p in public if p.kind is ast.SymbolKind.Parameter}
+        if types := wanted & {p.name for p in public} - settable:
+            raise InputError(
+                f"{top.name}'s parameter {min(types)} is a type, which can't be set. "
+                "Change its default, or measure a module that instantiates this one."
+            )
+        if unknown := wanted - settable:
+            known = ", ".join(sorted(settable)) or "none"
+            raise InputError(f"{top.name} has no parameter {min(unknown)} to set. It has {known}.")
 
     def _add(self, path: Path, text: str) -> None:
         if path.resolve() not in self._files:

@@ -111,6 +111,7 @@ def test_a_black_box_is_named_and_the_logic_round_it_stays(write, synth, definit
         ('reg r [2]; initial $readmemh("no.hex", r);', [], 'line 2: the memory file "no.hex"'),
         ("wire loose; assign y = a & loose;", [], "nothing drives, such as loose"),
         ("assign y = a;", ["-GW=1"], "m has no parameter W to set"),
+        ("parameter type T = bit;", ["-GT=int"], "m's parameter T is a type, which can't be set"),
         ("assign y = a;", ["--blackbox=ram"], "m has no module ram to leave out"),
         ("assign y = a;", ["all.f"], "all.f names $UNSET/m.v, which does not exist. Set that"),
     ],
