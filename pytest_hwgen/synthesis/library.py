@@ -150,6 +150,9 @@ def _prepare(texts: dict[Path, str], key: str) -> Library:
             )
     if not any(cell.energies for cell in logic):
         raise InputError(f"{place}: the library has no internal_power tables. {_ADVICE}")
+    for cell in inverters:
+        if not unit_load(cell):
+            raise InputError(f"{place}: the inverter {cell.name} has no capacitance. {_ADVICE}")
     # The strongest of the inverters that are about twice the size of the smallest.
     least = min(map(unit_load, inverters))
     driver = min(inverters, key=lambda c: (abs(round(unit_load(c) / least) - 2), typical_slew(c)))

@@ -80,8 +80,9 @@ def test_another_spelling_of_a_library_gives_the_same_figures(measured, toy, tmp
         (TOY.replace('index_1 ("0, 1")', 'index_1 ("0, 1, 2")'), "cell INV has"),
         (TOY.replace("area : 2;", "area : 2; dont_use : true;"), "no inverter"),
         (TOY.replace("internal_power", "other"), "no internal_power"),
+        (TOY.replace("capacitance : 0.01", "capacitance : 0"), "inverter INV has no capacitance"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_a_bad_file_is_refused_in_one_line(tmp_path, content, cause):
     path = saved(tmp_path, content)
