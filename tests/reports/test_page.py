@@ -252,8 +252,9 @@ def test_filters_and_the_open_answer_are_in_the_url(visit):
 def test_on_a_dark_phone_all_fits_and_close_stays_in_view(visit):
     tab = visit(of_run(seeded_run(4, 20)))
     tab.set_viewport_size({"width": 375, "height": 667})
-    with tab.expect_navigation():
-        tab.emulate_media(color_scheme="dark")
+    tab.evaluate("window.light = true")
+    tab.emulate_media(color_scheme="dark")
+    tab.wait_for_function("() => !window.light && document.readyState === 'complete'")
     overflowing = """[...document.querySelectorAll("html, #heat, .scroll, .content")]
         .filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.textContent)"""
     open_problem(tab, tab.locator("#heat td a").nth(1))

@@ -91,7 +91,8 @@ def test_the_grade_command_prints_the_evidence_e_and_the_gain(mix, capsys, monke
     files = ["mix/area.sv", "mix/baseline.sv", "rare.sv"]
     assert main(["grade", "mix", *files, "--json"]) == 0
     best, baseline, rare = json.loads(capsys.readouterr().out)
-    assert (best["evidence"], best["e"], baseline["gain"]) == ("proved", {"area": 1}, {"area": 0})
+    assert (best["evidence"], best["e"]) == ("proved", {"area": 1})
+    assert baseline["gain"] == {"area": 0, "delay": 0, "power": 0}
     assert best["gain"]["area"] == pytest.approx(1 - best["area"] / baseline["area"])
     assert (rare["status"], rare["passed_bench"], rare["e"]) == ("mismatch", True, {"area": 0})
     assert main(["grade", "mix", "rare.sv", "--depth=bench", "--seed=2", "--no-efficiency"]) == 0
