@@ -1,5 +1,5 @@
-// The total is 3 (x + 2 x1 + x2 + y1 - 8 y2) + 40 y1 + y2 + e, added by columns in the cycle of the
-// offer. Latches between the two sums stop glitches. The history is clocked only on a transfer.
+// The total is 3 (x + 2 x1 + x2 + y1 - 8 y2) + (40 y1 + y2 + e), added by columns in the cycle of
+// the offer. Latches on both brackets keep glitches from the last adder, which moves once a sample.
 module biquad_filter (
   input  logic              clk,
   input  logic              rst,
@@ -12,6 +12,7 @@ module biquad_filter (
 );
   // All samples are offset by 128. The gain is 1, so the offset comes out as it went in.
   logic [14:0] total;
+  logic [13:0] outer, outer_l;
   logic [11:0] inner, inner_l;
   logic [7:0]  held, x1_q, x2_q, y1_q, y2_q;
   logic [4:0]  error_q;
@@ -23,14 +24,16 @@ module biquad_filter (
     .rows({12'(held), {1'b0, ~y2_q, 3'd0}, 12'(y1_q), 12'(x1_q) << 1, 12'(x2_q)}), .sum(inner)
   );
 
+  column_adder #(3, 14, {14'h1fff, 14'h07f8, 14'h00ff}) beside (
+    .rows({14'({y1_q, error_q}), 14'(y1_q) << 3, 14'(y2_q)}), .sum(outer)
+  );
+
   assign open = !clk && in_valid;
-  always_latch if (open) inner_l = inner;
+  always_latch if (open) {inner_l, outer_l} = {inner, outer};
 
   // The constant takes off the 3 * 8 * 255 that the complement brings.
-  column_adder #(6, 15, {15'h1ffe, 15'h0fff, 15'h1fff, 15'h07f8, 15'h00ff, 15'h6818}) second (
-    .rows({15'(inner_l) << 1, 15'(inner_l), 15'({y1_q, error_q}), 15'(y1_q) << 3, 15'(y2_q),
-        15'h6818}),
-    .sum(total)
+  column_adder #(4, 15, {15'h1ffe, 15'h0fff, 15'h3fff, 15'h6818}) second (
+    .rows({15'(inner_l) << 1, 15'(inner_l), 15'(outer_l), 15'h6818}), .sum(total)
   );
 
   assign fits      = total[14:13] == 2'b00;
