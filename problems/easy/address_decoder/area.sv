@@ -8,25 +8,34 @@ module address_decoder (
   output logic [14:0] offset
 );
   logic [15:0] a;
-  logic        page, in4;
-  assign a = address;
-  assign page = valid && a[15:8] == 8'h80;
-  assign select[0] = valid && a[15:13] == 3'd0 && !(&a[12:11]);
-  assign select[1] = valid && !a[15] && |a[14:13];
-  assign select[2] = page && a[7:6] == 2'd0;
-  assign select[3] = page && a[7:6] != 2'd0;
-  assign in4 = valid && a[15:14] == 2'b10 && (a[13] ? a[12:11] == 2'd0 : &a[12:10]);
-  assign select[4] = in4;
-  assign select[5] = valid && &a[15:12] && !(&a[11:8]);
-  assign unmapped = valid && !(page || select[0] || select[1] || in4 || select[5]);
+  logic        low, high, bottom, top, first, last, page, borrow;
 
-  assign offset[14] = !a[15] && &a[14:13];
-  assign offset[13] = a[14] && !a[13];
-  assign offset[12] = a[12] && !a[15];
-  assign offset[11] = a[11] ^ (in4 && a[10]);
-  assign offset[10] = a[10] ^ in4;
+  // `bottom` and `top` are the outer quarters of a half, and `first` and `last` those of 8 KiB.
+  assign a      = address;
+  assign low    = valid && !a[15];
+  assign high   = valid && a[15];
+  assign bottom = !(a[14] || a[13]);
+  assign top    = a[14] && a[13];
+  assign first  = !(a[12] || a[11]);
+  assign last   = a[12] && a[11];
+  assign page   = high && bottom && first && !(a[10] || a[9] || a[8]);
+  assign borrow = page && !a[6];
+
+  assign select[0] = low && bottom && !last;
+  assign select[1] = low && !bottom;
+  assign select[2] = borrow && !a[7];
+  assign select[3] = page && !select[2];
+  assign select[4] = high && !a[14] && (bottom && last && a[10] || a[13] && first);
+  assign select[5] = high && top && a[12] && !(&a[11:8]);
+  assign unmapped  = valid && !(select[0] || select[1] || page || select[4] || select[5]);
+
+  assign offset[14]  = top && !a[15];
+  assign offset[13]  = a[14] && !a[13];
+  assign offset[12]  = a[12] && !high;
+  assign offset[11]  = a[11] ^ (select[4] && a[10]);
+  assign offset[10]  = a[10] ^ select[4];
   assign offset[9:8] = a[9:8];
-  assign offset[7] = a[7] && (a[6] || !a[15] || |a[13:12]);
-  assign offset[6] = a[6] ^ select[3];
+  assign offset[7]   = a[7] && !borrow;
+  assign offset[6]   = a[6] ^ select[3];
   assign offset[5:0] = a[5:0];
 endmodule
