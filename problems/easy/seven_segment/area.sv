@@ -1,21 +1,24 @@
-// Uses the codes above 9 to shrink the decoder, and darkens only the pattern of a zero: every
-// other digit is lit by terms of its own. The test for zero comes after the selector.
+// Uses the codes above 9 to shrink the decoder, builds most segments from others, and darkens only
+// the pattern of a zero. The path is long.
 module seven_segment (
   input  logic [15:0] digits,
   input  logic [1:0]  place,
   output logic [6:0]  segments
 );
-  logic w, x, y, z, wanted, outer;
+  logic w, x, y, z, dark, outer, a, b, c, d, e, f, g;
   assign {w, x, y, z} = digits[4*place+:4];
-  assign wanted = place == 2'd0 || place != 2'd3 && |digits[15:12] || !place[1] && |digits[11:8];
-  // High for a 0 that is shown, and for 2, 8 and 9.
-  assign outer = w || !x && !z && (y || wanted);
 
-  assign segments[0] = outer || y || x && z;
-  assign segments[1] = outer || y && z || !y && x != z;
-  assign segments[2] = x || z || segments[5];
-  assign segments[3] = outer || y && !(x && z) || x && !y && z;
-  assign segments[4] = !z && (y || outer);
-  assign segments[5] = outer && !y || x && !(y && z);
-  assign segments[6] = w || y && !(x && z) || x && !y;
+  // `dark` matters only if the selected digit is 0. `outer` is high for a 0 that is shown, 8 and 9.
+  assign dark = !(|digits[15:12]) && (place[1] || place[0] && !(|digits[11:8]));
+  assign outer = w || !((x || y) || (z || dark));
+
+  assign g = w || (x || y) && !(x && y && z);
+  assign d = outer || g && (y || z);
+  assign f = outer || g && x;
+  assign a = d || y;
+  assign b = !(x && d) && (c || y);
+  assign c = x || z || outer;
+  assign e = d && !z;
+
+  assign segments = {g, f, e, d, c, b, a};
 endmodule
