@@ -1,5 +1,5 @@
 // The input register is clocked only for a valid byte, so the coder behind it rests while idle.
-// The disparity shares that clock, and a reset loads a neutral symbol for it to pass over.
+// Bits that seldom change are clocked only when they do, which takes three more clock gates.
 module line_coder_8b10b (
   input  logic       clk,
   input  logic       rst,
@@ -55,15 +55,19 @@ module line_coder_8b10b (
   assign error = control_q && !special;
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
-  logic byte_clk;
-  assign byte_clk = clk || !(rst || in_valid);
+  logic byte_clk, control_clk, fresh_clk, valid_clk, fresh_q;
+  assign byte_clk    = clk || !(rst || in_valid);
+  assign control_clk = byte_clk || !(rst || control != control_q);
+  assign fresh_clk   = byte_clk || !(rst || fresh_q);
+  assign valid_clk   = clk || !(rst || in_valid != out_valid);
 
-  // x = 3 and y = 1 or 2 give two balanced blocks.
+  // The disparity passes over a byte when the next one comes. `fresh_q` says that there is none.
   always_ff @(posedge byte_clk) begin
-    data_q     <= rst ? 8'b001_00011 : data;
-    control_q  <= control;
-    positive_q <= !rst && (positive_q ^ flip);
+    data_q     <= data;
+    positive_q <= !fresh_q && positive_q != flip;
   end
 
-  always_ff @(posedge clk) out_valid <= !rst && in_valid;
+  always_ff @(posedge control_clk) control_q <= control;
+  always_ff @(posedge fresh_clk) fresh_q <= rst;
+  always_ff @(posedge valid_clk) out_valid <= !rst && in_valid;
 endmodule
