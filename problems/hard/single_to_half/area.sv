@@ -17,7 +17,7 @@ module single_to_half (
   logic [7:0]  e;
   logic [4:0]  field;
   logic        nearest, away, special, huge, limited, border, direct, lower, shifting, low;
-  logic        lost, sticky, up, carry, rescued, rounded_off;
+  logic        lost, sticky, up, carry, rescued, rounded_off, extreme_q;
   logic [14:0] magnitude;
 
   assign e       = single[30:23];
@@ -74,8 +74,11 @@ module single_to_half (
   always_ff @(posedge clk) begin
     out_valid <= in_valid && !rst;
     half      <= {single[31], magnitude};
-    overflow  <= limited || (!special && &magnitude[14:10]);
-    underflow <= (lower || border) && rounded_off && !rescued;
+    extreme_q <= limited || (lower || border) && !rescued;
     inexact   <= rounded_off;
   end
+
+  // One flop serves for two flags, as the top of the exponent tells them apart.
+  assign overflow  = inexact && half[14] && (extreme_q || &half[13:10]);
+  assign underflow = inexact && !half[14] && extreme_q;
 endmodule
