@@ -1,5 +1,5 @@
-// Samples never move: each is written once into a ring of latches, and more latches remember how
-// each pair compares. The median passes through a last rank in the next half cycle.
+// Samples never move: each is latched, compared, and then written once into a ring of latches. More
+// latches remember how each pair compares. It takes a clock gate for each slot and each pair.
 module median_filter (
   input  logic       clk,
   input  logic       rst,
@@ -19,27 +19,32 @@ module median_filter (
 
   logic [39:0] window;
   logic [19:0] below;  // four bits for each slot, which say which of the others it is below
-  logic [7:0]  held, picked, median_l;
-  logic [4:0]  writes, lower;
-  logic [2:0]  next_q;
-  logic        open, sample_clk;
+  logic [7:0]  held_l;
+  logic [4:0]  writes, lower, laps;
+  logic        take, rst_l, write_en_l, open;
 
-  // A reset writes 0 to every slot.
-  assign held       = in_valid && !rst ? sample : 8'd0;
-  assign open       = !clk && (in_valid || rst);
-  assign sample_clk = !open;
+  // A sample is taken while the clock is low, and written while it is next high. A reset writes 0
+  // to every slot.
+  assign take = !clk && (in_valid || rst);
+  always_latch if (take) {rst_l, held_l} <= {rst, in_valid && !rst ? sample : 8'd0};
 
-  always_ff @(posedge sample_clk) next_q <= rst || next_q[2] ? 3'd0 : next_q + 3'd1;
+  always_latch if (!clk) write_en_l = in_valid || rst;
+  assign open = clk & write_en_l;
 
   for (genvar i = 0; i < 5; i++) begin : g_slot
     logic [7:0] value_l;
-    logic       slot_open;
+    logic       slot_open, lap_q;
 
-    assign writes[i] = rst || (i == 4 ? next_q[2] : i == 0 ? next_q == 3'd0 : next_q[1:0] == 2'(i));
+    // The slots' lap bits form a Johnson counter, of which only the bit that changes is clocked.
+    assign writes[i] = rst_l || lap_q != (i == 0 ? !laps[4] : laps[(i+4)%5]);
     assign slot_open = open && writes[i];
-    always_latch if (slot_open) value_l = held;
+
+    always_ff @(negedge slot_open) lap_q <= !rst_l && !lap_q;
+    assign laps[i] = lap_q;
+
+    always_latch if (slot_open) value_l = held_l;
     assign window[8*i+:8] = value_l;
-    assign lower[i]       = less(held, value_l);
+    assign lower[i]       = less(held_l, value_l);
 
     for (genvar j = 0; j < i; j++) begin : g_pair
       logic order_l, pair_open;
@@ -51,12 +56,9 @@ module median_filter (
   end
 
   always @* begin
-    picked = 8'd0;
-    for (int i = 0; i < 5; i++) picked = picked | window[8*i+:8] & {8{two_of(below[4*i+:4])}};
+    median = 8'd0;
+    for (int i = 0; i < 5; i++) median = median | window[8*i+:8] & {8{two_of(below[4*i+:4])}};
   end
-
-  always_ff @(posedge sample_clk) median_l <= picked;
-  assign median = median_l;
 
   // Clocked only when it changes.
   logic valid_clk;
