@@ -1,6 +1,6 @@
 // One clock gate replaces every hold multiplexer, and the two multipliers share their partial
-// sums. The feedback is the outgoing byte plus the top of the remainder, which cancels by itself
-// in the parity phase. The path is long.
+// sums. The feedback is zero in the parity phase and in a reset, which then needs only one more
+// input on each adder. The path is long.
 module reed_solomon_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -13,18 +13,21 @@ module reed_solomon_encoder (
   output logic [7:0] out_data,
   output logic       out_last
 );
-  logic [31:0] parity_q;
+  logic [31:0] parity_n_q;  // stored inverted
+  logic [23:0] product;
   logic [1:0]  sent_q;
-  logic [7:0]  feedback, outer, middle;
-  logic        sending_q, gclk;
+  logic [7:0]  top, feedback, outer, middle;
+  logic        sending_q, passing, step_clk;
 
-  assign in_ready  = !sending_q && out_ready;
+  assign top       = ~parity_n_q[31:24];
+  assign passing   = !sending_q && !rst;
+  assign in_ready  = passing && out_ready;
   assign out_valid = sending_q || in_valid;
-  assign out_data  = sending_q ? parity_q[31:24] : in_data;
+  assign out_data  = (in_data | {8{sending_q}}) & (top | {8{passing}});
   assign out_last  = sent_q == 2'b10;
 
   // g(z) = z^4 + 4b z^3 + 67 z^2 + 4b z + 1 is symmetric, so two multipliers serve.
-  assign feedback = out_data ^ parity_q[31:24];
+  assign feedback = (in_data ^ top) & {8{passing}};
   // Each name lists the feedback bits in its sum. The two products share them.
   logic f0, f1, f2, f3, f4, f5, f6, f7, f15, f24, f247, f12457, f02, f026, f01457, f01257, f0257,
         f03, f035, f2356, f02347, f356, f136, f013467, f03467, f1467, f012367, f12367;
@@ -55,28 +58,16 @@ module reed_solomon_encoder (
   assign outer  = {f12367, f035, f247, f136, f0257, f1467, f01257, f02347};
   assign middle = {f15, f01457, f03467, f2356, f12457, f013467, f012367, f026};
 
-  clock_gate gate (.clk, .en(rst || out_valid && out_ready), .gclk);
+  assign product = {outer, middle, outer};
 
-  always_ff @(posedge gclk) begin
-    if (rst) begin
-      parity_q  <= '0;
-      sending_q <= 1'b0;
-      sent_q    <= 2'b00;
-    end else begin
-      parity_q  <= (parity_q << 8) ^ {outer, middle, outer, feedback};
-      sending_q <= sending_q ? !out_last : in_last;
-      sent_q    <= {sent_q[0], sending_q && !sent_q[1]};
-    end
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  assign step_clk = clk || !(rst || out_valid && out_ready);
+
+  always_ff @(posedge step_clk) begin
+    // An XOR, but all ones in a reset, in which the product is zero.
+    parity_n_q[31:8] <= (parity_n_q[23:0] | product | {24{rst}}) & ~(parity_n_q[23:0] & product);
+    parity_n_q[7:0]  <= ~feedback;
+    sending_q        <= !rst && (sending_q ? !out_last : in_last);
+    sent_q           <= rst ? 2'b00 : {sent_q[0], sending_q && !sent_q[1]};
   end
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule
