@@ -1,5 +1,5 @@
-// A sample a cycle. All fourteen thresholds are compared at once, while all sixteen predictions
-// and five step sizes are worked out, and one selector picks among them. It is very large.
+// A sample a cycle. All fourteen thresholds, kept in registers, are compared at once, while all
+// sixteen predictions and five sets of thresholds are worked out for one selector. It is huge.
 module adpcm_encoder (
   input  logic               clk,
   input  logic               rst,
@@ -10,7 +10,6 @@ module adpcm_encoder (
   input  logic               out_ready,
   output logic [3:0]         code
 );
-  localparam int C = 14, W = 13;
   // The step sizes, from entry 48 down.
   localparam logic [538:0] SIZES = {
     11'd1552, 11'd1411, 11'd1282, 11'd1166, 11'd1060, 11'd963, 11'd876, 11'd796, 11'd724,
@@ -21,107 +20,100 @@ module adpcm_encoder (
     11'd21, 11'd19, 11'd17, 11'd16
   };
 
-  // {sums, carries} of three numbers.
-  function automatic [2*C-1:0] compress(input [C-1:0] p, input [C-1:0] q, input [C-1:0] r);
-    logic [C-1:0] carries;
-    carries  = p & q | (p | q) & r;
-    compress = {p ^ q ^ r, carries[C-2:0], 1'b0};
+  // {overflow, sum} of three numbers, by a row of full adders and a Kogge-Stone tree.
+  function automatic [12:0] add(input [11:0] p, input [11:0] q, input [11:0] r);
+    logic [11:0] sums, carries, passes, makes;
+    sums    = p ^ q ^ r;
+    carries = p & q | (p | q) & r;
+    makes   = sums & carries << 1;
+    passes  = sums | carries << 1;
+    for (int span = 1; span < 12; span *= 2) begin
+      makes  = makes | passes & makes << span;
+      passes = passes & passes << span;
+    end
+    add = {carries[11] || makes[11], sums ^ carries << 1 ^ makes << 1};
   endfunction
 
-  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
-  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
-    logic [W-1:0] passes, makes;
-    {passes, makes} = tree;
-    for (int span = 1; span < W; span *= 2)
-      if (span >= first && span <= last) begin
-        makes  = makes | passes & makes << span;
-        passes = passes & ~(~passes << span);
-      end
-    levels = {passes, makes};
+  // The thresholds of codes 7, 6, 5, 4 and 3 for one step size.
+  function automatic [59:0] thresholds(input [11:0] s);
+    thresholds = {s + (s >> 1) + (s >> 2), s + (s >> 1), s + (s >> 2), s, (s >> 1) + (s >> 2)};
   endfunction
 
-  // The sum of {sums, carries}.
-  function automatic [13:0] resolve(input [27:0] pair);
-    logic [25:0] tree;
-    tree    = levels({pair[26:14] | pair[12:0], pair[26:14] & pair[12:0]}, 1, 8);
-    resolve = pair[27:14] ^ pair[13:0] ^ {tree[12:0], 1'b0};
-  endfunction
-
-  // The table of {s / 2 + s / 4, s}, one bit of every entry at a time.
+  // The table of those, one bit of every entry at a time.
   function automatic [48:0] column(input int k);
-    logic [21:0] entry;
+    logic [59:0] entry;
     for (int i = 0; i < 49; i++) begin
-      entry     = {(SIZES[11*i+:11] >> 1) + (SIZES[11*i+:11] >> 2), SIZES[11*i+:11]};
+      entry     = thresholds({1'b0, SIZES[11*i+:11]});
       column[i] = entry[k];
     end
   endfunction
 
-  logic [48:0] index_q, index_d;
-  logic [21:0] sizes_q, sizes_d;
-  logic [12:0] next_q, next_d;
-  logic [13:0] offered, predicted, size;
-  // A register with _n in its name is stored inverted, to suit the gates around it.
-  logic [48:0] index_n_q;
-  assign index_q = ~index_n_q;
-  logic [55:0] parts;  // 0 to 3 quarters of the size
+  // The index falls by 1, or rises by 2, 4, 6 or 8. It is one-hot.
+  function automatic [48:0] moved(input [48:0] from, input int move);
+    moved = move == 0 ? from >> 1 | 49'(from[0]) :
+        from << 2 * move | {|(from >> 48 - 2 * move), 48'd0};
+  endfunction
+
+  logic [95:0] limits;  // the thresholds of all eight codes
+  logic [59:0] limits_q, limits_d;
+  logic [48:0] before_q, current;  // the index of the last sample, and of this one
+  logic [11:0] predicted_q, offered, size, raised, lowered;
   logic [17:0] reaches;
-  logic [15:0] picks;
-  logic [4:0]  moves;
+  logic [8:0]  level;  // a thermometer code
+  logic [4:0]  moves, moves_q;
 
-  // Samples are taken plus 2048. The prediction is limited on its way out of the register, in
-  // which bit 12 says that it is out of range, and bit 11 then at which end.
-  assign offered = {2'b00, !sample[11], sample[10:0]};
-  assign predicted = {2'b00, next_q[12] ? {12{!next_q[11]}} : next_q[11:0]};
-  assign size = 14'(sizes_q[10:0]);
-  assign parts = {14'(sizes_q[21:11]), size >> 1, size >> 2, 14'd0};
+  // Samples and predictions are taken plus 2048.
+  assign offered = {!sample[11], sample[10:0]};
+  assign size    = {1'b0, limits_q[22:12]};
+  assign limits  = {limits_q[59:24], size, 1'b0, limits_q[10:0], size >> 1, size >> 2, 12'd0};
 
-  logic [207:0] candidates;
+  logic [191:0] candidates;
   for (genvar down = 0; down < 2; down++) begin : g_way
     // Downwards, everything is mirrored by inverting the sample and the prediction.
-    logic [13:0] from, to;
-    assign from = predicted ^ {14{1'(down)}};
-    assign to = offered ^ {14{1'(down)}};
+    logic [11:0] from, to;
+    assign from = predicted_q ^ {12{1'(down)}};
+    assign to   = offered ^ {12{1'(down)}};
     for (genvar m = 0; m < 8; m++) begin : g_code
-      logic [27:0] near, far, gap, moved;
-      logic [13:0] compared, candidate;
-      // The prediction comes last, so it joins last. The threshold less the sample, less 1, is
-      // negative if the sample reaches it.
-      assign near = m < 4 ? {~to, parts[14*(m%4)+:14]} : m == 4 ? {~to, size} :
-          compress(size, parts[14*(m%4)+:14], ~to);
-      assign far = m < 4 ? {size >> 3, parts[14*(m%4)+:14]} : m == 4 ? {size >> 3, size} :
-          compress(size, parts[14*(m%4)+:14], size >> 3);
-      assign gap = compress(near[13:0], near[27:14], from);
-      assign moved = compress(far[13:0], far[27:14], from);
-      assign compared = resolve(m == 0 ? {~offered, predicted} : gap);
-      assign candidate = resolve(moved) ^ {14{1'(down)}};
-      assign reaches[9*down+m] = compared[13] != (m == 0 && down == 1);
-      assign candidates[13*(8*down+m)+:13] = candidate[12:0];
+      logic [12:0] gap, next;
+      logic        picked;
+      assign gap  = m == 0 ? add(predicted_q, ~offered, 12'd0) : add(from, ~to, limits[12*m+:12]);
+      assign next = add(from, size >> 3, limits[12*m+:12]);
+      assign reaches[9*down+m] = gap[12] == (m == 0 && down == 1);
+
+      // A prediction that overflows is never picked. These are inverted, so that leaves the limit.
+      assign picked = reaches[9*down+m] && !reaches[9*down+m+1] && !next[12];
+      assign candidates[12*(8*down+m)+:12] = ~next[11:0] & {12{picked}};
     end
     assign reaches[9*down+8] = 1'b0;
-    assign picks[8*down+:8] = reaches[9*down+:8] & ~reaches[9*down+1+:8];
   end
 
-  assign moves = {picks[15:12] | picks[7:4], !reaches[4] && !reaches[13]};
-  assign code = {reaches[9], !moves[0], reaches[6] || reaches[15] || |(picks & 16'h0c0c),
-      |(picks & 16'haaaa)};
+  assign level = reaches[17:9] | reaches[8:0];
+  assign moves = {level[7:4] & ~level[8:5], !level[4]};
+  assign code  = {reaches[9], level[4], level[6] || level[2] && !level[4],
+                  |(level & ~(level >> 1) & 9'h0aa)};
   assign out_valid = in_valid;
-  assign in_ready = out_ready;
+  assign in_ready  = out_ready;
 
-  // The index falls by 1, or rises by 2, 4, 6 or 8. It is one-hot.
-  logic [354:0] steps;
+  // The index makes its move a cycle late, which takes load off the selector.
+  always @* begin
+    current = '0;
+    for (int i = 0; i < 5; i++) current |= moved(before_q, i) & {49{moves_q[i]}};
+  end
+
+  logic [299:0] entries;
   for (genvar i = 0; i < 5; i++) begin : g_move
     logic [48:0] index;
-    logic [21:0] sizes;
-    assign index = i == 0 ? index_q >> 1 | 49'(index_q[0]) : index_q << 2 * i |
-        {|(index_q >> 48 - 2 * i), 48'd0};
-    for (genvar k = 0; k < 22; k++) assign sizes[k] = |(index & column(k));
-    assign steps[71*i+:71] = {index, sizes};
+    assign index = moved(current, i);
+    for (genvar k = 0; k < 60; k++) assign entries[60*i+k] = |(index & column(k));
   end
 
   always @* begin
-    {next_d, index_d, sizes_d} = '0;
-    for (int i = 0; i < 16; i++) next_d |= candidates[13*i+:13] & {13{picks[i]}};
-    for (int i = 0; i < 5; i++) {index_d, sizes_d} |= steps[71*i+:71] & {71{moves[i]}};
+    {lowered, raised, limits_d} = '0;
+    for (int i = 0; i < 8; i++) begin
+      raised  |= candidates[12*i+:12];
+      lowered |= candidates[96+12*i+:12];
+    end
+    for (int i = 0; i < 5; i++) limits_d |= entries[60*i+:60] & {60{moves[i]}};
   end
 
   logic step_en, step_clk;
@@ -129,8 +121,9 @@ module adpcm_encoder (
   assign step_clk = clk & step_en;
 
   always_ff @(posedge step_clk) begin
-    next_q    <= rst ? 13'd2048 : next_d;
-    index_n_q <= ~(rst ? 49'd1 : index_d);
-    sizes_q   <= rst ? {11'd12, 11'd16} : sizes_d;
+    predicted_q <= rst ? 12'd2048 : lowered | ~raised & {12{reaches[0]}};
+    before_q    <= rst ? 49'd1 : current;
+    moves_q     <= rst ? 5'd1 : moves;
+    limits_q    <= rst ? thresholds(12'd16) : limits_d;
   end
 endmodule

@@ -1,6 +1,6 @@
 // Successive approximation in the prediction register itself, in five cycles. The comparator sees
 // the sample only while it is offered, and the index's adder sees the code only when it is
-// complete.
+// complete. Each bit of the code has a clock gate of its own.
 module adpcm_encoder (
   input  logic               clk,
   input  logic               rst,
@@ -37,7 +37,7 @@ module adpcm_encoder (
   logic [10:0] size, part;
   logic [6:0]  index;
   logic [5:0]  index_q;
-  logic [2:0]  step_q, bits_q;  // the steps are in Gray code
+  logic [2:0]  step_q, bits_l;  // the steps are in Gray code
   logic        clear, first, above, keep, negative_q;
 
   // The table, as a tree of multiplexers on the bits of the index.
@@ -60,37 +60,58 @@ module adpcm_encoder (
 
   assign part = size & {11{step_q[1:0] == 2'd1}} | size >> 1 & {11{&step_q[1:0]}} |
       size >> 2 & {11{step_q[1:0] == 2'd2}} | size >> 3 & {11{out_valid}};
-  assign trial = add({predicted_q[11], predicted_q}, 13'(part) ^ {13{negative_q}}, negative_q);
+
+  // Going down, the carries are borrows. So they stay low above the part, whatever the sign.
+  logic [12:0] from, by;
+  logic        carry;
+  assign from = {predicted_q[11], predicted_q};
+  assign by   = 13'(part);
+  always @* begin
+    carry = 1'b0;
+    for (int i = 0; i < 13; i++) begin
+      trial[i] = from[i] ^ by[i] ^ carry;
+      carry    = by[i] && carry || (by[i] || carry) && from[i] != negative_q;
+    end
+  end
 
   // Whether the trial is above the sample, or equal to it when going down. This is Ling's form.
   assign wins = {!trial[12] && held[11], trial[11:0] & ~held};
   assign holds = {!trial[12] || held[11], trial[11:0] | ~held};
   always @* begin
-    above = holds[0] && (wins[0] || negative_q);
+    above = holds[0] && (wins[0] || negative_q && !first);
     for (int i = 1; i < 13; i += 2) above =
         &holds[i+:2] && (wins[i] || i > 1 && wins[i-1] || above);
     above |= wins[12];
   end
   assign keep = above == negative_q;
   logic [2:0] bits;
-  assign bits = out_valid ? bits_q : 3'd0;
+  assign bits = out_valid ? bits_l : 3'd0;
   assign index = 7'(add(13'(index_q), bits[2] ? 13'({bits[1:0], 1'b1}) : 13'h7f, bits[2]));
-  assign code = {negative_q, bits_q};
+  assign code = {negative_q, bits_l};
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic step_clk;
   assign step_clk = clk || !(clear || in_valid && !out_valid);
   logic predicted_en, predicted_clk;
-  always_latch if (!clk) predicted_en = clear || in_valid && !out_valid && keep;
-  assign predicted_clk = clk & predicted_en;
+  always_latch if (!step_clk) predicted_en = clear || !first && keep;
+  assign predicted_clk = step_clk & predicted_en;
   logic index_clk;
-  assign index_clk = clk || !clear;
+  assign index_clk = step_clk || !clear;
 
-  always_ff @(posedge step_clk) begin
-    step_q     <= clear ? 3'd0 : {step_q[1:0] == 2'd2, step_q[0], !step_q[1]};
-    negative_q <= !clear && (negative_q || first && above);
-    bits_q     <= {bits_q[1:0], keep};
+  always_ff @(posedge step_clk)
+    step_q <= clear ? 3'd0 : {step_q[1:0] == 2'd2, step_q[0], !step_q[1]};
+
+  // Each bit of the code is clocked only in its own step.
+  logic sign_clk;
+  assign sign_clk = step_clk || !first;
+  always_ff @(posedge sign_clk) negative_q <= above;
+  for (genvar i = 0; i < 3; i++) begin : g_bit
+    logic open, bit_l;
+    assign open = !step_clk && step_q[1:0] == (i == 2 ? 2'd1 : i == 1 ? 2'd3 : 2'd2);
+    always_latch if (open) bit_l = keep;
+    assign bits_l[i] = bit_l;
   end
+
   always_ff @(posedge predicted_clk)
     predicted_q <= {!rst && trial[12], trial[10:0] & {11{!rst && !(trial[12] && !trial[11])}} |
         {11{!rst && !trial[12] && trial[11]}}};
