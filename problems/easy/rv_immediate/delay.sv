@@ -1,5 +1,5 @@
-// Each field decodes its own selects straight from two or three opcode bits, choosing different
-// bits where the eight opcodes allow, so that no one select drives the whole word.
+// Each field decodes its own selects straight from two or three opcode bits, so that no one select
+// drives the whole word. The top two fields use opposite forms of selector: OR-AND and AND-OR.
 module rv_immediate (
   input  logic [31:0] instruction,
   output logic [31:0] immediate
@@ -14,8 +14,8 @@ module rv_immediate (
   assign i_or_j = i[6] && i[2] || !i[5] && !i[2];
 
   assign immediate[31] = i[31];
-  assign immediate[30:20] = i[30:20] & {11{u}} | {11{i[31] && not_u}};
-  assign immediate[19:12] = i[19:12] & {8{u_or_j}} | {8{i[31] && !i[3] && not_u}};
+  assign immediate[30:20] = (i[30:20] | {11{!u}}) & {11{i[31] || u}};
+  assign immediate[19:12] = i[19:12] & {8{u_or_j}} | {8{i[31] && !u_or_j}};
   assign immediate[11] = i[3] && i[20] || i[6] && !i[2] && i[7] || i[31] && !i[3] && i[6] == i[2];
   assign immediate[10:5] = i[30:25] & {6{not_u}};
   assign immediate[4:1] = i[24:21] & {4{i_or_j}} | i[11:8] & {4{s_or_b}};

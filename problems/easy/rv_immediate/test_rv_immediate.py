@@ -43,4 +43,5 @@ test_rv_immediate = Problem(
         decode, assume=lambda instruction: instruction % 128 in FORMATS, stimulus=instructions
     ),
     topics=["riscv"],
+    shared={"power": "delay"},
 )
