@@ -1,5 +1,5 @@
-// The sample is held at zero while idle, and subtracted before the flops, so the sign is folded in
-// without glitches. Both registers stop between samples; their gate has half a cycle.
+// The previous sample is stored inverted, so its reset is a NAND and the subtractor a plain ripple
+// adder. Both registers stop between samples. The adder switches whenever `sample` does.
 module delta_encoder (
   input  logic        clk,
   input  logic        rst,
@@ -8,18 +8,20 @@ module delta_encoder (
   output logic        out_valid,
   output logic [11:0] code
 );
-  function automatic [11:0] ripple(input [11:0] p, input [11:0] q, input carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 12; i++) begin
-      ripple[i] = ((p[i] | q[i]) & ~(p[i] & q[i])) ^ carry;
-      carry = p[i] & q[i] | (p[i] | q[i]) & ~(p[i] & q[i]) & carry;
-    end
-  endfunction
+  logic [11:0] previous_n_q, delta, delta_q, carry;
 
-  logic [11:0] previous_q, delta_q, taken;
-  assign taken = sample & {12{in_valid && !rst}};
-  assign code = {delta_q[10:0], 1'b0} ^ {12{delta_q[11]}};
+  assign carry[0] = 1'b1;
+  for (genvar i = 0; i < 12; i++) begin : g_bit
+    logic both, odd;
+
+    assign both     = sample[i] && previous_n_q[i];
+    assign odd      = (sample[i] || previous_n_q[i]) && !both;
+    assign delta[i] = (odd || carry[i]) && !(odd && carry[i]);
+    if (i < 11) assign carry[i+1] = both || odd && carry[i];
+  end
+
+  // The low bits of `delta_q` are stored inverted, which saves gates.
+  assign code = {~delta_q[10:0], 1'b0} ^ {12{delta_q[11]}};
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic shift_clk;
@@ -27,7 +29,7 @@ module delta_encoder (
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
   always_ff @(posedge shift_clk) begin
-    previous_q <= taken;
-    delta_q    <= ripple(taken, ~previous_q, 1'b1);
+    previous_n_q <= ~sample | {12{rst}};
+    delta_q      <= {delta[11], ~delta[10:0]};
   end
 endmodule
