@@ -1,6 +1,6 @@
-// A marker bit in the shifter replaces the counter, and picks the bit to send. The registers are
-// latches that open while a byte is acknowledged. Gated clocks replace the hold multiplexers. No
-// clock runs unless a line changes.
+// A marker bit in the shifter replaces the counter, and idle is a read frame without one. The
+// registers are latches that see only a byte to be stored. Each group of flops is clocked only when
+// it may change, which takes many clock gates.
 module i2c_target (
   input  logic        clk,
   input  logic        rst,
@@ -9,76 +9,92 @@ module i2c_target (
   output logic        sda_low,
   output logic [31:0] registers
 );
-  // While `active_q`, the frame is one of these.
   localparam logic [1:0] ADDRESS = 2'b00, POINTER = 2'b01, READ = 2'b10, WRITE = 2'b11;
 
-  logic [9:0] shift_q, shift_d;
-  logic [7:0] selected;
+  logic [8:0] shift_q;
+  logic [7:0] received, selected;
   logic [6:0] place;
   logic [1:0] frame_q, pointer_q;
-  logic       scl_q, sda_q, active_q, rise, fall, mark, eighth, ninth, good, sending;
-  logic       reading, storing;
+  logic       scl_q, sda_q, restart, eighth, ninth, reading, good, goes_on, wants_read, sending;
 
-  // No clock runs unless a line changes.
+  // No clock runs unless a line changes or a byte is stored. `sda` counts only while `scl` is high.
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic event_clk;
-  assign event_clk = clk || !(rst || scl != scl_q || sda != sda_q);
-  always_ff @(posedge event_clk) {scl_q, sda_q} <= {scl, sda} | {2{rst}};
+  logic event_clk, sda_clk, sampling, storing;
+  assign sampling  = rst || scl && sda != sda_q;
+  assign storing   = ninth && frame_q == WRITE && !scl_q;
+  assign event_clk = clk || !(sampling || scl != scl_q || storing);
+  assign sda_clk   = event_clk || !sampling;
 
-  assign rise    = scl && !scl_q;
-  assign fall    = !scl && scl_q;
-  assign mark    = rst || scl && scl_q && sda != sda_q;
-  assign ninth   = shift_q[9];
-  assign eighth  = shift_q[8] && !ninth;
-  assign reading = frame_q == READ;
-  assign good    = frame_q[1] || (frame_q[0] ? shift_q[7:2] == '0 : shift_q[7:1] == 7'h4b);
-  assign sending = reading ? !(ninth && shift_q[0]) : frame_q == ADDRESS && ninth && shift_q[1];
+  always_ff @(posedge event_clk) scl_q <= rst || scl;
+  always_ff @(posedge sda_clk) sda_q <= rst || sda;
 
-  // A read frame shifts zeros in behind the marker, up to the ninth sample.
-  assign shift_d = rst || scl_q ? 10'd1 : {shift_q[8:0], sda && (!reading || shift_q[8])};
+  // The state changes only at a fall, or else at a START, a STOP or a reset, which restart it.
+  logic step_clk;
+  assign step_clk = event_clk || !(rst || scl_q);
+  assign restart  = sampling && (rst || scl_q);
 
-  logic shift_clk;
-  assign shift_clk = event_clk || !(mark || rise || fall && ninth);
-  always_ff @(posedge shift_clk) shift_q <= shift_d;
+  assign ninth      = shift_q[8];
+  assign eighth     = shift_q[7] && !ninth;
+  assign received   = ~shift_q[7:0];
+  assign reading    = frame_q == READ;
+  assign good       = frame_q[1] || (frame_q[0] ? received[6:1] == '0 : received[6:0] == 7'h4b);
+  assign goes_on    = reading ? !sda_q : sda_low;
+  assign wants_read = reading || frame_q == ADDRESS && received[0];
 
-  for (genvar i = 0; i < 7; i++) assign place[i] = shift_q[7-i];
+  // Each fall shifts in the inverse of the last sample, so the one after a START makes the marker.
+  // A read frame shifts in zeros.
+  always_ff @(posedge step_clk) begin
+    shift_q[3:1] <= shift_q[2:0] & {3{!restart && !ninth}};
+    shift_q[0]   <= !restart && (ninth ? goes_on : !sda_q && !reading);
+  end
+
+  // The top of the shifter rests until the marker reaches it.
+  logic top_clk;
+  assign top_clk = step_clk || !(restart || shift_q[8:3] != '0);
+  always_ff @(posedge top_clk) shift_q[8:4] <= shift_q[7:3] & {5{!restart && !ninth}};
+
+  for (genvar i = 0; i < 7; i++) assign place[i] = shift_q[6-i];
 
   always @* begin
     selected = 8'd0;
     for (int i = 0; i < 4; i++) selected = selected | registers[8*i+:8] & {8{pointer_q == 2'(i)}};
   end
 
-  logic fall_clk;
-  assign fall_clk = event_clk || !(mark || fall && active_q && (shift_q[8] || ninth || reading));
-  always_ff @(posedge fall_clk) begin
-    active_q <= !rst && (scl ? !sda : eighth ? good : !reading || sending);
-    sda_low  <= !rst && !scl && (eighth ? good && !reading
-        : sending && !(ninth ? selected[7] : |(selected[6:0] & place)));
-  end
+  assign sending = ninth ? goes_on && wants_read && !selected[7]
+                         : reading && |(~selected[6:0] & place);
 
+  logic answer_clk;
+  assign answer_clk = step_clk || !(restart || reading || shift_q[8:7] != '0);
+  always_ff @(posedge answer_clk) sda_low <= !restart && (sending || eighth && good && !reading);
+
+  // A frame that was not acknowledged ends in idle at its ninth fall.
   logic frame_clk;
-  assign frame_clk = event_clk || !(mark || fall && ninth);
+  assign frame_clk = answer_clk || !(restart || ninth);
   always_ff @(posedge frame_clk) begin
-    frame_q <= scl ? ADDRESS : sending ? READ : frame_q == ADDRESS ? POINTER : WRITE;
+    if (restart) frame_q <= rst || sda ? READ : ADDRESS;
+    else frame_q <= wants_read || !sda_low ? READ : frame_q == ADDRESS ? POINTER : WRITE;
   end
 
   logic pointer_clk;
-  assign pointer_clk = fall_clk || !(!scl && !rst && eighth && good && frame_q != ADDRESS);
-  always_ff @(posedge pointer_clk) pointer_q <= frame_q[1] ? pointer_q + 2'd1 : shift_q[1:0];
+  assign pointer_clk = answer_clk || !(!restart && eighth && good && frame_q != ADDRESS);
+  always_ff @(posedge pointer_clk) begin
+    pointer_q <= frame_q[1] ? pointer_q + 2'd1 : {received[0], sda_q};
+  end
 
-  // The byte waits in the shifter from the eighth fall to the next rise, and the pointer has
-  // already advanced. A reset opens all the latches to zeros.
-  assign storing = sda_low && eighth && frame_q[1] && frame_q[0];
+  // The byte waits in the shifter from the eighth fall to the ninth, and the pointer has already
+  // advanced. A reset opens all the latches to zeros.
+  logic [7:0] stored;
+  logic       open;
 
-  logic open;
-  assign open = !clk && (rst || storing);
+  assign stored = received & {8{storing && !rst}};
+  assign open = !event_clk && (rst || storing);
 
   for (genvar i = 0; i < 4; i++) begin : g_register
     logic [7:0] value_l;
     logic       chosen;
 
     assign chosen = open && (rst || pointer_q == 2'(i + 1));
-    always_latch if (chosen) value_l = shift_d[8:1];
+    always_latch if (chosen) value_l = stored;
     assign registers[8*i+:8] = value_l;
   end
 endmodule
