@@ -55,6 +55,7 @@ module rv_bitmanip (
   logic [7:0]  octet;
   logic [5:0]  zeros;
   logic [4:0]  amount;
+  logic [4:1]  stays;
   logic [3:0]  used;
   logic [1:0]  first_byte;
   logic        less, take_rs1, trailing;
@@ -67,11 +68,19 @@ module rv_bitmanip (
   // 16 moves only the odd ones, and the stage of 8 all of them.
   assign amount = counting ? {first_byte, 3'd0} : !rotate ? 5'd0 : rev8 ? 5'd8 : immediate ?
       funct12[4:0] : funct3[2] ? rs2[4:0] : -rs2[4:0];
-  for (genvar k = 0; k < 4; k++)
-    assign by16[8*k+:8] = amount[4] || rev8 && k % 2 == 1 ? rs1[8*(k^2)+:8] : rs1[8*k+:8];
-  assign by8 = amount[3] ? {by16[7:0], by16[31:8]} : by16;
-  assign by4 = amount[2] ? {by8[3:0], by8[31:4]} : by8;
-  assign by2 = amount[1] ? {by4[1:0], by4[31:2]} : by4;
+
+  // Each way of a stage has its own select, so it maps to an OR-AND, which is smaller than a
+  // multiplexer. The two selects are complements whenever the result counts.
+  assign stays = ~amount[4:1] & {4{in_valid}};
+  for (genvar k = 0; k < 4; k++) begin : swap
+    logic odd;
+    assign odd = rev8 && k % 2 == 1;
+    assign by16[8*k+:8] = (rs1[8*(k^2)+:8] | {8{stays[4] && !odd}}) &
+        (rs1[8*k+:8] | {8{amount[4] || odd}});
+  end
+  assign by8 = {by16[7:0], by16[31:8]} & {32{amount[3]}} | by16 & {32{stays[3]}};
+  assign by4 = ({by8[3:0], by8[31:4]} | {32{stays[2]}}) & (by8 | {32{amount[2]}});
+  assign by2 = {by4[1:0], by4[31:2]} & {32{amount[1]}} | by4 & {32{stays[1]}};
   assign rotated = {by2[0], by2[31:1]};
 
   for (genvar i = 0; i < 8; i++) assign octet[i] = trailing ? by8[i] : by8[7-i];
@@ -83,32 +92,33 @@ module rv_bitmanip (
     !octet[0] && (octet[1] || !octet[2] && (octet[3] || !octet[4] && (octet[5] || !octet[6])))
   };
 
-  // Ling's form takes two bits a step. Either answer will do for equal numbers.
-  assign wins = rs1 & ~rs2;
-  assign holds = rs1 | ~rs2;
+  // Ling's form takes two bits a step. Either answer will do for equal numbers. `by16` is `rs1`
+  // here, and its gates already give the inverse that the comparison needs.
+  assign wins = by16 & ~rs2;
+  assign holds = by16 | ~rs2;
   always @* begin
     logic more;
-    more = rs1[0];
+    more = by16[0];
     for (int i = 1; i < 31; i += 2) more = &holds[i+:2] && (wins[i] || i > 1 && wins[i-1] || more);
     less = rs1[31] != rs2[31] ? rs2[31] == funct3[0] : !(more || wins[30]);
   end
   assign take_rs1 = less != funct3[1];
 
-  // The rotator's last stage can also give ones. Then a truth table for each byte brings in rs2.
+  // The rotator's last stage can also give ones. Then rs2 sets or clears bits, a byte at a time.
   for (genvar k = 0; k < 4; k++) begin : lanes
-    logic [7:0] a, b;
-    logic       keep, fill, ones, if_one, if_zero;
+    logic [7:0] a, b, b_n;
+    logic       keep, fill, ones, inverts, masks;
     assign keep = rotate || extreme && take_rs1 || k < 2 && zext ||
         sext && (k == 0 || k == 1 && funct12[0]);
     assign fill = orc && used[k] || sext && !keep && (funct12[0] ? rs1[15] : rs1[7]);
     assign ones = !keep && !bitwise;
-    assign if_one = keep || fill || extreme || bitwise && !funct3[0];
-    assign if_zero = keep || fill || bitwise && funct3[1];
+    assign inverts = !(keep || fill || bitwise && funct3[0]);
+    assign masks = !(keep || fill || extreme || bitwise && !funct3[0]);
     assign a = (rotated[8*k+:8] | {8{ones || !amount[0]}}) &
         (by2[8*k+:8] | {8{ones || amount[0]}});
     assign b = rs2[8*k+:8];
-    assign simple[8*k+:8] = (a | ~b & {8{bitwise && !funct3[0]}}) &
-        (~a | (b | {8{if_zero}}) & (~b | {8{if_one}}));
+    assign b_n = ~b & {8{inverts}};
+    assign simple[8*k+:8] = (a | b_n) & ~(a & b_n & {8{!(bitwise && funct3[1])}} | b & {8{masks}});
   end
 
   always_ff @(posedge clk) begin

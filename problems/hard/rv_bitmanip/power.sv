@@ -1,5 +1,6 @@
-// Each unit sees zeros unless a valid instruction needs it, the comparator's lower bits unless its
-// top ones tie, and the result is clocked only when valid. That costs several rows of AND gates.
+// Each unit sees zeros unless a valid instruction needs it, and the rotator keeps its last operands
+// in latches. The comparator's lower bits rest unless its top ones tie, and the result is clocked
+// only when valid. That costs several rows of AND gates and one of latches.
 module rv_bitmanip (
   input  logic        clk,
   input  logic        rst,
@@ -57,7 +58,7 @@ module rv_bitmanip (
   logic [31:0] by16, by8, by4, by2, rotated, simple, x, y;
   logic [7:0]  scanned, octet;
   logic [5:0]  zeros, ones;
-  logic [4:0]  amount, places;
+  logic [4:0]  amount_l, places;
   logic [3:0]  used, first;
   logic        rotating, scanning, trailing, comparing, close, less, take_rs1, take_rs2, logical;
   assign rotating = in_valid && rotate;
@@ -68,18 +69,24 @@ module rv_bitmanip (
   // A left rotation is a right rotation by the negated amount. To reverse the bytes, the stage of
   // 16 moves only the odd ones, and the stage of 8 all of them.
   assign places = rs2[4:0] & {5{rotating && !immediate}};
-  assign amount = rotating && immediate ? (rev8 ? 5'd8 : funct12[4:0]) : funct3[2] ? places :
-      -places;
-  for (genvar k = 0; k < 4; k++) begin : swap
-    logic moved;
-    assign moved = amount[4] || rev8 && k % 2 == 1;
-    assign by16[8*k+:8] = rs1[8*(k^2)+:8] & {8{rotating && moved}} |
-        rs1[8*k+:8] & {8{rotating && !moved}};
+
+  logic [31:0] word_l;
+  logic        open, swaps_l;
+  assign open = !clk && rotating;
+  always_latch if (open) begin
+    word_l   = rs1;
+    swaps_l  = funct12[7];
+    amount_l = immediate ? (funct12[7] ? 5'd8 : funct12[4:0]) : funct3[2] ? places : -places;
   end
-  assign by8 = amount[3] ? {by16[7:0], by16[31:8]} : by16;
-  assign by4 = amount[2] ? {by8[3:0], by8[31:4]} : by8;
-  assign by2 = amount[1] ? {by4[1:0], by4[31:2]} : by4;
-  assign rotated = amount[0] ? {by2[0], by2[31:1]} : by2;
+
+  for (genvar k = 0; k < 4; k++)
+    assign by16[8*k+:8] = amount_l[4] || swaps_l && k % 2 == 1 ?
+        word_l[8*(k^2)+:8] : word_l[8*k+:8];
+  assign by8 = amount_l[3] ? {by16[7:0], by16[31:8]} : by16;
+  assign by4 = amount_l[2] ? {by8[3:0], by8[31:4]} : by8;
+  assign by2 = amount_l[1] ? {by4[1:0], by4[31:2]} : by4;
+  assign rotated = {by2[0], by2[31:1]} & {32{rotating && amount_l[0]}} |
+      by2 & {32{rotating && !amount_l[0]}};
 
   // Zeros are counted only in the first byte that is not empty.
   assign trailing = funct12[0];
@@ -104,7 +111,7 @@ module rv_bitmanip (
 
   // Either answer will do for equal numbers.
   assign {x[31:28], y[31:28]} = comparing ? {rs1[31:28], rs2[31:28]} : 8'd0;
-  assign close = comparing && x[31:28] == y[31:28];
+  assign close = comparing && rs1[31:28] == rs2[31:28];
   assign {x[27:0], y[27:0]} = close ? {rs1[27:0], rs2[27:0]} : 56'd0;
   always @* begin
     less = y[0];
@@ -116,14 +123,14 @@ module rv_bitmanip (
 
   // Everything else is a function of two bits, each let through only if it is needed.
   for (genvar k = 0; k < 4; k++) begin : lanes
-    logic [7:0] a, b;
+    logic [7:0] a, b_n;
     logic       keep, fill;
     assign keep = k < 2 && zext || sext && (k == 0 || k == 1 && funct12[0]);
     assign fill = in_valid && (orc && used[k] || sext && !keep && (funct12[0] ? rs1[15] : rs1[7]));
     assign a = rs1[8*k+:8] & {8{logical || take_rs1 || in_valid && keep}};
-    assign b = rs2[8*k+:8] & {8{logical || take_rs2}};
-    assign simple[8*k+:8] = a & b & {8{!funct3[0]}} | a & ~b & {8{!logical || funct3[1]}} |
-        b & {8{!logical}} | ~a & ~b & {8{fill || logical && !funct3[0]}};
+    assign b_n = ~rs2[8*k+:8] & {8{logical && !funct3[0]}};
+    assign simple[8*k+:8] = (a | b_n) & ~(a & b_n & {8{!funct3[1]}}) &
+        ~(rs2[8*k+:8] & {8{logical && funct3[0]}}) | rs2[8*k+:8] & {8{take_rs2}} | {8{fill}};
   end
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
