@@ -1,5 +1,5 @@
-// With P = 1 + D^6 + D^7, the output is data / P, which is data * P * P^2 / P^4. Each factor is a
-// stage of three-input XORs, and the loop reaches 24 bits back. Each stage keeps its own history.
+// With P = 1 + D^6 + D^7, the output is data / P, which is data * P * P^4 * P^2 / P^8. What earlier
+// words add to a factor is ready beforehand, so one XOR lies between flops. That takes many.
 module scrambler (
   input  logic        clk,
   input  logic        rst,
@@ -8,58 +8,48 @@ module scrambler (
   output logic        out_valid,
   output logic [15:0] scrambled
 );
-  logic [15:0] first_q, second_q, out_q;
-  logic [6:0]  data_past_q;
-  logic [13:0] first_past_q;
-  logic [11:0] out_past_q;
+  // Each owed register holds what the earlier words add to one factor's next word.
+  logic [15:0] first_q, second_q, third_q, owed1_q, owed2_q, owed3_q, owed4_q;
+  logic [11:0] first_past_q;
+  logic [23:0] third_past_q;
+  logic [27:0] firsts;
   logic [2:0]  valid_q;
-  logic        step1_q, step2_q, restart_q;
-  logic [22:0] x;
-  logic [29:0] y;
-  logic [27:0] z;
-  // A register with _n in its name is stored inverted, to suit the gates around it.
-  logic [15:0] first_n_q;
-  assign first_q = ~first_n_q;
-  logic [15:0] second_n_q;
-  assign second_q = ~second_n_q;
-  logic [15:0] out_n_q;
-  assign out_q = ~out_n_q;
-  logic [2:0] valid_n_q;
-  assign valid_q = ~valid_n_q;
-  logic restart_n_q;
-  assign restart_q = ~restart_n_q;
-  assign x = {data, data_past_q};
-  assign y = {first_q, first_past_q};
-  assign z = {out_q, out_past_q};
-  assign scrambled = out_q;
+  logic        step2_q, step3_q, keep2_q, keep3_q;
+
+  assign firsts    = {first_q, first_past_q};
+  assign scrambled = (third_q ^ owed4_q) ^ (third_q << 12 ^ third_q << 14);
   assign out_valid = valid_q[2];
 
-  // The 28 bits that, with no data, would lead up to seven ones.
-  localparam logic [27:0] START = 28'hfea99dd;
+  logic en1_l, en2_l, en3_l, clk1, clk2, clk3;
+  always_latch if (!clk) {en1_l, en2_l, en3_l} = {in_valid || rst, step2_q, step3_q};
+  assign clk1 = clk & en1_l;
+  assign clk2 = clk & en2_l;
+  assign clk3 = clk & en3_l;
 
-  logic data_en, data_clk;
-  always_latch if (!clk) data_en = in_valid || rst;
-  assign data_clk = clk & data_en;
-  logic first_en, first_clk;
-  always_latch if (!clk) first_en = step1_q;
-  assign first_clk = clk & first_en;
-  logic out_en, out_clk;
-  always_latch if (!clk) out_en = step2_q;
-  assign out_clk = clk & out_en;
-
-  // The later stages are reset late, while the first word after a reset is still on its way.
+  // The later stages are reset late, while the first word after a reset is still on its way. The
+  // third takes two cycles to empty.
   always_ff @(posedge clk) begin
-    valid_n_q   <= ~(rst ? 3'd0 : {valid_q[1:0], in_valid});
-    step1_q     <= in_valid || rst;
-    step2_q     <= valid_q[0] || rst;
-    restart_n_q <= ~rst;
-    first_n_q   <= ~(x[22:7] ^ (x[16:1] ^ x[15:0]));
-    second_n_q  <= ~(y[29:14] ^ y[17:2] ^ y[15:0]);
+    valid_q  <= rst ? 3'd0 : {valid_q[1:0], in_valid};
+    step2_q  <= rst || in_valid;
+    step3_q  <= rst || step2_q;
+    keep2_q  <= !rst;
+    keep3_q  <= !rst && keep2_q;
+    first_q  <= (data ^ owed1_q) ^ (data << 6 ^ data << 7);
+    second_q <= first_q ^ owed2_q;
   end
-  always_ff @(posedge data_clk) data_past_q <= rst ? 7'd0 : data[15:9];
-  always_ff @(posedge first_clk) first_past_q <= restart_q ? 14'd0 : first_q[15:2];
-  always_ff @(posedge out_clk) begin
-    out_n_q    <= ~(restart_q ? START[27:12] : second_q ^ z[19:4] ^ z[15:0]);
-    out_past_q <= restart_q ? START[11:0] : out_q[15:4];
+
+  // A history of ones has the effect of flipping bit 6 of the first word.
+  always_ff @(posedge clk1) owed1_q <= rst ? 16'h3040 : data >> 10 ^ data >> 9;
+
+  always_ff @(posedge clk2) begin
+    first_past_q <= keep2_q ? first_q[15:4] : 12'd0;
+    owed2_q      <= keep2_q ? firsts[19:4] ^ firsts[15:0] : 16'd0;
+  end
+
+  always_ff @(posedge clk3) begin
+    third_q      <= keep3_q ? second_q ^ owed3_q : 16'd0;
+    third_past_q <= keep3_q ? {third_q, third_past_q[23:16]} : 24'd0;
+    owed3_q      <= third_past_q[23:8] ^ third_past_q[15:0];
+    owed4_q      <= third_q >> 4 ^ third_q >> 2;
   end
 endmodule
