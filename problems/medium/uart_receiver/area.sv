@@ -1,6 +1,5 @@
 // The start bit travels through the shift register and marks the end, so there is no bit counter.
-// The register fills with ones during the start bit, from two places, and a clock gate replaces
-// its enables.
+// The older sample's flop takes the vote and keeps the stop bit, and the marker doubles as `valid`.
 module uart_receiver (
   input  logic       clk,
   input  logic       rst,
@@ -9,33 +8,41 @@ module uart_receiver (
   output logic [7:0] data,
   output logic       frame_error
 );
-  logic [8:0] frame_q;
   logic [2:0] timer_q;
-  logic [1:0] past_q;
-  logic       first_q, vote, tick, waiting, finish, feedback;
+  logic       previous_q, vote_q, first_q, last_q, vote, tick, rest, waiting, feedback;
 
-  // The timer is a shift register that steps through 0, 1, 2, 5, 3, 7, 6 and 4.
-  assign feedback = (timer_q[1] && !timer_q[2])
-                 || (!timer_q[1] && (timer_q[2] ? timer_q[0] : !timer_q[0] && !waiting));
-  assign waiting  = first_q && (rx || !past_q[0]);
-  assign tick     = &timer_q;
-  assign vote     = (past_q[1] && past_q[0]) || (rx && (past_q[1] || past_q[0]));
-  assign finish   = rst || (tick && ((first_q && vote) || (!first_q && !frame_q[0])));
+  // Stored inverted, which is also the frame error.
+  logic vote_n_q;
+  assign vote_q = !vote_n_q;
 
-  assign {frame_error, data} = {!frame_q[8], frame_q[7:0]};
+  // The timer is a shift register that steps through 0, 1, 3, 7, 6, 5, 2 and 4. In the start bit it
+  // skips 5 and 2.
+  assign feedback = (rest && !waiting) || (!timer_q[2] && timer_q[0])
+                 || (timer_q == 3'd6 && !first_q);
+  assign waiting  = first_q && (rx || !previous_q);
+  assign rest     = timer_q == 3'd0;
+  assign tick     = timer_q == 3'd4;
+  assign vote     = timer_q[1] ? previous_q
+                               : (vote_q && previous_q) || (rx && (vote_q || previous_q));
+
+  assign valid       = first_q && last_q;
+  assign frame_error = vote_n_q;
 
   always_ff @(posedge clk) begin
-    past_q  <= {past_q[0], rx};
-    timer_q <= finish ? 3'd0 : {timer_q[1:0], feedback};
-    first_q <= finish || (first_q && !tick);
-    valid   <= finish && !rst && !first_q;
+    previous_q <= rx;
+    vote_n_q   <= !vote;
+    timer_q    <= rst ? 3'd0 : {timer_q[1:0], feedback};
+    first_q    <= rst || (tick && last_q) || (first_q && (vote || !tick));
   end
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic frame_clk;
-  assign frame_clk = clk || !(first_q || tick);
+  logic frame_clk, fill;
+  assign fill      = rst || first_q;
+  assign frame_clk = clk || !(fill || rest);
 
+  // It fills with ones until the start bit is known.
   always_ff @(posedge frame_clk) begin
-    frame_q <= {vote || !tick, frame_q[8:5], frame_q[4] || first_q, frame_q[3:1]};
+    data   <= {vote_q, data[7:1]} | (8'b10000100 & {8{first_q}});
+    last_q <= !(data[0] || fill);
   end
 endmodule
