@@ -79,7 +79,7 @@ module cic_decimator (
   end
 
   assign total = compress(total_q[9:0], 10'(term_q), total_q[19:10]);
-  assign level = odd2_q ^ {tree2_q[8:0], 1'b0};
+  assign level = odd2_q ^ {9'(levels(tree2_q, 8, 8)), 1'b0};
   assign out_valid = valid_q[3];
 
   always_ff @(posedge clk) begin
@@ -91,9 +91,9 @@ module cic_decimator (
     final_n_q <= ~total;
 
     odd1_q  <= final_q[19:10] ^ final_q[9:0];
-    tree1_q <= levels({final_q[18:10] | final_q[8:0], final_q[18:10] & final_q[8:0]}, 1, 2);
+    tree1_q <= levels({final_q[18:10] | final_q[8:0], final_q[18:10] & final_q[8:0]}, 1, 1);
 
     odd2_q  <= odd1_q;
-    tree2_q <= levels(tree1_q, 4, 8);
+    tree2_q <= levels(tree1_q, 2, 4);
   end
 endmodule
