@@ -1,5 +1,5 @@
-// Nothing shifts. Both bytes sit in latches that a counter picks, and all flops but one are clocked
-// only when they change. That takes many clock gates.
+// Nothing shifts. Both bytes sit in latches that a counter picks, and each group of flops is
+// clocked only when it changes. That takes many clock gates.
 module spi_controller (
   input  logic       clk,
   input  logic       rst,
@@ -24,16 +24,17 @@ module spi_controller (
   assign mosi = cpha && !odd_q ? held_l : tx_l[left];
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic slot_clk, bit_clk, state_clk;
+  logic run_clk, slot_clk, bit_clk, state_clk;
 
-  assign slot_clk = clk || !(rst || second_q);
+  assign run_clk  = clk || !(rst || busy_q);
+  assign slot_clk = run_clk || !(rst || second_q);
   assign bit_clk  = slot_clk || !(rst || odd_q);
   assign state_clk = clk || !(rst || done || (start && !busy_q)
                               || (second_q && (final_q || (odd_q && left == 3'd0))));
 
   gated_counter #(3) counter (.clk(bit_clk), .restart(rst), .count(left));
 
-  always_ff @(posedge clk) second_q <= !rst && busy_q && !second_q;
+  always_ff @(posedge run_clk) second_q <= !rst && !second_q;
   always_ff @(posedge slot_clk) odd_q <= !rst && !odd_q && !final_q;
 
   always_ff @(posedge state_clk) begin
