@@ -1,6 +1,5 @@
-// No flop is clocked while the button agrees with the level, and each higher bit of the counter
-// only when it changes. The lowest bit also serves as `pressed`. That takes a gate for nearly every
-// flop.
+// Three digits of two bits count in Gray code. Each is clocked only when it steps or must be
+// cleared, so nothing is clocked while the button agrees with the level. That takes three gates.
 module debouncer (
   input  logic clk,
   input  logic rst,
@@ -8,46 +7,40 @@ module debouncer (
   output logic level,
   output logic pressed
 );
-  logic [4:0] left;
-  logic       counting_q, odd_q, differs, done;
+  logic [1:0] low_q, middle_q, top_q;
+  logic       differs, forced, running, counting, low_full, top_full;
+  logic       low_used, middle_used, top_used;
 
-  // The count starts at the second cycle of a run. No smaller one has all the ones of 58.
-  assign differs = button != level;
-  assign done    = counting_q && left[4:2] == 3'd0 && !left[0];
-  assign pressed = odd_q && !counting_q;
+  assign differs  = button != level;
+  assign forced   = rst || pressed;
+  assign running  = differs && !rst;
+  assign counting = differs && !forced;
+  assign low_full = low_q == 2'b10;
+  assign top_full = top_q == 2'b10;
+
+  // Whether a digit, or one above it, needs clearing.
+  assign top_used    = top_q != 2'd0;
+  assign middle_used = top_used || middle_q != 2'd0;
+  assign low_used    = middle_used || low_q != 2'd0;
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic awake_clk, pair_clk;
+  logic low_clk, middle_clk, top_clk;
 
-  assign awake_clk = clk || !(rst || differs || counting_q || odd_q);
-  assign pair_clk  = awake_clk || !(odd_q || !counting_q);
+  assign low_clk    = clk || !(forced || differs || low_used);
+  assign middle_clk = low_clk || !(forced || (differs ? low_full : middle_used));
+  assign top_clk    = middle_clk
+                   || !(forced || (differs ? middle_q[1] && (!middle_q[0] || top_full) : top_used));
 
-  gated_counter #(5) counter (.clk(pair_clk), .restart(!counting_q), .count(left));
+  always_ff @(posedge low_clk) low_q <= {low_q[0], !low_q[1]} & {2{running}};
 
-  always_ff @(posedge awake_clk) begin
-    counting_q <= !rst && differs && !done;
-    odd_q      <= !rst && differs && counting_q && !odd_q && !(done && level);
-    level      <= !rst && (done ? button : level);
+  // The last round of the middle digit is a step short, which makes 60.
+  always_ff @(posedge middle_clk) begin
+    middle_q <= {middle_q[0] && !(middle_q[1] && top_full), !middle_q[1]} & {2{counting}};
   end
-endmodule
 
-// Counts down, and clocks a bit only when it changes. `restart` sets all bits.
-module gated_counter #(
-  parameter int Width = 4
-) (
-  input  logic             clk,
-  input  logic             restart,
-  output logic [Width-1:0] count
-);
-  for (genvar i = 0; i < Width; i++) begin : g_bit
-    logic bit_clk, bit_d, bit_q;
-
-    if (i == 0) assign bit_clk = clk;
-    else assign bit_clk = g_bit[i-1].bit_clk || !g_bit[i-1].bit_d;
-
-    assign bit_d    = restart || !bit_q;
-    assign count[i] = bit_q;
-
-    always_ff @(posedge bit_clk) bit_q <= bit_d;
+  always_ff @(posedge top_clk) begin
+    top_q   <= {top_q[0], !top_q[1]} & {2{counting}};
+    level   <= !rst && (top_full ? button : level);
+    pressed <= !rst && top_full && button && !level;
   end
 endmodule
