@@ -17,11 +17,20 @@ module aes_sbox (
     factors = {^both, both, ^v[3:2], v[3:2], ^v[1:0], v[1:0]};
   endfunction
 
-  function automatic logic [3:0] times(input logic [8:0] p, q);
-    logic [8:0] t;
-    t     = ~(p & q);
-    times = {t[4:3] ^ {2{t[5]}}, t[1:0] ^ {2{t[2]}}} ^ {2{t[8:7] ^ {2{t[6]}}}};
+  // p[i] q[i] + p[j] q[j]. Each three bits sum to 0, which makes this one OR-AND gate.
+  function automatic logic dot(input logic [2:0] p, q, input int i, j);
+    dot = (p[i] || q[j]) && (p[j] || q[i]) && (p[3-i-j] || q[3-i-j]);
   endfunction
+
+  function automatic logic [3:0] times(input logic [8:0] p, q);
+    times = {dot(p[5:3], q[5:3], 1, 2), dot(p[5:3], q[5:3], 0, 2),
+             dot(p[2:0], q[2:0], 1, 2), dot(p[2:0], q[2:0], 0, 2)}
+          ^ {2{dot(p[8:6], q[8:6], 2, 0), dot(p[8:6], q[8:6], 1, 0)}};
+  endfunction
+
+  // With a select for each direction, a multiplexer is one small OR-AND gate.
+  logic encrypt;
+  assign encrypt = in_valid && !decrypt;
 
   logic [9:1] r;
   logic [7:0] x, forward_in, backward_in, tower;
@@ -41,7 +50,7 @@ module aes_sbox (
                         x[1] ^ r[2] ^ r[6], !x[0], r[4], x[2] ~^ r[9]};
   assign backward_in = {r[2], x[4] ^ r[8], x[6] ^ x[4], r[9],
                         x[6] ~^ r[2], r[7], x[4] ^ r[6], x[1] ^ r[5]};
-  assign tower       = ~(decrypt ? backward_in : forward_in);
+  assign tower       = (~backward_in | {8{encrypt}}) & (~forward_in | {8{decrypt}});
 
   // The norm is the product of the halves, plus the scaled square of their sum.
   logic [8:0] a, b, both, either, scale;
@@ -51,10 +60,10 @@ module aes_sbox (
   assign b      = factors(tower[3:0]);
   assign both   = a & b;
   assign either = a | b;
-  assign norm   = {either[6] ^ both[4] ^ (both[5] ^ both[8]), either[7] ^ both[3]
-      ^ (both[5] ^ both[6]),
-                   either[2] ^ both[1] ^ (both[6] ^ both[8]), either[0] ^ both[2]
-                       ^ (both[7] ^ both[6])};
+  assign norm   = {either[6] ^ both[4] ^ (both[5] ^ both[8]),
+                   either[7] ^ both[3] ^ (both[5] ^ both[6]),
+                   either[2] ^ both[1] ^ (both[6] ^ both[8]),
+                   either[0] ^ both[2] ^ (both[7] ^ both[6])};
 
   // Its reciprocal.
   assign pivot = (norm[3] && norm[1]) == (norm[2] || norm[0]);
@@ -81,5 +90,7 @@ module aes_sbox (
                          t[8] ^ t[9], c[7] ~^ t[7], t[6], !c[2]};
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge clk) result <= ~(decrypt ? backward_out : forward_out);
+  always_ff @(posedge clk) begin
+    result <= ~((backward_out | {8{encrypt}}) & (forward_out | {8{decrypt}}));
+  end
 endmodule
