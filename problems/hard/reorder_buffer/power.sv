@@ -22,107 +22,93 @@ module reorder_buffer (
   output logic       found,
   output logic [2:0] found_tag
 );
-  logic [71:0] payloads;
-  logic [17:0] outcomes;
-  logic [5:0]  done, head, from_head, below_tail, live, hits, rivals, completed;
-  logic [2:0]  head_q, tail_q, newest, asked, named;
-  logic        head_lap_q, tail_lap_q, wrapped, squashing, allocating, committing, clearing;
+  logic [65:0] picked;
+  logic [26:0] results_n;
+  logic [5:0]  to_gone, to_newest, head, tail, live, hits, rivals, done, faulty, target;
+  logic [2:0]  gone_q, newest_q, pair, dest_n, named;
+  logic [1:0]  bank;
+  logic        wrapped_q, squashing, allocating, committing, clearing, unwrapping;
 
-  function automatic logic [2:0] after(input logic [2:0] tag);
-    after = {tag[0] ? tag[1] : tag[2], tag[0] ? !tag[1] && !tag[2] : tag[1], !tag[0]};
+  // Bit i says that the tag is at least i.
+  function automatic logic [5:0] reaches(input logic [2:0] tag);
+    reaches = {tag[2] && tag[0], tag[2], tag[2] || &tag[1:0], |tag[2:1], |tag, 1'b1};
   endfunction
 
-  // Bit i says that the tag is above i.
-  function automatic logic [5:0] above(input logic [2:0] tag);
-    above = {1'b0, tag[2] && tag[0], tag[2], tag[2] || &tag[1:0], |tag[2:1], |tag};
+  // Bit i says that i follows the tag.
+  function automatic logic [5:0] after(input logic [2:0] tag);
+    after = {tag[2] && !tag[0], tag[1] && tag[0], tag[1] && !tag[0], tag == 3'd1, tag == 3'd0,
+             tag[2] && tag[0]};
   endfunction
 
-  function automatic logic below(input logic [2:0] p, q);
-    below = 1'b0;
-    for (int i = 0; i < 3; i++) below = (!p[i] && q[i]) || (below && (!p[i] || q[i]));
-  endfunction
-
-  assign wrapped    = head_lap_q != tail_lap_q;
-  assign from_head  = ~above(head_q);
-  assign head       = from_head & ~(from_head << 1);
-  assign below_tail = above(tail_q);
-  assign live       = (from_head & below_tail) | ({6{wrapped}} & (from_head | below_tail));
-
-  // An input is held at zero while it doesn't matter. Odd and even entries have a bus each.
-  assign asked     = query & {3{wrapped || head_q != tail_q}};
-  assign named     = squash_tag & {3{squash}};
-  assign completed = {6{complete}} & 6'(8'd1 << complete_tag);
-  assign outcomes  = {2{complete_fault, complete_value}}
-                   & {{9{complete && complete_tag[0]}}, {9{complete && !complete_tag[0]}}};
+  // The entries follow `gone_q` and end at `newest_q`. They are wrapped if they include tag 0.
+  assign to_gone   = reaches(gone_q);
+  assign to_newest = reaches(newest_q);
+  assign head      = after(gone_q);
+  assign tail      = after(newest_q);
+  assign live      = (~to_gone & to_newest) | ({6{wrapped_q}} & (~to_gone | to_newest));
 
   assign alloc_ready = !(&live);
-  assign alloc_tag   = tail_q;
+  assign alloc_tag   = {|tail[5:4], |tail[3:2], !newest_q[0]};
   assign allocating  = alloc && alloc_ready;
 
-  // Entries below the tail are younger than all the others.
-  assign rivals = hits & (below_tail | {6{(hits & below_tail) == 6'd0}});
-  assign found  = asked != 3'd0 && hits != 6'd0;
+  // Entries up to the newest are younger than all the others.
+  assign rivals    = hits & (to_newest | {6{(hits[4:0] & to_newest[4:0]) == 5'd0}});
+  assign found     = query != 3'd0 && hits != 6'd0;
   assign found_tag = {|rivals[5:4], |rivals[3:2] && rivals[5:4] == 2'd0,
                       rivals[5] || (!rivals[4] && (rivals[3] || (!rivals[2] && rivals[1])))};
 
-  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic alloc_clk, complete_clk;
+  // An input is held still while it doesn't matter. Each pair of entries has a bus.
+  assign bank      = {complete && complete_tag[0], complete && !complete_tag[0]};
+  assign pair      = {3{complete}} & 3'(4'd1 << complete_tag[2:1]);
+  assign results_n = ~({3{complete_fault, complete_value}}
+                     & {{9{pair[2]}}, {9{pair[1]}}, {9{pair[0]}}});
+  assign dest_n    = ~(alloc_dest & {3{allocating}});
+  assign named     = squash_tag & {3{squash}};
 
+  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic alloc_clk, complete_clk, either_clk;
   assign alloc_clk    = clk || !allocating;
   assign complete_clk = clk || !complete;
+  assign either_clk   = clk || !(allocating || complete);
 
   for (genvar i = 0; i < 6; i++) begin : g_slot
-    logic [7:0] value_l;
-    logic [2:0] dest_l;
-    logic       done_q, fault_q, dest_open;
+    logic [7:0] value_n_l;
+    logic [2:0] dest_n_l;
+    logic       done_q, fault_n_q, writing, dest_clk, result_clk, done_clk;
 
-    assign dest_open = !alloc_clk && tail_q == 3'(i);
+    assign writing    = bank[i%2] && pair[i/2] && live[i] && !done_q;
+    assign dest_clk   = alloc_clk || !tail[i];
+    assign result_clk = complete_clk || !writing;
+    assign done_clk   = either_clk || !(writing || (allocating && tail[i]));
 
-    logic result_clk, done_clk;
+    always_latch if (!dest_clk) dest_n_l = dest_n;
+    always_latch if (!result_clk) value_n_l = results_n[9*(i/2)+:8];
+    always_ff @(posedge result_clk) fault_n_q <= results_n[9*(i/2)+8];
+    always_ff @(posedge done_clk) done_q <= live[i];
 
-    assign result_clk = complete_clk || !(completed[i] && !done_q);
-    assign done_clk   = clk || !(rst || (live[i] ? completed[i] : done_q));
-
-    always_latch if (dest_open) dest_l = alloc_dest & {3{alloc}};
-    always_latch if (!result_clk) value_l = outcomes[9*(i%2)+:8];
-    always_ff @(posedge result_clk) fault_q <= outcomes[9*(i%2)+8];
-    always_ff @(posedge done_clk) done_q <= live[i] && !rst;
-
-    assign payloads[12*i+:12] = {dest_l, fault_q, value_l};
-    assign done[i]            = done_q;
-    assign hits[i]            = live[i] && dest_l == asked;
+    assign hits[i]          = live[i] && (dest_n_l & query) == 3'd0 && &(dest_n_l | query);
+    assign done[i]          = done_q;
+    assign faulty[i]        = !fault_n_q;
+    assign picked[11*i+:11] = {dest_n_l, value_n_l} & {11{head[i]}};
   end
 
-  always @* begin
-    {commit_dest, commit_fault, commit_value} = '1;
-    for (int i = 0; i < 6; i++) begin
-      {commit_dest, commit_fault, commit_value} &= payloads[12*i+:12] | {12{!head[i]}};
-    end
-  end
+  assign {commit_dest, commit_value} = ~((picked[0+:11] | picked[11+:11])
+      | (picked[22+:11] | picked[33+:11]) | (picked[44+:11] | picked[55+:11]));
+  assign commit_fault = |(head & faulty);
+  assign commit_valid = |(head & done) && live != 6'd0;
 
-  assign commit_valid = |(head & done) && (wrapped || live != 6'd0);
-  assign committing   = commit_valid && commit_ready;
-  assign clearing     = rst || (committing && commit_fault);
-  assign squashing    = squash && !(&named[2:1]) && live[named];
-  assign newest       = squashing ? named : tail_q;
+  assign target     = 6'(8'd1 << named) & {5'h1f, squash};
+  assign squashing  = |(target & live);
+  assign committing = commit_valid && commit_ready;
+  assign clearing   = rst || (committing && commit_fault);
+  assign unwrapping = clearing || (committing && head[0]);
 
-  logic tail_en_l, tail_clk;
-  always_latch if (!clk) tail_en_l = clearing || squashing || allocating;
-  assign tail_clk = clk & tail_en_l;
+  logic gone_clk, newest_clk, wrapped_clk;
+  assign gone_clk    = clk || !(rst || committing);
+  assign newest_clk  = clk || !(clearing || squashing || allocating);
+  assign wrapped_clk = clk || !(unwrapping || squashing || (allocating && tail[0]));
 
-  logic head_en_l, head_clk;
-  always_latch if (!clk) head_en_l = rst || committing;
-  assign head_clk = clk & head_en_l;
-
-  always_ff @(posedge tail_clk) begin
-    tail_q     <= clearing ? 3'd0 : after(newest);
-    tail_lap_q <= !clearing
-               && (squashing ? head_lap_q != below(named, head_q) : tail_lap_q)
-                != (newest[2] && newest[0]);
-  end
-
-  always_ff @(posedge head_clk) begin
-    head_q     <= clearing ? 3'd0 : after(head_q);
-    head_lap_q <= !clearing && head_lap_q != head[5];
-  end
+  always_ff @(posedge gone_clk) gone_q <= clearing ? 3'd5 : {|head[5:4], |head[3:2], !gone_q[0]};
+  always_ff @(posedge newest_clk) newest_q <= clearing ? 3'd5 : squashing ? named : alloc_tag;
+  always_ff @(posedge wrapped_clk) wrapped_q <= !unwrapping && (!squashing || |(target & to_gone));
 endmodule
