@@ -15,10 +15,11 @@ module line_stepper (
 );
   function automatic logic [6:0] ripple(input logic [6:0] p, q, input logic carry);
     for (int i = 0; i < 7; i++) begin
-      logic one;
-      one = (p[i] || q[i]) && !(p[i] && q[i]);
-      ripple[i] = (one || carry) && !(one && carry);
-      carry = p[i] && q[i] || one && carry;
+      logic differ, alone;
+      differ    = (p[i] || q[i]) && !(p[i] && q[i]);
+      alone     = differ && !carry;
+      ripple[i] = alone || (!differ && carry);
+      carry     = (p[i] && q[i]) || (differ && !alone);
     end
   endfunction
 
@@ -52,8 +53,17 @@ module line_stepper (
     for (int i = 0; i < 6; i++) steep = dy[i] && !dx[i] || (dy[i] || !dx[i]) && steep;
   end
 
+  // With a select for each choice, a multiplexer is one small OR-AND gate.
+  function automatic logic [5:0] pick(input logic first, second, input logic [5:0] p, q);
+    pick = ~((~p | {6{second}}) & (~q | {6{first}}));
+  endfunction
+
+  logic flat, running;
+  assign flat    = !steep && start;
+  assign running = !start && !rst;
+
   logic [6:0] reduced, restored;
-  logic [5:0] major_l, minor_l, error_q, left_q;
+  logic [5:0] major_l, minor_l, error_q, left_n_q;
   logic       steep_l, x_down_l, y_down_l, open;
 
   assign open = !clk && start;
@@ -61,20 +71,22 @@ module line_stepper (
   always_latch begin
     if (open) begin
       {x_down_l, y_down_l, steep_l} = {dx[6], dy[6], steep};
-      {major_l, minor_l}            = steep ? {dy[5:0], dx[5:0]} : {dx[5:0], dy[5:0]};
+
+      major_l = pick(steep, flat, dy[5:0], dx[5:0]);
+      minor_l = pick(steep, flat, dx[5:0], dy[5:0]);
     end
   end
 
   // The error is kept as its complement, so neither step needs a carry in.
   assign reduced  = ripple(7'(error_q), 7'(minor_l), 1'b0);
   assign restored = ~ripple(~reduced, 7'(major_l & {6{reduced[6]}}), 1'b0);
-  assign last     = left_q == 6'd0;
+  assign last     = &left_n_q;
 
   always_ff @(posedge clk) begin
-    valid   <= !rst && (start || (valid && !last));
-    x       <= start ? x0 : count(x, x_down_l, reduced[6] || !steep_l);
-    y       <= start ? y0 : count(y, y_down_l, reduced[6] || steep_l);
-    error_q <= start ? ~(major_l >> 1) : restored[5:0];
-    left_q  <= start ? major_l : count(left_q, 1'b1, 1'b1);
+    valid    <= !rst && (start || (valid && !last));
+    x        <= pick(start, running, x0, count(x, x_down_l, reduced[6] || !steep_l));
+    y        <= pick(start, running, y0, count(y, y_down_l, reduced[6] || steep_l));
+    error_q  <= pick(start, running, ~(major_l >> 1), restored[5:0]);
+    left_n_q <= pick(start, running, ~major_l, count(left_n_q, 1'b0, 1'b1));
   end
 endmodule
