@@ -11,26 +11,28 @@ module bit_gather (
   input  logic        out_ready,
   output logic [15:0] gathered
 );
-  localparam int Group = 4;
+  // The lowest bit of each group. Groups of two or three take the least power.
+  localparam logic [15:0] Starts = 16'b0010101001001001;
 
-  logic [15:0]      keeps, moved;
-  logic [Group:0]   count;
-  logic [Group-1:0] part;
+  logic [15:0] keeps, moved, part;
+  logic [8:0]  count;
 
   assign keeps = mask & {16{in_valid}};
 
   always @* begin
     gathered = 16'd0;
-    for (int g = 16 - Group; g >= 0; g -= Group) begin
-      count = 1;
-      part  = '0;
-      for (int i = g; i < g + Group; i++) begin
-        part  = part | (count[Group-1:0] & {Group{keeps[i] && word[i]}});
-        count = keeps[i] ? count << 1 : count;
+    count    = 9'd1;
+    part     = 16'd0;
+    for (int i = 15; i >= 0; i--) begin
+      part  = keeps[i] ? {part[14:0], word[i]} : part;
+      count = keeps[i] ? count << 1 : count;
+      if (Starts[i]) begin
+        moved = part;
+        for (int n = 0; n <= 8; n++) moved = moved | ((gathered << n) & {16{count[n]}});
+        gathered = moved;
+        count    = 9'd1;
+        part     = 16'd0;
       end
-      moved = 16'(part);
-      for (int n = 0; n <= Group; n++) moved = moved | ((gathered << n) & {16{count[n]}});
-      gathered = moved;
     end
   end
 
