@@ -12,47 +12,51 @@ module jtag_tap (
 );
   // A state is {the last tms, x, y}, and Reset is the IR column's Idle:
   //   0 Idle, 1 Capture, 2 Pause, 3 Shift, 4 Select, 5 Update, 6 Exit2, 7 Exit1
-  logic t_q, x_q, y_q, ir_q, idcode_q, user_q, scanning, outside, update;
+  logic t_q, x_q, y_q, scanning, outside, update;
   // A register with _n in its name is stored inverted, to suit the gates around it.
   logic x_n_q;
   assign x_q = ~x_n_q;
-  logic ir_n_q;
-  assign ir_q = ~ir_n_q;
   assign scanning = !t_q && y_q;
   assign outside = !x_q && !y_q;
   assign update = t_q && !x_q && y_q;
   assign tdo_enable = scanning && x_q;
 
+  // The IR column always ends with a new instruction, so it can take the old one's place.
+  localparam logic [1:0] BYPASS = 2'b00, IDCODE = 2'b01, USER = 2'b10, IR = 2'b11;
+  logic [1:0] mode_q;
+  logic       in_ir, in_user;
+  assign in_ir = mode_q == IR;
+  assign in_user = mode_q == USER;
+
   // The enables change only while the clock is high, so they need no latches.
-  logic state_clk, decode_clk, update_clk, top_clk, ir_clk, user_clk, idcode_clk;
-  assign state_clk = !clk && (rst || tms || t_q || !x_q && (y_q || ir_q));
-  assign decode_clk = state_clk && (ir_q && !x_q && t_q == y_q);
-  assign update_clk = state_clk && (rst || update && !ir_q && user_q);
+  logic state_clk, mode_clk, update_clk, top_clk, ir_clk, user_clk, idcode_clk;
+  assign state_clk = !clk && (rst || tms || t_q || !x_q && (y_q || in_ir));
+  assign mode_clk = state_clk && (rst || !x_q && (in_ir && t_q == y_q || t_q && !y_q && tms));
+  assign update_clk = state_clk && (rst || update && in_user);
   assign top_clk = !clk && scanning;
-  assign ir_clk = top_clk && (ir_q || user_q || idcode_q);
-  assign user_clk = ir_clk && !ir_q;
-  assign idcode_clk = user_clk && idcode_q;
+  assign ir_clk = top_clk && mode_q != BYPASS;
+  assign user_clk = ir_clk && !in_ir;
+  assign idcode_clk = user_clk && mode_q[0];
 
   always_ff @(negedge state_clk) begin
-    t_q    <= !rst && tms && !(ir_q && outside);
-    x_n_q  <= ~(!rst && (scanning || x_q && !(t_q && tms)));
-    y_q    <= !rst && (scanning || t_q && (tms ? x_q : !y_q));
-    ir_n_q <= ~(rst || (outside ? (t_q ? ir_q || tms : ir_q && tms) : ir_q && !update));
+    t_q   <= !rst && tms && !(in_ir && outside);
+    x_n_q <= ~(!rst && (scanning || x_q && !(t_q && tms)));
+    y_q   <= !rst && (scanning || t_q && (tms ? x_q : !y_q));
   end
 
   logic [15:0] chain_q, chain_d, captured;
-  assign captured = {user_q && !ir_q ? sample : {1'b0, !ir_q, ir_q, 5'b01011}, 8'ha7};
+  assign captured = {in_user ? sample : {1'b0, !mode_q[1], mode_q[1], 5'b01011}, 8'ha7};
   assign chain_d = x_q ? {tdi, chain_q[15:1]} : captured;
-  assign tdo = ir_q ? chain_q[13] : user_q ? chain_q[8] : idcode_q ? chain_q[0] : chain_q[15];
+  assign tdo = in_ir ? chain_q[13] : mode_q[1] ? chain_q[8] : mode_q[0] ? chain_q[0] : chain_q[15];
 
   always_ff @(negedge top_clk) chain_q[15] <= chain_d[15];
   always_ff @(negedge ir_clk) chain_q[14:13] <= chain_d[14:13];
   always_ff @(negedge user_clk) chain_q[12:8] <= chain_d[12:8];
   always_ff @(negedge idcode_clk) chain_q[7:0] <= chain_d[7:0];
 
-  always_ff @(negedge decode_clk) begin
-    user_q   <= t_q && chain_q[15:13] == 3'b010;
-    idcode_q <= !t_q || chain_q[15:13] == 3'b001;
-  end
+  always_ff @(negedge mode_clk)
+    if (rst || !y_q && tms) mode_q <= IR;
+    else if (!y_q || chain_q[15:13] == 3'b001) mode_q <= IDCODE;
+    else mode_q <= chain_q[15:13] == 3'b010 ? USER : BYPASS;
   always_ff @(negedge update_clk) user <= chain_q[15:8] & {8{!rst && update}};
 endmodule
