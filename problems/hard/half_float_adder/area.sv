@@ -26,8 +26,13 @@ module half_float_adder (
 
   // Each choice has a select for either way. Stages take turns to be products of sums and sums of
   // products, which maps to the smallest gates.
-  assign major = (a | {16{swap}}) & (b | {16{!(swap && in_valid)}});
-  assign minor = (b[14:0] | {15{swap}}) & (a[14:0] | {15{!(swap && in_valid)}});
+  assign {major[15], major[13:0]} = ({a[15], a[13:0]} | {15{swap}})
+                                  & ({b[15], b[13:0]} | {15{!(swap && in_valid)}});
+  assign minor[13:0] = (b[13:0] | {14{swap}}) & (a[13:0] | {14{!(swap && in_valid)}});
+
+  // The top bits of the exponents order themselves.
+  assign major[14] = a[14] || b[14];
+  assign minor[14] = a[14] && b[14];
 
   assign special     = &major[14:10];
   assign opposed     = a[15] != b[15];
