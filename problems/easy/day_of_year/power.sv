@@ -14,7 +14,7 @@ module day_of_year (
     logic carry;
     carry = carry_in;
     for (int i = 0; i < 6; i++) begin
-      ripple[i] = p[i] ^ q[i] ^ carry;
+      ripple[i] = ((p[i] | q[i]) & ~(p[i] & q[i])) ^ carry;
       carry = p[i] & q[i] | (p[i] | q[i]) & carry;
     end
   endfunction
