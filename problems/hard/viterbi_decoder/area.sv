@@ -1,5 +1,5 @@
-// One trellis step a cycle, with the decisions in latches and traced back on the way out. In every
-// step one butterfly adds 1 to all its branches, so two states tie and only three metrics are kept.
+// The trellis is unrolled and driven by the syndrome. Its relative metrics take only ten values, so
+// flags replace the adders and comparators. Nothing is stored, and the paths are long.
 module viterbi_decoder (
   input  logic        clk,
   input  logic        rst,
@@ -11,81 +11,96 @@ module viterbi_decoder (
   output logic [5:0]  message,
   output logic [2:0]  distance
 );
-  // A state is the last two message bits, with the newer in bit 1. The twins are the two states
-  // that tie. `near_q` and `far_q` are the signed metrics of the other two, less that of the twins.
-  logic [7:0] at;
-  logic [3:0] choices;
-  logic [2:0] step_q, twins_q, near_q, far_q, flat, sharp, gain, near, far, added;
-  logic [1:0] pair;
-  logic       side, side_q, close, close_q, swap, flat_odd, near_odd, far_odd, clear;
+  assign out_valid = in_valid;
+  assign in_ready  = out_ready;
 
-  function automatic logic [2:0] add(input logic [2:0] p, q, input logic carry_in);
-    logic carry;
-    carry = carry_in;
-    for (int i = 0; i < 3; i++) begin
-      add[i] = p[i] ^ q[i] ^ carry;
-      carry  = (p[i] && q[i]) || (carry && p[i] != q[i]);
+  // In a codeword, `older[t]` is message bit t - 1, `newer[t]` is bit t, and the syndrome is 0.
+  logic [7:0] odd, older, newer, syndrome;
+
+  for (genvar t = 0; t < 8; t++) begin : g_pair
+    assign odd[t]   = received[2*t+1];
+    assign older[t] = ^received[2*t+:2];
+  end
+
+  assign newer    = odd ^ (older << 1);
+  assign syndrome = older ^ (newer << 1);
+
+  // After step t, the two states that disagree with `older[t]` have the same metric: the twins. The
+  // near state agrees with `newer[t]` too, and the far one does not. Their metrics less the twins'
+  // are one of ten pairs, in either order, and each has a flag: m2_z is -2 and zero, and p1_m1 is
+  // +1 and -1. After step 1, p1_p2 stands for +1 and +3. `far_leads` gives the order.
+  logic [7:1] p1_m1, z_m1, m1_m1, m2_m1, m3_m1, p1_z, z_z, m2_z, p1_p1, p1_p2;
+  logic [7:1] far_leads, miss, grows;
+
+  // Whether the survivor into each kind of state agrees with `older[t-1]`.
+  logic [7:2] twin_agrees, near_agrees, far_agrees;
+
+  // `wrong[t]` says that the best path disagrees with `older[t]`.
+  logic [7:1] wrong;
+  logic       tie, far;
+
+  always @* begin
+    {z_m1[1], m1_m1[1], m2_m1[1], p1_z[1], z_z[1], m2_z[1], p1_p1[1], miss[1]} = 8'd0;
+    p1_m1[1]     = syndrome[0];
+    m3_m1[1]     = !syndrome[0] && !syndrome[1];
+    p1_p2[1]     = !syndrome[0] && syndrome[1];
+    far_leads[1] = syndrome[0];
+    grows[1]     = !m3_m1[1];
+
+    for (int t = 2; t < 8; t++) begin
+      miss[t] = syndrome[t] != far_leads[t-1];
+
+      p1_m1[t] = miss[t] && p1_p2[t-1];
+      z_m1[t]  = (miss[t] && p1_z[t-1]) || (!miss[t] && p1_p2[t-1]) || m1_m1[t-1] || p1_p1[t-1];
+      m1_m1[t] = z_z[t-1] || (!miss[t] && p1_z[t-1]);
+      m2_m1[t] = !miss[t] && (p1_m1[t-1] || z_m1[t-1]);
+      m3_m1[t] = !miss[t] && (m3_m1[t-1] || m2_z[t-1]);
+      p1_z[t]  = miss[t] && (p1_m1[t-1] || m2_m1[t-1]);
+      z_z[t]   = miss[t] && z_m1[t-1];
+      m2_z[t]  = !miss[t] && m2_m1[t-1];
+      p1_p1[t] = miss[t] && m2_z[t-1];
+      p1_p2[t] = miss[t] && m3_m1[t-1];
+
+      // The least metric never grows twice in a row.
+      grows[t]     = p1_z[t] || z_z[t] || p1_p1[t] || p1_p2[t];
+      far_leads[t] = (miss[t] && p1_m1[t-1]) || (t == 2 ? p1_p2[1] : grows[t-1]);
+
+      // A tie goes to the path with a 0.
+      tie            = !older[t-1];
+      twin_agrees[t] = grows[t] || m1_m1[t-1] || m2_m1[t-1] || m3_m1[t-1]
+                    || (tie && (z_m1[t-1] || m2_z[t-1] || z_z[t-1] || (miss[t] && p1_z[t-1])));
+      near_agrees[t] = !p1_m1[t] || (t > 2 && tie);
+      far_agrees[t]  = (m3_m1[t] && (tie || m3_m1[t-1])) || (tie && m2_z[t]);
     end
-  endfunction
 
-  assign at        = 8'd1 << step_q;
-  assign out_valid = at[7];
-  assign in_ready  = out_valid && out_ready;
-  assign clear     = out_valid || !in_valid;
-
-  assign pair = received[{step_q, 1'b0}+:2];
-
-  // The sharp butterfly, whose branches cost 0 or 2, is on this side. `close` is the newer bit of
-  // the state that its twin reaches for nothing. Each butterfly starts from a twin and one other.
-  assign side  = ^pair;
-  assign close = pair[1] == side_q;
-  assign swap  = close_q == side;
-  assign flat  = swap ? far_q : near_q;
-  assign sharp = swap ? near_q : far_q;
-
-  // Against the old twins: 1 + min(flat, 0), min(sharp + 2, 0) and min(sharp, 2).
-  assign gain = {flat[2] && !(&flat[1:0]), flat[2] && ^flat[1:0], !(flat[2] && flat[0])};
-  assign near = {{2{sharp[2] && !sharp[1]}}, sharp[2] && !sharp[1] && sharp[0]};
-  assign far  = {sharp[2:1], sharp[0] && (sharp[2] || !sharp[1])};
-
-  // Whether the path from the odd state wins, which it does only if strictly better.
-  assign flat_odd = side_q ? flat[2] : !flat[2] && |flat[1:0];
-  assign near_odd = side_q ? sharp[2] && !sharp[1] : !sharp[2] || &sharp[1:0];
-  assign far_odd  = side_q ? sharp[2] || !sharp[1] : !sharp[2] && &sharp[1:0];
-
-  for (genvar s = 0; s < 4; s++) begin : g_state
-    assign choices[s] = side != s[0] ? flat_odd : close == s[1] ? near_odd : far_odd;
+    wrong[7] = older[7];
+    for (int t = 7; t >= 2; t--) begin
+      if (t >= 6) far = newer[t];
+      else far = wrong[t+1] != syndrome[t+1];
+      wrong[t-1] = !(far_agrees[t] || (wrong[t] ? twin_agrees[t] : !far && near_agrees[t]));
+    end
   end
 
-  // The last step follows state 0, and the others the twins.
-  assign added    = !at[7] || side ? gain : close ? far : near;
-  assign distance = add(twins_q, added, 1'b0);
+  assign message = older[6:1] ^ wrong[6:1];
 
-  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic step_clk;
-  assign step_clk = clk || (in_valid && out_valid && !out_ready);
+  // The distance is the least metric after step 5, plus what it takes from there to state 0.
+  logic [2:0] errors;
+  logic [1:0] least, to_twin, to_near, to_far, rest;
+  logic       carry;
 
-  // A start that costs the other states 3 keeps them from winning.
-  always_ff @(posedge step_clk) begin
-    step_q  <= in_valid ? step_q ^ {&step_q[1:0], step_q[0], 1'b1} : 3'd0;
-    twins_q <= clear ? 3'd3 : distance;
-    near_q  <= clear ? -3'd3 : add(near, ~gain, 1'b1);
-    far_q   <= clear ? 3'd0 : add(far, ~gain, 1'b1);
-    side_q  <= !clear && side;
-    close_q <= !clear && close;
-  end
+  assign errors = {|grows[5:4], |grows[3:2], grows[1]};
+  assign least  = {&errors[1:0] || (^errors[1:0] && errors[2]), ^errors};
 
-  logic [7:0] traced;
+  assign to_twin[1] = !(grows[7] || m1_m1[6]);
+  assign to_twin[0] = grows[7] || m1_m1[6] || m3_m1[6] || m2_z[6];
+  assign to_near[1] = (miss[7] && (p1_m1[6] || m3_m1[6] || m2_z[6] || p1_z[6]))
+                   || p1_p1[6] || p1_p2[6];
+  assign to_near[0] = (miss[7] && (z_m1[6] || m2_m1[6] || p1_p2[6])) || m1_m1[7];
+  assign to_far[1]  = m2_m1[6] || m3_m1[6] || m2_z[6];
+  assign to_far[0]  = !to_far[1] || p1_p2[7];
 
-  assign traced[7:5] = {2'b00, choices[0]};
-  assign message     = traced[5:0];
-
-  for (genvar t = 2; t < 7; t++) begin : g_step
-    logic [3:0] choices_l;
-    logic       open;
-
-    assign open = !clk && at[t];
-    always_latch if (open) choices_l = choices;
-    assign traced[t-2] = choices_l[traced[t-1+:2]];
-  end
+  assign rest     = older[7] ? to_twin : newer[7] ? to_far : to_near;
+  assign carry    = least[0] && rest[0];
+  assign distance = {(least[1] && rest[1]) || (least[1] != rest[1] && carry),
+                     least[1] ^ rest[1] ^ carry, least[0] ^ rest[0]};
 endmodule

@@ -1,5 +1,5 @@
-// The syndrome corrects a word with one error or none at once. Only the others wake the trellis, a
-// cycle later. That is unrolled with metrics in unary, so few gates switch. The paths are long.
+// The trellis is unrolled and driven by the syndrome, with a flag for each value of its relative
+// metrics, so a clean word switches little. Sixteen latches hold the word still between offers.
 module viterbi_decoder (
   input  logic        clk,
   input  logic        rst,
@@ -11,72 +11,99 @@ module viterbi_decoder (
   output logic [5:0]  message,
   output logic [2:0]  distance
 );
-  logic [15:0] word, wrong;
-  logic [9:0]  syndrome;
-  logic [7:0]  even, odd;
-  logic [5:0]  guess, traced;
-  logic        single, hard, woken_q;
+  assign out_valid = in_valid;
+  assign in_ready  = out_ready;
 
-  assign word = received & {16{in_valid}};
+  logic [15:0] word;
+  always_latch if (in_valid) word = received;
 
-  // In a codeword, the XOR of pair t + 1 is bit t of the message.
-  always @* begin
-    for (int t = 0; t < 8; t++) {odd[t], even[t]} = word[2*t+:2];
-    syndrome = (10'(even ^ odd) ^ (10'(even ^ odd) << 2)) ^ (10'(odd) << 1);
-    for (int t = 0; t < 8; t++) begin
-      wrong[2*t]   = syndrome == 10'b101 << t;
-      wrong[2*t+1] = syndrome == 10'b111 << t;
-    end
-    for (int t = 0; t < 6; t++) guess[t] = (even[t+1] ^ odd[t+1]) ^ (|wrong[2*t+2+:2]);
+  // In a codeword, `older[t]` is message bit t - 1, `newer[t]` is bit t, and the syndrome is 0.
+  logic [7:0] odd, older, newer, syndrome;
+
+  for (genvar t = 0; t < 8; t++) begin : g_pair
+    assign odd[t]   = word[2*t+1];
+    assign older[t] = ^word[2*t+:2];
   end
 
-  assign single    = |wrong;
-  assign hard      = syndrome != 10'd0 && !single;
-  assign out_valid = in_valid && (woken_q || !hard);
-  assign in_ready  = out_valid && out_ready;
+  assign newer    = odd ^ (older << 1);
+  assign syndrome = older ^ (newer << 1);
 
-  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic wake_clk;
-  assign wake_clk = clk || !(rst || (woken_q ? out_ready : hard));
+  // After step t, the two states that disagree with `older[t]` have the same metric: the twins. The
+  // near state agrees with `newer[t]` too, and the far one does not. Their metrics less the twins'
+  // are one of ten pairs, in either order, and each has a flag: m2_z is -2 and zero, and p1_m1 is
+  // +1 and -1. After step 1, p1_p2 stands for +1 and +3. `far_leads` gives the order.
+  logic [7:1] p1_m1, z_m1, m1_m1, m2_m1, m3_m1, p1_z, z_z, m2_z, p1_p1, p1_p2;
+  logic [7:1] far_leads, miss, grows;
 
-  always_ff @(posedge wake_clk) woken_q <= !rst && !woken_q;
+  // Whether the survivor into each kind of state agrees with `older[t-1]`.
+  logic [7:2] twin_agrees, near_agrees, far_agrees;
 
-  logic [31:0] choices;
-  logic [23:0] metrics, next_metrics;
-  logic [15:0] held;
-  logic [5:0]  from_even, from_odd;
-  logic [1:0]  state;
+  // `wrong[t]` says that the best path disagrees with `older[t]`.
+  logic [7:1] wrong;
+  logic       tie, far;
 
-  assign held = word & {16{woken_q}};
-
-  // Bit k of a metric says "more than k". No word is more than 5 from the code.
-  function automatic logic [5:0] extend(input logic [5:0] metric, input logic [1:0] wrong);
-    extend = metric | ({metric[4:0], 1'b1} & {6{|wrong}}) | ({metric[3:0], 2'b11} & {6{&wrong}});
-  endfunction
-
-  // A state is the last two message bits, with the newer in bit 1.
   always @* begin
-    metrics = 24'd0;
-    for (int t = 0; t < 8; t++) begin
-      for (int s = 0; s < 4; s++) begin
-        from_even = extend(metrics[12*s[0]+:6], held[2*t+:2] ^ {s[1], s[1] ^ s[0]});
-        from_odd  = extend(metrics[12*s[0]+6+:6], held[2*t+:2] ~^ {s[1], s[1] ^ s[0]});
-        // The first two steps have no choice.
-        choices[4*t+s]       = |(from_even & ~from_odd);
-        next_metrics[6*s+:6] = t < 2 ? from_even : from_even & from_odd;
-      end
-      metrics = next_metrics;
+    {z_m1[1], m1_m1[1], m2_m1[1], p1_z[1], z_z[1], m2_z[1], p1_p1[1], miss[1]} = 8'd0;
+    p1_m1[1]     = syndrome[0];
+    m3_m1[1]     = !syndrome[0] && !syndrome[1];
+    p1_p2[1]     = !syndrome[0] && syndrome[1];
+    far_leads[1] = syndrome[0];
+    grows[1]     = !m3_m1[1];
+
+    for (int t = 2; t < 8; t++) begin
+      miss[t] = syndrome[t] != far_leads[t-1];
+
+      p1_m1[t] = miss[t] && p1_p2[t-1];
+      z_m1[t]  = (miss[t] && p1_z[t-1]) || (!miss[t] && p1_p2[t-1]) || m1_m1[t-1] || p1_p1[t-1];
+      m1_m1[t] = z_z[t-1] || (!miss[t] && p1_z[t-1]);
+      m2_m1[t] = !miss[t] && (p1_m1[t-1] || z_m1[t-1]);
+      m3_m1[t] = !miss[t] && (m3_m1[t-1] || m2_z[t-1]);
+      p1_z[t]  = miss[t] && (p1_m1[t-1] || m2_m1[t-1]);
+      z_z[t]   = miss[t] && z_m1[t-1];
+      m2_z[t]  = !miss[t] && m2_m1[t-1];
+      p1_p1[t] = miss[t] && m2_z[t-1];
+      p1_p2[t] = miss[t] && m3_m1[t-1];
+
+      // The least metric never grows twice in a row.
+      grows[t]     = p1_z[t] || z_z[t] || p1_p1[t] || p1_p2[t];
+      far_leads[t] = (miss[t] && p1_m1[t-1]) || (t == 2 ? p1_p2[1] : grows[t-1]);
+
+      // A tie goes to the path with a 0.
+      tie            = !older[t-1];
+      twin_agrees[t] = grows[t] || m1_m1[t-1] || m2_m1[t-1] || m3_m1[t-1]
+                    || (tie && (z_m1[t-1] || m2_z[t-1] || z_z[t-1] || (miss[t] && p1_z[t-1])));
+      near_agrees[t] = !p1_m1[t] || (t > 2 && tie);
+      far_agrees[t]  = (m3_m1[t] && (tie || m3_m1[t-1])) || (tie && m2_z[t]);
     end
 
-    state = 2'd0;
+    wrong[7] = older[7];
     for (int t = 7; t >= 2; t--) begin
-      state       = {state[0], 1'(choices[4*t+:4] >> state)};
-      traced[t-2] = state[0];
+      if (t >= 6) far = newer[t];
+      else far = wrong[t+1] != syndrome[t+1];
+      wrong[t-1] = !(far_agrees[t] || (wrong[t] ? twin_agrees[t] : !far && near_agrees[t]));
     end
   end
 
-  assign message  = woken_q ? traced : guess;
-  assign distance = {metrics[3], metrics[1] && !metrics[3],
-                     single || (metrics[0] && !metrics[1]) || (metrics[2] && !metrics[3])
-                     || metrics[4]};
+  assign message = older[6:1] ^ wrong[6:1];
+
+  // The distance is the least metric after step 5, plus what it takes from there to state 0.
+  logic [2:0] errors;
+  logic [1:0] least, to_twin, to_near, to_far, rest;
+  logic       carry;
+
+  assign errors = {|grows[5:4], |grows[3:2], grows[1]};
+  assign least  = {&errors[1:0] || (^errors[1:0] && errors[2]), ^errors};
+
+  assign to_twin[1] = !(grows[7] || m1_m1[6]);
+  assign to_twin[0] = grows[7] || m1_m1[6] || m3_m1[6] || m2_z[6];
+  assign to_near[1] = (miss[7] && (p1_m1[6] || m3_m1[6] || m2_z[6] || p1_z[6]))
+                   || p1_p1[6] || p1_p2[6];
+  assign to_near[0] = (miss[7] && (z_m1[6] || m2_m1[6] || p1_p2[6])) || m1_m1[7];
+  assign to_far[1]  = m2_m1[6] || m3_m1[6] || m2_z[6];
+  assign to_far[0]  = !to_far[1] || p1_p2[7];
+
+  assign rest     = older[7] ? to_twin : newer[7] ? to_far : to_near;
+  assign carry    = least[0] && rest[0];
+  assign distance = {(least[1] && rest[1]) || (least[1] != rest[1] && carry),
+                     least[1] ^ rest[1] ^ carry, least[0] ^ rest[0]};
 endmodule
