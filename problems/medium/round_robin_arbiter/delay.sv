@@ -1,5 +1,5 @@
-// The priority is stored as a thermometer mask, so it needs no decoding. Grants and the next mask
-// come in parallel from ORs of the masked and the plain requests. That takes seven flops.
+// The last winner is stored one-hot, so the next state is the grant itself. The runs of idle
+// clients depend on the requests alone, and the state passes two AND-ORs. That takes eight flops.
 module round_robin_arbiter (
   input  logic       clk,
   input  logic       rst,
@@ -7,25 +7,27 @@ module round_robin_arbiter (
   input  logic       accept,
   output logic [7:0] grant
 );
-  logic [7:0] above_q, above_d, urgent;
-  logic       enable_l, gclk;
+  // Doubled, so that a slice can wrap. The state is stored inverted, which saves a gate.
+  logic [15:0] requests, lasts;
+  logic [7:0]  last_n_q;
+  logic        enable_l, gclk;
 
-  assign urgent = request & above_q;
+  assign requests = {2{request}};
+  assign lasts    = {2{~last_n_q}};
+
+  // `near` says that the last winner is one of the four clients before, with no request since.
+  logic [7:0] near;
 
   for (genvar i = 0; i < 8; i++) begin : g_client
-    localparam logic [7:0] Below = (8'd1 << i) - 8'd1;
-    logic urgent_below, urgent_beyond, any_below;
+    logic [3:0] open;
 
-    assign urgent_below  = |(urgent & Below);
-    assign urgent_beyond = |(urgent & ~Below);
-    assign any_below     = |(request & Below);
-
-    assign grant[i]   = request[i] && (above_q[i] ? !urgent_below : !any_below && !urgent_beyond);
-    assign above_d[i] = urgent_below || (any_below && !urgent_beyond);
+    for (genvar k = 0; k < 4; k++) assign open[k] = (requests[i+4+:4] & 4'he << k) == 4'd0;
+    assign near[i]  = |(open & lasts[i+4+:4]);
+    assign grant[i] = (request[i] && near[i]) || (requests[i+4+:5] == 5'h10 && near[i^4]);
   end
 
-  always_latch if (!clk) enable_l = rst || (accept && request != 8'd0);
+  always_latch if (!clk) enable_l = rst || (accept && |request[3:0]) || (accept && |request[7:4]);
   assign gclk = clk & enable_l;
 
-  always_ff @(posedge gclk) above_q <= rst ? 8'd0 : above_d & 8'hfe;
+  always_ff @(posedge gclk) last_n_q <= rst ? 8'h7f : ~grant;
 endmodule
