@@ -1,5 +1,5 @@
-// The byte is written once, and a counter picks its bits out. All flops but one are clocked only
-// when they may change. That takes five clock gates.
+// The byte is written once, and a Gray counter picks its bits out, so each busy cycle clocks just
+// one flop. The counter's parity is the half of the bit. That takes eight clock gates.
 module manchester_encoder (
   input  logic       clk,
   input  logic       rst,
@@ -8,46 +8,32 @@ module manchester_encoder (
   output logic       busy,
   output logic       line
 );
-  logic [7:0] byte_q;
-  logic [2:0] left;
-  logic       second_q, take;
+  logic [7:0] byte_q, ordered;
+  logic       second, take, g0_q, g1_q, g2_q, g3_q;
 
-  assign take = send && !busy;
-  assign line = busy && byte_q[~left] == second_q;
+  // `ordered` has each bit at the place that the counter's top three bits, reversed, give it.
+  assign second  = g0_q ^ (g1_q ^ (g2_q ^ g3_q));
+  assign take    = send && !busy;
+  assign ordered = {byte_q[5], byte_q[2], byte_q[6], byte_q[1],
+                    byte_q[4], byte_q[3], byte_q[7], byte_q[0]};
+  assign line    = busy && ordered[{g1_q, g2_q, g3_q}] == second;
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic bit_clk, state_clk;
+  logic g0_clk, odd_clk, g1_clk, upper_clk, g2_clk, g3_clk, state_clk, load_clk;
 
-  assign bit_clk   = clk || !(rst || second_q);
-  assign state_clk = clk || !(rst || take || (second_q && left == 3'd0));
+  assign g0_clk    = clk || !(rst || (busy && !second));
+  assign odd_clk   = clk || !(rst || second || take);
+  assign g1_clk    = odd_clk || !(rst || g0_q);
+  assign upper_clk = odd_clk || !(rst || !g0_q);
+  assign g2_clk    = upper_clk || !(rst || g1_q);
+  assign g3_clk    = upper_clk || !(rst || !g1_q);
+  assign state_clk = g3_clk || !(rst || !g2_q);
+  assign load_clk  = state_clk || busy;
 
-  logic load_clk;
-  assign load_clk = state_clk || busy;
-  always_ff @(posedge load_clk) byte_q <= data;
-
-  gated_counter #(3) counter (.clk(bit_clk), .restart(rst), .count(left));
-
-  always_ff @(posedge clk) second_q <= !rst && busy && !second_q;
+  always_ff @(posedge g0_clk) g0_q <= !rst && !g0_q;
+  always_ff @(posedge g1_clk) g1_q <= !rst && !g1_q;
+  always_ff @(posedge g2_clk) g2_q <= !rst && !g2_q;
+  always_ff @(posedge g3_clk) g3_q <= !rst && g2_q;
   always_ff @(posedge state_clk) busy <= !rst && !busy;
-endmodule
-
-// Counts down, and clocks a bit only when it changes. `restart` sets all bits.
-module gated_counter #(
-  parameter int Width = 4
-) (
-  input  logic             clk,
-  input  logic             restart,
-  output logic [Width-1:0] count
-);
-  for (genvar i = 0; i < Width; i++) begin : g_bit
-    logic bit_clk, bit_d, bit_q;
-
-    if (i == 0) assign bit_clk = clk;
-    else assign bit_clk = g_bit[i-1].bit_clk || !g_bit[i-1].bit_d;
-
-    assign bit_d    = restart || !bit_q;
-    assign count[i] = bit_q;
-
-    always_ff @(posedge bit_clk) bit_q <= bit_d;
-  end
+  always_ff @(posedge load_clk) byte_q <= data;
 endmodule
