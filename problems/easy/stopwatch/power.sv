@@ -1,5 +1,5 @@
-// A chain of OR gates clocks each digit, and the top bits of a decade only when its lowest falls,
-// so little logic is left between flops. The enables must pass that chain in half a cycle.
+// A chain of OR gates clocks each flop hardly more often than it changes, so little logic is left
+// between flops. It takes nine gates, and the enables must pass the chain in half a cycle.
 module stopwatch (
   input  logic       clk,
   input  logic       rst,
@@ -24,20 +24,28 @@ module stopwatch (
   assign twos_clk   = ones_clk || !(zero || ones[0]);
   assign tens_clk   = twos_clk || !(zero || ones[3]);
 
-  function automatic logic [2:0] next_of_five(input logic [2:0] n);
-    next_of_five = {&n[1:0], ^n[1:0], !n[0] && !n[2]};
+  // The two top bits of a decade stay as they are when it leaves 1 or 5.
+  logic fifths_top_clk, twos_top_clk;
+
+  assign fifths_top_clk = fifths_clk || !(zero || tenths[1] || tenths[3]);
+  assign twos_top_clk   = twos_clk || !(zero || ones[1] || ones[3]);
+
+  function automatic logic [1:0] next_of_three(input logic [1:0] n);
+    next_of_three = {n[0], n == 2'd0};
   endfunction
 
-  logic [2:0] fifths_q, twos_q;
-  logic       tenth_q, one_q;
+  logic [1:0] fifths_top_q, twos_top_q;
+  logic       tenth_q, fifth_q, one_q, two_q;
 
-  assign {ones, tenths} = {twos_q, one_q, fifths_q, tenth_q};
+  assign {ones, tenths} = {twos_top_q, two_q, one_q, fifths_top_q, fifth_q, tenth_q};
 
   always_ff @(posedge button_clk) running <= !(rst || running);
   always_ff @(posedge tenths_clk) tenth_q <= !(zero || tenth_q);
-  always_ff @(posedge fifths_clk) fifths_q <= zero ? 3'd0 : next_of_five(fifths_q);
+  always_ff @(posedge fifths_clk) fifth_q <= !(zero || fifth_q || tenths[3]);
+  always_ff @(posedge fifths_top_clk) fifths_top_q <= zero ? 2'd0 : next_of_three(fifths_top_q);
   always_ff @(posedge ones_clk) one_q <= !(zero || one_q);
-  always_ff @(posedge twos_clk) twos_q <= zero ? 3'd0 : next_of_five(twos_q);
+  always_ff @(posedge twos_clk) two_q <= !(zero || two_q || ones[3]);
+  always_ff @(posedge twos_top_clk) twos_top_q <= zero ? 2'd0 : next_of_three(twos_top_q);
 
   logic [1:0] twenties_q;
   logic       ten_q, twenties_clk;
