@@ -1,5 +1,5 @@
-// One byte rotator and one word of latches serve both store data and the first half of a load. The
-// same gates drive `mem_wdata` and `result`. The latches follow the request while idle.
+// One byte rotator, one word of latches and one output stage serve loads and stores. Load data
+// flows through the open latches to `result`, so it has only half a cycle to get there.
 module load_store_unit (
   input  logic        clk,
   input  logic        rst,
@@ -22,56 +22,74 @@ module load_store_unit (
   output logic        fault,
   output logic [31:0] result
 );
-  logic [31:0] source, rotated;
-  logic [7:0]  address, lanes;
-  logic [3:0]  bytes, early;
-  logic [1:0]  size, turn;
-  logic        busy_q, second_q, is_unsigned, sign, taking, request_open;
+  logic [31:0] source_n, held_n, halfway, data_n;
+  logic [5:0]  word, carries;
+  logic [3:0]  shut, hidden;
+  logic [1:0]  offset_q, turn, straight;
+  logic        busy_q, second_q, loading, is_word, is_byte, is_unsigned, split, request_clk;
 
-  assign taking       = !busy_q;
-  assign request_open = !clk && taking;
-  always_latch if (request_open) {is_unsigned, size, address} =
-      {req_unsigned, req_size, req_address};
+  // What controls a clock gate is kept in flops, and the rest of the request in latches.
+  assign request_clk = clk || busy_q;
+  always_ff @(posedge request_clk) {mem_write, offset_q} <= {req_store, req_address[1:0]};
+  always_latch
+    if (!request_clk)
+      {word, is_word, is_byte, is_unsigned} =
+          {req_address[7:2], req_size[1], req_size == 2'd0, req_unsigned};
 
-  assign bytes       = {size[1], size[1], size != '0, 1'b1};
-  assign early       = {1'b0, !address[1], address[1:0] != 2'd3, 1'b1};
-  assign lanes       = 8'(bytes) << address[1:0];
-  assign req_ready   = !busy_q;
-  assign mem_valid   = busy_q;
-  assign mem_strobes = second_q ? lanes[7:4] : lanes[3:0];
-  assign done        = busy_q && mem_ack && (mem_error || second_q || !lanes[4]);
-  assign fault       = mem_error;
-
-  for (genvar i = 0; i < 6; i++)
-    assign mem_address[i] = address[i+2] ^ (second_q && &(address[7:2] | 6'h3f << i));
-
-  assign source = busy_q ? mem_rdata : req_data;
-  assign turn   = busy_q ? address[1:0] : -req_address[1:0];
-
-  logic [31:0] halfway;
-  assign halfway = turn[1] ? {source[15:0], source[31:16]} : source;
-  assign rotated = turn[0] ? {halfway[7:0], halfway[31:8]} : halfway;
-
-  // The last byte, and so the sign, always comes in the last transfer.
-  assign sign = !is_unsigned && !mem_write && (size[0] ? rotated[15] : rotated[7]);
-
-  for (genvar k = 0; k < 4; k++) begin : g_lane
-    logic [7:0] byte_l;
-    logic       open, kept, fresh;
-
-    assign open  = !clk && (!busy_q || !mem_write && !second_q);
-    assign kept  = mem_write ? mem_strobes[k] : second_q && early[k] && bytes[k];
-    assign fresh = !mem_write && bytes[k] && !(second_q && early[k]);
-    always_latch if (open) byte_l = rotated[8*k+:8];
-
-    assign result[8*k+:8]    = byte_l & {8{kept}} | rotated[8*k+:8] & {8{fresh}}
-        | {8{sign && !bytes[k]}};
-    assign mem_wdata[8*k+:8] = result[8*k+:8];
-  end
+  assign loading   = busy_q && !mem_write;
+  assign split     = (is_word && |offset_q) || (!is_byte && &offset_q);
+  assign req_ready = !busy_q;
+  assign mem_valid = busy_q;
+  assign fault     = mem_error;
+  assign done      = busy_q && mem_ack && (mem_error || second_q || !split);
 
   always_ff @(posedge clk) begin
-    busy_q   <= !rst && (busy_q ? !done : req_valid);
+    busy_q   <= !(rst || done) && (busy_q || req_valid);
     second_q <= busy_q && (second_q || mem_ack);
-    if (!busy_q) mem_write <= req_store;
   end
+
+  assign carries[0] = second_q;
+  for (genvar i = 0; i < 5; i++) assign carries[i+1] = carries[i] && word[i];
+  assign mem_address = word ^ carries;
+
+  assign mem_strobes[0] = second_q || offset_q == 2'd0;
+  assign mem_strobes[1] = second_q ? is_word && offset_q[1]
+      : !offset_q[1] && (offset_q[0] || !is_byte);
+  assign mem_strobes[2] = second_q ? is_word && &offset_q
+      : offset_q[1] ? !offset_q[0] : is_word || (offset_q[0] && !is_byte);
+  assign mem_strobes[3] = !second_q && (is_word || (offset_q[1] && (offset_q[0] || !is_byte)));
+
+  // In a load's second transfer, the latches with bytes of the first word stay shut.
+  assign source_n = ~((req_data | {32{busy_q}}) & (mem_rdata | {32{!loading}}));
+  assign shut     = {4{busy_q && mem_write}}
+      | ({4{busy_q && second_q}} & {1'b1, offset_q != 2'd3, !offset_q[1], 1'b0});
+
+  for (genvar k = 0; k < 4; k++) begin : g_lane
+    logic [7:0] byte_n_l;
+    logic       lane_clk;
+
+    assign lane_clk = clk || shut[k];
+    always_latch if (!lane_clk) byte_n_l = source_n[8*k+:8];
+    assign held_n[8*k+:8] = byte_n_l;
+  end
+
+  // Rotates right: by the offset for a load, and by minus the offset for a store. Each stage has a
+  // select for either way, which makes it one inverting gate for each bit.
+  assign turn     = {offset_q[1] ^ (mem_write && offset_q[0]), offset_q[0]};
+  assign straight = ~turn & {2{busy_q}};
+  assign halfway  = ~((held_n | {32{!straight[0]}})
+                      & ({held_n[7:0], held_n[31:8]} | {32{!turn[0]}}));
+  assign data_n   = ~((halfway | {32{!straight[1]}})
+                      & ({halfway[15:0], halfway[31:16]} | {32{!turn[1]}}));
+
+  logic [7:0] byte0, byte1;
+  logic       extend;
+
+  assign hidden    = mem_write ? ~mem_strobes : {!is_word, !is_word, is_byte, 1'b0};
+  assign extend    = !(mem_write || is_unsigned || is_word);
+  assign byte0     = ~(data_n[7:0] | {8{hidden[0]}});
+  assign byte1     = ~(data_n[15:8] | {8{hidden[1]}}) | {8{extend && is_byte && byte0[7]}};
+  assign result    = {~(data_n[31:16] | {{8{hidden[3]}}, {8{hidden[2]}}})
+                      | {16{extend && byte1[7]}}, byte1, byte0};
+  assign mem_wdata = result;
 endmodule

@@ -1,5 +1,5 @@
-// One byte rotator and one word of latches serve both store data and the first half of a load. A
-// byte reaches the rotator, and its latches open, only in a cycle that needs it.
+// Each data byte is blocked at its input unless this cycle uses it, and all storage is gated. Loads
+// and stores have their own latches and selectors, which costs area.
 module load_store_unit (
   input  logic        clk,
   input  logic        rst,
@@ -22,68 +22,86 @@ module load_store_unit (
   output logic        fault,
   output logic [31:0] result
 );
-  logic [31:0] source, rotated;
-  logic [7:0]  address, lanes;
-  logic [3:0]  bytes, early;
-  logic [1:0]  size, turn, offset;
-  logic        busy_q, second_q, is_unsigned, sign, taking, request_open;
+  logic [5:0] word, carries;
+  logic [3:0] covered, at;
+  logic [1:0] offset, size;
+  logic       busy_q, second_q, split_load_q, is_unsigned, taking, acked, split, going_on;
+  logic       request_clk, step_clk;
 
-  assign taking       = !busy_q && req_valid;
-  assign request_open = !clk && taking;
-  always_latch if (request_open) {is_unsigned, address[7:2]} = {req_unsigned, req_address[7:2]};
+  // The enables settle while the clock is high, so OR gates can stop the clocks without a glitch.
+  assign taking      = req_valid && !busy_q;
+  assign acked       = mem_ack && busy_q;
+  assign step_clk    = clk || !(rst || taking || acked);
+  assign request_clk = step_clk || busy_q;
 
-  logic request_clk;
-  assign request_clk = !request_open;
-  always_ff @(posedge request_clk) {size, offset} <= {req_size, req_address[1:0]};
+  always_latch
+    if (!request_clk)
+      {word, offset, size, mem_write, is_unsigned} =
+          {req_address, req_size, req_store, req_unsigned};
 
-  assign bytes       = {size[1], size[1], size != '0, 1'b1};
-  assign early       = {1'b0, !offset[1], offset != 2'd3, 1'b1};
-  assign lanes       = 8'(bytes) << offset;
-  assign req_ready   = !busy_q;
-  assign mem_valid   = busy_q;
-  assign mem_strobes = second_q ? lanes[7:4] : lanes[3:0];
-  assign done        = busy_q && mem_ack && (mem_error || second_q || !lanes[4]);
-  assign fault       = mem_error;
+  assign covered  = {size[1], size[1], |size, 1'b1};
+  assign at       = 4'd1 << offset;
+  assign split    = (size[1] && |offset) || (covered[1] && &offset);
+  assign going_on = acked && split && !second_q && !mem_error;
 
-  for (genvar i = 0; i < 6; i++)
-    assign mem_address[i] = address[i+2] ^ (second_q && &(address[7:2] | 6'h3f << i));
-
-  logic [3:0] storing, loading;
-  assign storing = {req_size[1], req_size[1], req_size != '0, 1'b1} & {4{taking && req_store}};
-  assign loading = mem_strobes & {4{busy_q && mem_ack && !mem_write}};
-  assign turn    = busy_q ? offset : -req_address[1:0] & {2{req_valid}};
-  for (genvar k = 0; k < 4; k++)
-    assign source[8*k+:8] = req_data[8*k+:8] & {8{storing[k]}}
-        | mem_rdata[8*k+:8] & {8{loading[k]}};
-
-  logic [31:0] halfway;
-  assign halfway = turn[1] ? {source[15:0], source[31:16]} : source;
-  assign rotated = turn[0] ? {halfway[7:0], halfway[31:8]} : halfway;
-
-  // The last byte, and so the sign, always comes in the last transfer.
-  assign sign = !is_unsigned && (size[0] ? rotated[15] : rotated[7]);
-
-  for (genvar k = 0; k < 4; k++) begin : g_lane
-    logic [7:0] byte_l;
-    logic       open, kept, fresh;
-
-    logic [3:0] covered;
-    assign covered = 4'({storing, storing} >> turn);
-    assign open    = !clk && (covered[k] || busy_q && mem_ack && !mem_write && lanes[4]
-        && !second_q && early[k]);
-    assign kept    = second_q && !mem_write && early[k] && bytes[k];
-    assign fresh   = busy_q && !mem_write;
-    always_latch if (open) byte_l = rotated[8*k+:8];
-
-    // The rotator gives zeros for the bytes that are not in this transfer.
-    assign result[8*k+:8]    = byte_l & {8{kept}} | rotated[8*k+:8] & {8{fresh}}
-        | {8{sign && fresh && !bytes[k]}};
-    assign mem_wdata[8*k+:8] = byte_l & {8{mem_strobes[k] && mem_write}};
+  always_ff @(posedge request_clk) split_load_q <= split && !mem_write;
+  always_ff @(posedge step_clk) begin
+    busy_q   <= !rst && (taking || going_on);
+    second_q <= !rst && going_on;
   end
 
-  // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic step_clk;
-  assign step_clk = clk || !(rst || taking || busy_q && mem_ack);
-  always_ff @(posedge step_clk) {busy_q, second_q} <= {!rst && !done, busy_q && !done};
-  always_ff @(posedge request_clk) mem_write <= req_store;
+  assign req_ready = !busy_q;
+  assign mem_valid = busy_q;
+  assign fault     = mem_error;
+  assign done      = acked && (mem_error || second_q || !split);
+
+  assign carries[0] = second_q;
+  for (genvar i = 0; i < 5; i++) assign carries[i+1] = carries[i] && word[i];
+  assign mem_address = word ^ carries;
+
+  assign mem_strobes[0] = second_q || at[0];
+  assign mem_strobes[1] = second_q ? size[1] && offset[1] : !offset[1] && (offset[0] || covered[1]);
+  assign mem_strobes[2] = second_q ? size[1] && at[3]
+      : offset[1] ? !offset[0] : size[1] || (offset[0] && covered[1]);
+  assign mem_strobes[3] = !second_q && (size[1] || (offset[1] && (offset[0] || covered[1])));
+
+  logic [31:0] data_n, read_n, merged, loaded;
+  logic [23:0] first_n_l;
+  logic [3:0]  storing, loading;
+  logic        first_clk, byte_sign, half_sign;
+
+  assign storing = {req_size[1], req_size[1], |req_size, 1'b1} & {4{taking && req_store}};
+  assign loading = mem_strobes & {4{acked && !mem_write}};
+
+  for (genvar k = 0; k < 4; k++) begin : g_lane
+    logic [7:0] byte_n_l, sent, gathered;
+    logic       lane_clk;
+
+    assign lane_clk = request_clk || !storing[k];
+    always_latch if (!lane_clk) byte_n_l = ~(req_data[8*k+:8] & {8{storing[k]}});
+    assign data_n[8*k+:8] = byte_n_l;
+    assign read_n[8*k+:8] = ~(mem_rdata[8*k+:8] & {8{loading[k]}});
+
+    always @* begin
+      sent     = 8'd0;
+      gathered = 8'd0;
+      for (int j = 0; j < 4; j++) begin
+        sent     |= ~data_n[8*j+:8] & {8{mem_write && (j <= k ? busy_q && !second_q : second_q)
+                                         && covered[j] && at[(k+4-j)%4]}};
+        gathered |= merged[8*j+:8] & {8{!mem_write && covered[k] && at[(j+4-k)%4]}};
+      end
+    end
+
+    assign mem_wdata[8*k+:8] = sent;
+    assign loaded[8*k+:8]    = gathered;
+  end
+
+  // The two words of a split load use different lanes, so they merge before they are rotated.
+  assign first_clk = step_clk || !(busy_q && split_load_q && !second_q);
+  always_latch if (!first_clk) first_n_l = read_n[31:8];
+  assign merged = ~(read_n & {first_n_l | {24{!(second_q && split_load_q)}}, 8'hff});
+
+  assign byte_sign = !is_unsigned && !covered[1] && loaded[7];
+  assign half_sign = byte_sign || (!is_unsigned && !size[1] && loaded[15]);
+  assign result    = loaded | {{16{half_sign}}, {8{byte_sign}}, 8'd0};
 endmodule
