@@ -1,5 +1,5 @@
-// One digit adder works through the inputs that the source holds, and latches keep its digits. If a
-// difference borrows at the end, a second pass subtracts the other way round. Up to 12 cycles.
+// One digit adder works through the inputs that the source holds, and latches keep its digits. A
+// difference uses nines' complements, and takes a second pass if it carries. Up to 12 cycles.
 module decimal_add_subtract (
   input  logic        clk,
   input  logic        rst,
@@ -15,9 +15,9 @@ module decimal_add_subtract (
   output logic        negative
 );
   logic [5:0] at;
-  logic [3:0] x, y, p, q, raw, digit;
+  logic [3:0] x, y, p, sum, digit;
   logic [2:0] place_q;
-  logic       carry_q, chain, retry;
+  logic       carry_q, wraps, flip, retry;
 
   // A Johnson counter.
   assign at = {place_q[2:1] == 2'b10, place_q[1:0] == 2'b10, place_q[2] && place_q[0],
@@ -28,26 +28,39 @@ module decimal_add_subtract (
     for (int i = 0; i < 6; i++) {x, y} = {x, y} | ({a[4*i+:4], b[4*i+:4]} & {8{at[i]}});
   end
 
-  // A difference inverts the smaller number's digit, and the carries in and out.
-  always @* begin
-    p     = x ^ {4{negative}};
-    q     = y ^ {4{subtract && !negative}};
-    chain = carry_q ^ subtract;
-    for (int i = 0; i < 4; i++) begin
-      raw[i] = p[i] ^ q[i] ^ chain;
-      chain  = (p[i] && q[i]) || (chain && p[i] != q[i]);
-    end
-    chain = chain ^ subtract;
+  // The nines' complement of a digit if `on` is high, and otherwise the digit.
+  function automatic logic [3:0] nines(input logic [3:0] d, input logic on);
+    nines = {on ? d[3:1] == 3'd0 : d[3], d[2] ^ (on && d[1]), d[1], d[0] ^ on};
+  endfunction
+
+  assign p = nines(x, subtract);
+
+  logic [3:0] chain;
+  logic [2:0] raw;
+  logic       eight, sixteen;
+
+  assign chain[0] = carry_q;
+  for (genvar i = 0; i < 3; i++) begin : g_bit
+    assign raw[i]     = p[i] ^ y[i] ^ chain[i];
+    assign chain[i+1] = (p[i] && y[i]) || ((p[i] ^ y[i]) && chain[i]);
   end
 
-  // A digit that wraps is corrected by 6, up or down.
-  assign carry    = chain || (raw[3] && |raw[2:1]);
-  assign digit[0] = raw[0];
-  assign digit[1] = raw[1] ^ carry;
-  assign digit[2] = raw[2] ^ (carry && raw[1] == subtract);
-  assign digit[3] = carry ? raw[1] && (subtract ? &raw[3:2] : !raw[3]) : raw[3];
+  // Whether the binary sum reaches 8, 16 and 10.
+  assign eight   = p[3] || y[3] || chain[3];
+  assign sixteen = (p[3] && y[3]) || ((p[3] || y[3]) && chain[3]);
+  assign wraps   = sixteen || (eight && |raw[2:1]);
 
-  assign retry     = at[5] && subtract && chain;
+  assign sum[0] = raw[0];
+  assign sum[1] = raw[1] ^ wraps;
+  assign sum[2] = (sixteen && !raw[1]) || (raw[2] && (raw[1] || !eight));
+  assign sum[3] = (sixteen && raw[1]) || (eight && !wraps);
+
+  // The first pass of a difference makes 999999 - a + b, whose complement is a - b. If that
+  // carries, a is the smaller, and the second pass adds the carry to make b - a.
+  assign flip      = subtract && !negative;
+  assign digit     = nines(sum, flip);
+  assign carry     = wraps && !subtract;
+  assign retry     = at[5] && flip && wraps;
   assign out_valid = at[5] && !retry;
   assign in_ready  = out_valid && out_ready;
 
@@ -67,7 +80,7 @@ module decimal_add_subtract (
 
   always_ff @(posedge step_clk) begin
     place_q  <= in_valid ? {place_q[1:0], !place_q[2]} : 3'd0;
-    carry_q  <= in_valid && !at[5] && carry;
+    carry_q  <= in_valid && wraps && (flip || !at[5]);
     negative <= in_valid && (retry || (negative && !at[5]));
   end
 endmodule
