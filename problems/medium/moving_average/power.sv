@@ -16,8 +16,10 @@ module moving_average (
 
   // The turn is counted in Johnson's code, so each place is one gate.
   assign average  = sum_q[10:3];
-  assign isolated = sample & {8{in_valid}};
   assign place    = {~turn_q[2:0], turn_q, ~turn_q[3]} & {turn_q, ~turn_q};
+
+  // Between samples the adder keeps its last input, so it does not switch to zero and back.
+  always_latch if (in_valid) isolated = sample;
 
   always @* begin
     oldest = 8'd0;
@@ -28,7 +30,7 @@ module moving_average (
     carry   = 1'b0;
     for (int i = 0; i < 11; i++) begin
       sum_d[i] = halves[i] ^ carries[i] ^ carry;
-      carry    = (halves[i] & carries[i]) | ((halves[i] | carries[i]) & carry);
+      carry    = (halves[i] & carries[i]) | ((halves[i] ^ carries[i]) & carry);
     end
   end
 
