@@ -1,5 +1,5 @@
-// One bit for each pair of ways says that the lower is the more recent, so an access only sets and
-// clears bits. The sets share that logic, and only the accessed one is clocked.
+// Five bits hold a set's order: the older way of each half, and how the halves interleave. The sets
+// share the update logic, and a flop is clocked only when it changes. That takes a gate for each.
 module lru_tracker (
   input  logic       clk,
   input  logic       rst,
@@ -9,33 +9,55 @@ module lru_tracker (
   input  logic [1:0] way,
   output logic [1:0] victim
 );
-  // From bit 0, the pairs are 0-1, 0-2, 0-3, 1-2, 1-3 and 2-3.
-  logic [23:0] sets_q;
-  logic [5:0]  pairs, pairs_d, touched, value;
+  // Ways 0 and 1 are the low half. `older` is the older way in each half, `oldest` the half of the
+  // least recent way, and `not_newest` the half without the most recent. The halves are `mixed`
+  // unless both ways of one are older than both of the other.
+  logic [19:0] sets_n_q;
+  logic [4:0]  order, order_d, changes;
   logic [3:0]  chosen;
-  logic [1:0]  used;
-  // A register with _n in its name is stored inverted, to suit the gates around it.
-  logic [23:0] sets_n_q;
-  assign sets_q = ~sets_n_q;
-  // A reset chooses no set, so the pairs read as 0, and writes 0 too.
+  logic [1:0]  older;
+  logic        oldest, not_newest, mixed, mixed_d;
+  logic        half, down, old_way, old_half, passes, both_ends;
+
+  // A reset chooses no set, so the order reads as 0, and writes 0 too.
   assign chosen = 4'(access && !rst) << index;
-  assign used = way & {2{access}};
-  assign touched = {used[1], used[0], ^used, ~^used, !used[0], !used[1]};
-  assign value = {6{!rst && access}} & ({used[0], {4{used[1]}}, used[0]} ~^ {6{demote}});
 
   always @* begin
-    pairs = '0;
-    for (int i = 0; i < 4; i++) pairs |= sets_q[6*i+:6] & {6{chosen[i]}};
+    order = '0;
+    for (int i = 0; i < 4; i++) order |= ~sets_n_q[5*i+:5] & {5{chosen[i]}};
   end
-  assign pairs_d = (~touched | value) & (touched | pairs);
 
-  assign victim[1] = pairs[1] && pairs[3] || pairs[2] && pairs[4];
-  assign victim[0] = victim[1] ? pairs[5] : pairs[0];
+  assign {mixed, not_newest, oldest, older} = order;
+
+  // The logic sees no idle inputs.
+  assign half = access && way[1];
+  assign down = access && demote;
+
+  assign victim = {oldest, older[oldest]};
+
+  // A way that passes the other of its half can uncover the other half at the far end.
+  assign old_way   = access && !rst && way[0] == demote;
+  assign old_half  = access && !rst && way[1] == demote;
+  assign passes    = older[half] != old_way;
+  assign both_ends = passes && mixed;
+
+  assign mixed_d = (down ? oldest : not_newest) != old_half || (mixed && !passes);
+  assign order_d = {mixed_d, old_half, old_half, old_way, old_way};
+
+  assign changes[1:0] = {passes && half, passes && !half};
+  assign changes[2]   = (down || both_ends) && oldest != old_half;
+  assign changes[3]   = (!down || both_ends) && not_newest != old_half;
+  assign changes[4]   = mixed_d != mixed;
 
   for (genvar i = 0; i < 4; i++) begin : g_set
     // An enable that settles while the clock is high can gate it with an OR, and no latch.
     logic set_clk;
     assign set_clk = clk || !(rst || chosen[i]);
-    always_ff @(posedge set_clk) sets_n_q[6*i+:6] <= ~pairs_d;
+
+    for (genvar b = 0; b < 5; b++) begin : g_bit
+      logic bit_clk;
+      assign bit_clk = set_clk || !(rst || changes[b]);
+      always_ff @(posedge bit_clk) sets_n_q[5*i+b] <= !order_d[b];
+    end
   end
 endmodule
