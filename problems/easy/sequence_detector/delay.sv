@@ -8,7 +8,7 @@ module sequence_detector (
   output logic found
 );
   localparam logic [11:0] Sequence = 12'b1011_0100_1011;
-  localparam logic [10:0] Inverted = 11'b010_0101_1010;
+  localparam logic [10:0] Inverted = 11'b010_1010_1010;
 
   logic [10:0] prefix_q;
   logic [11:0] so_far, agrees, seen;
@@ -21,7 +21,7 @@ module sequence_detector (
   assign bit_clk = clk & bit_en_l;
   always_ff @(posedge bit_clk) prefix_q <= seen[11:1] ^ Inverted;
 
-  logic found_q;
-  always_ff @(posedge clk) found_q <= valid && seen[0];
-  assign found = found_q;
+  logic found_n_q;
+  always_ff @(posedge clk) found_n_q <= !(valid && seen[0]);
+  assign found = !found_n_q;
 endmodule

@@ -1,5 +1,5 @@
-// Keeps only the length of the match so far, in four flops on a gated clock, and in a code that
-// makes the next-state logic short. It is deeper than a shift register.
+// Two flops follow the short prefix 101 on every bit. Two more say how far the sequence has come,
+// and share with `found` a clock that seldom runs. That takes more logic than one state machine.
 module sequence_detector (
   input  logic clk,
   input  logic rst,
@@ -7,26 +7,28 @@ module sequence_detector (
   input  logic data,
   output logic found
 );
-  logic [3:0] state_d;
-  logic       completes;
+  // `tail_q` is the longest prefix of 101 that ends the stream: 00 none, 01 "1", 10 "10", 11 "101".
+  // `phase_q` is 01 for a match of 4 to 6 bits, 10 for 7 bits, 11 for 8 to 11, and otherwise 00.
+  logic [1:0] tail_n_q, tail_q, phase_q;
+  logic       one, full, starts, seven, moves;
+
+  assign tail_q = ~tail_n_q;
+  assign one    = valid && data;
+  assign full   = &tail_q;
+  assign starts = full && one;
+  assign seven  = phase_q == 2'b10;
+  assign moves  = starts || (valid && (seven || (phase_q[0] && (full || tail_q[0] == one))));
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic bit_clk;
-  assign bit_clk = clk || !(rst || valid);
+  logic bit_clk, phase_clk;
+  assign bit_clk   = clk || !(rst || valid);
+  assign phase_clk = clk || !(rst || found || moves);
 
-  logic [3:0] state_q, state_n_q;
-  always_ff @(posedge bit_clk) state_n_q <= ~(rst ? 4'd0 : state_d);
-  assign state_q = ~state_n_q;
+  always_ff @(posedge bit_clk) tail_n_q <= rst ? 2'd3 : ~{tail_q[0] ? !one : tail_q[1] && one, one};
 
-  // The codes of the lengths 0 to 11, in hexadecimal: 0, 1, 8, 3, 5, a, 6, c, 2, 4, e, 7.
-  assign state_d[0] = !(!data || !state_q[2] && state_q[1] && !state_q[0]);
-  assign state_d[1] = data && state_q[3] || !data && state_q[2] && !state_q[1];
-  assign state_d[2] = data && state_q[1] || !data && !state_q[3] && state_q[2] && !state_q[0];
-  assign state_d[3] = !data && !state_q[3] && state_q[2] && !state_q[0] || !data && state_q[0];
-  assign completes  = data && state_q[2] && state_q[1] && state_q[0];
-
-  // Clocked only around a match.
-  logic found_clk;
-  assign found_clk = clk || !(rst || found || completes);
-  always_ff @(posedge found_clk) found <= !rst && valid && completes;
+  always_ff @(posedge phase_clk) begin
+    phase_q[1] <= !rst && !one && (seven || (full && phase_q == 2'b01));
+    phase_q[0] <= !rst && (starts || (!one && (seven || found)));
+    found      <= !rst && starts && phase_q[1];
+  end
 endmodule
