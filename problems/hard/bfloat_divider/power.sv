@@ -1,6 +1,5 @@
-// A ripple subtractor gives the quotient's bits in turn, on a gated clock. The exponent, the
-// rounding and the outputs see nothing until the last is known, for a gate on each of their
-// inputs.
+// Two ripple subtractors give two quotient bits a cycle, and each pair has its own latches. The
+// logic sees no idle inputs, and the rounding nothing until the last step, for a gate on each bit.
 module bfloat_divider (
   input  logic        clk,
   input  logic        rst,
@@ -24,42 +23,52 @@ module bfloat_divider (
     end
   endfunction
 
-  logic [10:0] digits_q, digits_d;  // a 1 runs ahead of the digits, and counts them
   logic [8:0]  remainder, difference, raised;
-  logic [7:0]  remainder_q, remainder_d, exponent, fraction;
+  logic [7:0]  remainder_n_q, remainder_d, exponent, fraction;
   logic [6:0]  divisor, rounded;
   logic [15:0] x, y;
-  logic [9:0]  digits;
-  logic        busy_q, fits, x_zero, y_zero, x_special, y_special, nan, infinite, finite;
-  assign out_valid = busy_q && digits_q[10];
-  assign in_ready = out_valid && out_ready;
-  assign divisor = in_valid ? b[6:0] : 7'd0;
+  logic [9:0]  digits_l, digits;
+  logic [4:0]  at;
+  logic [2:0]  step_q;
+  logic [1:0]  pair;
+  logic        fits, x_zero, y_zero, x_special, y_special, nan, infinite, finite;
+
+  // The steps are 000, 001, 011, 110 and 100.
+  assign at        = {step_q[2] && !step_q[1], &step_q[2:1], &step_q[1:0], step_q[1:0] == 2'b01,
+                      !step_q[2] && !step_q[0]};
+  assign out_valid = at[4];
+  assign in_ready  = out_valid && out_ready;
+  assign divisor   = in_valid ? b[6:0] : 7'd0;
 
   always @* begin
-    remainder = busy_q ? {remainder_q, 1'b0} : {2'b01, a[6:0] & {7{in_valid}}};
-    digits_d  = busy_q ? digits_q : 11'd1;
-    for (int i = 0; i < ROWS; i++) begin
+    remainder = at[0] ? {2'b01, a[6:0] & {7{in_valid}}} : {~remainder_n_q, 1'b0};
+    for (int i = ROWS - 1; i >= 0; i--) begin
       difference  = add({1'b0, ~remainder[7:0]}, {2'b01, divisor}, 1'b0);
       fits        = remainder[8] || !difference[8];
       remainder_d = fits ? ~difference[7:0] : remainder[7:0];
       remainder   = {remainder_d, 1'b0};
-      digits_d    = {digits_d[9:0], fits};
+      pair[i]     = fits;
     end
   end
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
-  logic step_clk;
-  assign step_clk = clk || !(in_valid && !out_valid);
-  logic busy_clk;
-  assign busy_clk = clk || !(rst || in_valid);
+  logic work_clk, step_clk;
+  assign work_clk = clk || !(rst || in_valid);
+  assign step_clk = work_clk || out_valid;
 
-  always_ff @(posedge busy_clk) busy_q <= !rst && !in_ready;
-  always_ff @(posedge step_clk) begin
-    digits_q    <= digits_d;
-    remainder_q <= remainder_d;
+  always_ff @(posedge work_clk) begin
+    step_q <= rst ? 3'd0 : {step_q[1] || (step_q[2] && !out_ready), step_q[0], step_q[2:1] == 2'd0};
+  end
+  always_ff @(posedge step_clk) remainder_n_q <= ~remainder_d;
+
+  for (genvar i = 0; i < 5; i++) begin : g_pair
+    logic pair_clk;
+    assign pair_clk = work_clk || !at[i];
+    always_latch if (!pair_clk) digits_l[8-2*i+:2] = pair;
   end
 
-  assign {x, y, digits} = out_valid ? {a, b, digits_q[9:0]} : {16'h3f80, 16'h3f80, 10'h200};
+  assign {x, y} = in_valid ? {a, b} : {16'h3f80, 16'h3f80};
+  assign digits = {digits_l[9], out_valid ? digits_l[8:0] : 9'd0};
   assign x_zero = x[14:7] == 8'd0;
   assign y_zero = y[14:7] == 8'd0;
   assign x_special = &x[14:7];
