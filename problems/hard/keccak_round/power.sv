@@ -1,4 +1,4 @@
-// All three rounds are unrolled, and take a cycle each. Latches on theta's effect and flops before
+// All three rounds are unrolled, and take a cycle each. Flops on theta's effect and latches before
 // chi stop the glitches. The input is held at zero between offers.
 module keccak_round (
   input  logic        clk,
@@ -42,40 +42,44 @@ module keccak_round (
     end
   endfunction
 
+  // The rows that are stored inverted, so that chi takes plain NANDs and NORs.
+  localparam logic [49:0] Inverted = {10'h000, 10'h3ff, 10'h000, 10'h3ff, 10'h000};
+
   logic [5:0] constants;
   logic [2:0] at;
   logic [1:0] step_q;
 
   assign constants = 6'(Constants >> {first & {4{in_valid}}, 1'b0});
-  assign at        = {step_q, step_q == 2'd0};
-  assign out_valid = at[2];
+  assign at        = {step_q == 2'b11, step_q == 2'b01, step_q == 2'b00};
+  assign out_valid = step_q == 2'b10;
   assign in_ready  = out_valid && out_ready;
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic work_clk;
+  logic       work_clk;
+  logic [2:0] step_clk;
   assign work_clk = clk || !(rst || in_valid);
+  assign step_clk = {3{work_clk}} | ~at;
 
-  always_ff @(posedge work_clk) step_q <= rst ? 2'd0 : {at[1] || (at[2] && !out_ready), at[0]};
+  always_ff @(posedge work_clk) begin
+    step_q <= rst ? 2'd0 : {step_q[0] || (step_q[1] && !out_ready), !step_q[1]};
+  end
 
   for (genvar i = 0; i < 3; i++) begin : g_round
     logic [49:0] lanes, mixed, mapped;
-    logic [9:0]  effect_l;
+    logic [9:0]  effect_q;
 
     if (i == 0) assign lanes = state & {50{in_valid}};
     else assign lanes = g_round[i-1].mapped;
 
-    logic round_clk;
-    assign round_clk = work_clk || !(at[i]);
+    always_ff @(posedge step_clk[i]) effect_q <= effect(parities(lanes));
 
-    always_latch if (!round_clk) effect_l = effect(parities(lanes));
-
-    if (i < 2) begin : g_registered
-      always_ff @(posedge round_clk) mixed <= lanes ^ {5{effect_l}};
+    if (i < 2) begin : g_latched
+      always_latch if (!step_clk[i+1]) mixed = lanes ^ {5{effect_q}} ^ Inverted;
     end else begin : g_last
-      assign mixed = lanes ^ {5{effect_l}};
+      assign mixed = lanes ^ {5{effect_q}} ^ Inverted;
     end
 
-    assign mapped = rho_pi_chi(mixed) ^ 50'(constants[2*i+:2]);
+    assign mapped = rho_pi_chi(mixed ^ Inverted) ^ 50'(constants[2*i+:2]);
   end
 
   assign result = g_round[2].mapped;
