@@ -1,6 +1,5 @@
-// Three steps of Stein's algorithm, each of which drops all trailing zeros, leave two equal
-// numbers or a divisor below 16, which a table finds. It is a pipeline of 25 stages and hundreds
-// of flops. An odd number is kept without its bit 0.
+// Decodes each number to one of 256 lines, from which OR trees tell its odd divisors, and encodes
+// the greatest that both have. No stage has a carry chain, but it takes over two thousand flops.
 module gcd (
   input  logic       clk,
   input  logic       rst,
@@ -12,7 +11,7 @@ module gcd (
   input  logic       out_ready,
   output logic [7:0] divisor
 );
-  localparam int Ranks = 25;
+  localparam int Ranks = 18;
 
   // The last valid bit is kept in both senses, so that one copy drives the clock gate alone.
   logic [Ranks-1:0] valid_q;
@@ -31,125 +30,138 @@ module gcd (
     empty_q <= rst || !valid_q[Ranks-2];
   end
 
-  function automatic logic [7:0] lowest(input logic [7:0] v);
-    for (int i = 0; i < 8; i++) lowest[i] = v[i] && (v & ~(8'hff << i)) == 8'd0;
-  endfunction
+  // Bit k of these stands for the odd number 2k + 1. A name with _n is stored inverted, so that
+  // its stage is one inverting gate.
+  logic [127:1] of_a, of_b, common_n_q, common_n, beaten, greatest_n_q;
+  logic [6:0]   odd;
 
-  // What lies above the one-hot `place`.
-  function automatic logic [6:0] above(input logic [7:0] v, input logic [7:0] place);
-    for (int i = 0; i < 7; i++) above[i] = |(place & v >> i + 1);
-  endfunction
+  odd_divisors a_divisors (.clk(step_clk), .number(a), .divides(of_a));
+  odd_divisors b_divisors (.clk(step_clk), .number(b), .divides(of_b));
+  delay_line #(127, 3) common_line (.clk(step_clk), .d(common_n_q), .q(common_n));
 
-  logic [7:0] a_q, b_q, a_low_q, b_low_q, low_q, lone_q, twos, lone;
-  logic [6:0] x0_q, y0_q;
+  // Only the greatest common divisor has no multiple among the others.
+  for (genvar d = 3; d < 256; d += 2) begin : g_divisor
+    localparam int Count = (255 / d - 1) / 2;
 
-  // With a zero, the steps give the other's lowest bit, and `lone` adds the rest.
-  always_ff @(posedge step_clk) begin
-    {a_q, b_q}         <= {a, b};
-    {a_low_q, b_low_q} <= {lowest(a), lowest(b)};
-    {x0_q, y0_q}       <= {above(a_q, a_low_q), above(b_q, b_low_q)};
-    low_q              <= lowest(a | b);
-    lone_q             <= (a & {8{b == 8'd0}}) | (b & {8{a == 8'd0}});
-  end
+    if (Count == 0) begin : g_large
+      assign beaten[d/2] = 1'b0;
+    end else begin : g_small
+      logic [Count-1:0] multiples;
 
-  delay_line #(8, 22) twos_line (.clk(step_clk), .d(low_q), .q(twos));
-  delay_line #(8, 23) lone_line (.clk(step_clk), .d(lone_q), .q(lone));
-
-  for (genvar s = 0; s < 3; s++) begin : g_step
-    logic [6:0] x, y, x3, y3, more1_q, less1_q, more2_q, less2_q, more3_q, less3_q;
-    logic [6:0] differ1_q, differ2_q, differ3_q, place3_q, place4_q, gap_q, least_q, x_q, y_q;
-    logic       keep3_q, equal3_q, equal4_q;
-
-    if (s == 0) assign {x, y} = {x0_q, y0_q};
-    else assign {x, y} = {g_step[s-1].x_q, g_step[s-1].y_q};
-
-    delay_line #(14, 3) line (.clk(step_clk), .d({x, y}), .q({x3, y3}));
-
-    // Bit i of `more` comes to say that x is more than y in bits i to 0.
-    always_ff @(posedge step_clk) begin
-      more1_q   <= (x & ~y) | ((x | ~y) & (x & ~y) << 1);
-      less1_q   <= (y & ~x) | ((y | ~x) & (y & ~x) << 1);
-      differ1_q <= x ^ y;
-
-      more2_q   <= more1_q | (~less1_q & more1_q << 2);
-      less2_q   <= less1_q | (~more1_q & less1_q << 2);
-      differ2_q <= differ1_q;
-
-      more3_q   <= more2_q | (~less2_q & more2_q << 4);
-      less3_q   <= less2_q | (~more2_q & less2_q << 4);
-      keep3_q   <= !(more2_q[6] || (!less2_q[6] && more2_q[2]));
-      equal3_q  <= !(more2_q[6] || less2_q[6] || more2_q[2] || less2_q[2]);
-      differ3_q <= differ2_q;
-      place3_q  <= differ2_q & ~((more2_q | less2_q) << 1) & ~((more2_q | less2_q) << 5);
-
-      gap_q    <= differ3_q ^ ((less3_q & {7{more3_q[6]}}) | (more3_q & {7{less3_q[6]}})) << 1;
-      least_q  <= keep3_q ? x3 : y3;
-      place4_q <= place3_q;
-      equal4_q <= equal3_q;
-
-      x_q <= above(8'(gap_q), 8'(place4_q)) | (least_q & {7{equal4_q}});
-      y_q <= least_q;
+      for (genvar m = 0; m < Count; m++) assign multiples[m] = !common_n_q[d*(2*m+3)/2];
+      piped_or #(Count) tree (.clk(step_clk), .bits(multiples), .any(beaten[d/2]));
     end
   end
 
-  // Bit v says that 2v + 1 is a multiple of 2d + 1.
-  function automatic logic [31:0] multiples(input int d);
-    for (int v = 0; v < 32; v++) multiples[v] = (2 * v + 1) % (2 * d + 1) == 0;
-  endfunction
+  always_ff @(posedge step_clk) begin
+    common_n_q   <= ~(of_a & of_b);
+    greatest_n_q <= common_n | beaten;
+  end
 
-  logic [7:1] divides;
-  logic [6:0] x, y, y4, differ_q, odd_q;
-  logic [2:0] best_q;
-  logic [1:0] equal_q;
-  logic       small_q, same_q, narrow_q;
+  piped_encoder encoder (.clk(step_clk), .lines({~greatest_n_q, 1'b0}), .place(odd));
 
-  logic [7:0] x_low_q, y_low_q;
+  // The common twos are the lowest bit that either number has. With a zero the odd part is taken as
+  // 1, which gives the other's lowest bit, and `lone` adds the rest.
+  logic [63:0] parts_n_q;
+  logic [15:0] halves_q, operands, lones_n_q;
+  logic [7:0]  either_q, either, pairs_q, clear_q, twos_q, twos, lone, whole_n_q;
+  logic [3:0]  nibbles_q;
+  logic [1:0]  zero_q;
+
+  delay_line #(16, 2) operand_line (.clk(step_clk), .d({a, b}), .q(operands));
+  delay_line #(8, 2) either_line (.clk(step_clk), .d(either_q), .q(either));
+  delay_line #(8, 10) twos_line (.clk(step_clk), .d(twos_q), .q(twos));
+  delay_line #(8, 14) lone_line (.clk(step_clk), .d(~(lones_n_q[15:8] & lones_n_q[7:0])), .q(lone));
 
   always_ff @(posedge step_clk) begin
-    {x, y}             <= {g_step[2].x_q, g_step[2].y_q};
-    {x_low_q, y_low_q} <= {8'd1 << g_step[2].x_q[2:0], 8'd1 << g_step[2].y_q[2:0]};
+    nibbles_q <= {a[7:4] == 4'd0, a[3:0] == 4'd0, b[7:4] == 4'd0, b[3:0] == 4'd0};
+    zero_q    <= {&nibbles_q[3:2], &nibbles_q[1:0]};
+    lones_n_q <= ~(operands & {{8{zero_q[0]}}, {8{zero_q[1]}}});
+
+    either_q <= a | b;
+    pairs_q  <= ~(either_q | either_q << 1);
+    clear_q  <= ~(~pairs_q << 1 | ~pairs_q << 3 | ~pairs_q << 5 | ~pairs_q << 7);
+    twos_q   <= either & clear_q;
+
+    for (int i = 0; i < 8; i++) parts_n_q[8*i+:8] <= ~({odd, 1'b1} << i & {8{twos[i]}});
+    halves_q  <= ~(parts_n_q[63:48] & parts_n_q[47:32] & parts_n_q[31:16] & parts_n_q[15:0]);
+    whole_n_q <= ~(halves_q[15:8] | halves_q[7:0]);
+    divisor   <= ~whole_n_q | lone;
+  end
+endmodule
+
+// Bit k says that `number` of six cycles ago is a multiple of 2k + 1, and not zero.
+module odd_divisors (
+  input  logic         clk,
+  input  logic [7:0]   number,
+  output logic [127:1] divides
+);
+  logic [255:0] lines_n_q;
+  logic [15:0]  high, low;
+
+  piped_decoder high_decoder (.clk, .number(number[7:4]), .lines(high));
+  piped_decoder low_decoder (.clk, .number(number[3:0]), .lines(low));
+
+  always_ff @(posedge clk) begin
+    for (int i = 0; i < 16; i++) lines_n_q[16*i+:16] <= ~(low & {16{high[i]}});
   end
 
-  delay_line #(7, 4) y_line (.clk(step_clk), .d(y), .q(y4));
+  for (genvar d = 3; d < 256; d += 2) begin : g_divisor
+    logic [255/d-1:0] multiples;
 
-  // Numbers that differ and still exceed 63 have no common divisor.
-  for (genvar d = 1; d < 8; d++) begin : g_divisor
-    localparam logic [31:0] Multiples = multiples(d);
-    logic [3:0] x_part_q, y_part_q, x_top_q, y_top_q;
-    logic       x_has_q, y_has_q, both_q;
-
-    always_ff @(posedge step_clk) begin
-      for (int k = 0; k < 4; k++) begin
-        x_part_q[k] <= |(Multiples[8*k+:8] & x_low_q);
-        y_part_q[k] <= |(Multiples[8*k+:8] & y_low_q);
-      end
-      {x_top_q, y_top_q} <= {4'd1 << x[4:3], 4'd1 << y[4:3]};
-      {x_has_q, y_has_q} <= {|(x_part_q & x_top_q), |(y_part_q & y_top_q)};
-      both_q             <= x_has_q && y_has_q && narrow_q;
-    end
-
-    assign divides[d] = both_q;
+    for (genvar m = 1; m <= 255 / d; m++) assign multiples[m-1] = !lines_n_q[d*m];
+    piped_or #(255 / d) tree (.clk, .bits(multiples), .any(divides[d/2]));
   end
+endmodule
 
-  function automatic logic [7:0] reversed(input logic [7:0] v);
-    for (int i = 0; i < 8; i++) reversed[i] = v[7-i];
-  endfunction
+// `lines` is `number` of two cycles ago, one-hot.
+module piped_decoder (
+  input  logic        clk,
+  input  logic [3:0]  number,
+  output logic [15:0] lines
+);
+  logic [3:0] high_n_q, low_n_q;
 
-  logic [7:0] whole_q;
-
-  always_ff @(posedge step_clk) begin
-    differ_q <= x ^ y;
-    small_q  <= {x[6:5], y[6:5]} == 4'd0;
-    narrow_q <= small_q;
-    same_q   <= differ_q == 7'd0;
-    equal_q  <= {equal_q[0], same_q};
-    best_q   <= {|divides[7:4], |divides[7:6] || |divides[3:2],
-                 divides[7] || divides[5] || divides[3] || (divides[1] && !divides[4])};
-    odd_q    <= equal_q[1] ? y4 : 7'(best_q);
-
-    for (int i = 0; i < 8; i++) whole_q[i] <= |(twos & reversed({odd_q, 1'b1}) >> 7 - i);
-    divisor <= whole_q | lone;
+  always_ff @(posedge clk) begin
+    high_n_q <= ~(4'd1 << number[3:2]);
+    low_n_q  <= ~(4'd1 << number[1:0]);
+    for (int i = 0; i < 4; i++) lines[4*i+:4] <= ~(low_n_q | {4{high_n_q[i]}});
   end
+endmodule
+
+// The place of the 1 among `lines`, or 0 if there is none, three cycles later.
+module piped_encoder (
+  input  logic         clk,
+  input  logic [127:0] lines,
+  output logic [6:0]   place
+);
+  for (genvar i = 0; i < 7; i++) begin : g_bit
+    localparam int Run = 1 << i;
+    logic [63:0] with_bit;
+
+    for (genvar k = 0; k < 64; k += Run) assign with_bit[k+:Run] = lines[2*k+Run+:Run];
+    piped_or #(64) tree (.clk, .bits(with_bit), .any(place[i]));
+  end
+endmodule
+
+// The OR of up to 125 bits, three cycles later.
+module piped_or #(
+  parameter int Width = 64
+) (
+  input  logic             clk,
+  input  logic [Width-1:0] bits,
+  output logic             any
+);
+  localparam int Group = Width > 64 ? 5 : 4;
+  localparam int Firsts = (Width + Group - 1) / Group, Seconds = (Firsts + Group - 1) / Group;
+
+  logic [Firsts-1:0]  first_d, first_q;
+  logic [Seconds-1:0] second_n_d, second_n_q;
+
+  for (genvar i = 0; i < Firsts; i++) assign first_d[i] = |(Group'(bits >> Group * i));
+  for (genvar i = 0; i < Seconds; i++) assign second_n_d[i] = ~|(Group'(first_q >> Group * i));
+
+  always_ff @(posedge clk) {first_q, second_n_q, any} <= {first_d, second_n_d, ~&second_n_q};
 endmodule
 
 // `q` is `d` of `Cycles` clock edges ago.
