@@ -26,16 +26,16 @@ module ntt_butterfly (
   endfunction
 
   // Steps 0 to 13 double y and take b away, then add a, as the twiddle's bits say. Forwards, a is
-  // added only in the last. Step 14 halves y for the inverse.
+  // added only in the last. Step 14 halves y for the inverse. Step 0 ignores the old y.
   logic [8:0] sum, mended;
   logic [7:0] left, right;
   logic [6:0] y_q;
   logic [3:0] step_q;
-  logic       clear, ending, picked, minus_b, plus_a, minus_y, halve, mend, lower;
+  logic       first, ending, picked, minus_b, plus_a, minus_y, halve, mend, lower;
   assign ending = &step_q[3:1];
   assign out_valid = ending && step_q[0];
   assign in_ready = out_valid && out_ready;
-  assign clear = rst || in_ready;
+  assign first = step_q[3:1] == 3'd0;
 
   assign picked = 1'({twiddle, 1'b0} >> ~step_q[3:1]);
   assign minus_b = picked && !step_q[0];
@@ -43,8 +43,9 @@ module ntt_butterfly (
   assign minus_y = out_valid && !inverse;
   assign halve = ending && inverse;
 
-  assign left = {y_q, 1'b0} & {8{!ending && !step_q[0]}} | 8'(y_q) & {8{ending != step_q[0]}} |
-      {a, 1'b0} & {8{minus_y}} | 8'(b) & {8{out_valid && inverse}};
+  assign left = {y_q, 1'b0} & {8{!first && !ending && !step_q[0]}} |
+      8'(y_q) & {8{ending != step_q[0]}} | {a, 1'b0} & {8{minus_y}} |
+      8'(b) & {8{out_valid && inverse}};
   assign right = ~8'(b) & {8{minus_b}} | 8'(a) & {8{plus_a}} | ~8'(y_q) & {8{minus_y}};
   assign sum = add(9'(left), {right[7], right}, right[7]);
 
@@ -57,10 +58,11 @@ module ntt_butterfly (
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic step_clk;
-  assign step_clk = clk || !(clear || in_valid && !out_valid);
+  assign step_clk = clk || (in_valid && out_valid && !out_ready);
 
+  // The source holds `in_valid` until the result is taken, and lowers it in a reset.
   always_ff @(posedge step_clk) begin
-    step_q <= clear ? 4'd0 : step_q ^ {&step_q[2:0], &step_q[1:0], step_q[0], 1'b1};
-    y_q    <= clear ? 7'd0 : x;
+    step_q <= !in_valid ? 4'd0 : step_q ^ {&step_q[2:0], &step_q[1:0], step_q[0], 1'b1};
+    y_q    <= x;
   end
 endmodule

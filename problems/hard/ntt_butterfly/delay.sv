@@ -1,5 +1,5 @@
-// A pipeline of 24 stages, each one full adder or about two gates deep. The product's top bits are
-// twice replaced by their residues, from tables. It gives a result a cycle, with some 1,200 flops.
+// Multiplies by adding logarithms to the base 3, one-hot modulo 16 and modulo 7, so the product
+// needs no carries and no reduction. Most of the 24 stages are one gate, which takes many flops.
 module ntt_butterfly (
   input  logic       clk,
   input  logic       rst,
@@ -14,174 +14,286 @@ module ntt_butterfly (
   output logic [6:0] x,
   output logic [6:0] y
 );
-  localparam int C = 15, STAGES = 24;
-  // {sums, carries} of three numbers.
-  function automatic [2*C-1:0] compress(input [C-1:0] p, input [C-1:0] q, input [C-1:0] r);
-    logic [C-1:0] carries;
-    carries  = p & q | (p | q) & r;
-    compress = {p ^ q ^ r, carries[C-2:0], 1'b0};
+  localparam int Ranks = 24;
+
+  // The last valid bit is kept in both senses, so that one copy drives the clock gate alone.
+  logic [Ranks-1:0] valid_q;
+  logic             empty_q, leaving;
+
+  assign leaving   = rst || out_ready;
+  assign out_valid = !empty_q;
+  assign in_ready  = empty_q || leaving;
+
+  logic step_en_l, step_clk;
+  always_latch if (!clk) step_en_l = !valid_q[Ranks-1] || leaving;
+  assign step_clk = clk & step_en_l;
+
+  always_ff @(posedge step_clk) begin
+    valid_q <= rst ? '0 : {valid_q[Ranks-2:0], in_valid};
+    empty_q <= rst || !valid_q[Ranks-2];
+  end
+
+  // A name ends in the stage that it leaves, and has _n if it is stored inverted, which saves a
+  // gate. Forwards, y is a - b * twiddle; for the inverse, it is 0 - (b - a) * twiddle / 2.
+  logic [7:0] gap5;
+  logic [6:0] twiddle3;
+  logic       inverse6, forward6, inverse9, forward9;
+
+  piped_adder #(1'b1) u_gap (
+    .clk(step_clk), .a(b), .b(~(a & {7{inverse}})), .sum(gap5), .no_carry()
+  );
+  delay_line #(7, 3) u_twiddle (.clk(step_clk), .d(twiddle), .q(twiddle3));
+  delay_line #(2, 6) u_mode6 (.clk(step_clk), .d({inverse, !inverse}), .q({inverse6, forward6}));
+  delay_line #(2, 3) u_mode9 (.clk(step_clk), .d({inverse6, forward6}), .q({inverse9, forward9}));
+
+  // A logarithm has its residue modulo 16 in bits 22 to 7, and that modulo 7 in the rest.
+  logic [22:0] gap11, twiddle9, whole_n10, half_n10, factor11, log14;
+
+  logarithm u_gap_log (.clk(step_clk), .number(gap5), .log(gap11));
+  logarithm u_twiddle_log (.clk(step_clk), .number({1'b1, twiddle3}), .log(twiddle9));
+
+  // 2 is 3 to the power 12, so halving takes 12 from the logarithm.
+  always_ff @(posedge step_clk) begin
+    whole_n10 <= ~(twiddle9 & {23{forward9}});
+    half_n10  <= ~({twiddle9[18:7], twiddle9[22:19], twiddle9[4:0], twiddle9[6:5]}
+                   & {23{inverse9}});
+    factor11  <= ~(whole_n10 & half_n10);
+  end
+
+  one_hot_adder #(16) u_16 (.clk(step_clk), .a(gap11[22:7]), .b(factor11[22:7]), .sum(log14[22:7]));
+  one_hot_adder #(7) u_7 (.clk(step_clk), .a(gap11[6:0]), .b(factor11[6:0]), .sum(log14[6:0]));
+
+  // 3 to the power k, modulo 113.
+  function automatic integer power(input integer k);
+    integer i;
+    power = 1;
+    for (i = 0; i < k; i = i + 1) power = power * 3 % 113;
   endfunction
 
-  // n * 2^place, modulo 113.
-  function automatic [6:0] residue(input [3:0] n, input int place);
-    residue = 7'd0;
-    for (int i = 1; i < 16; i++) residue |= 7'((i << place) % 113) & {7{n == 4'(i)}};
-  endfunction
+  logic [112:1] lines, lines_n15;
+  logic [6:0]   product18;
 
-  // The whole pipeline stops while a result waits.
-  logic [STAGES-1:0] full;
-  assign out_valid = full[STAGES-1];
-  assign in_ready = out_ready || !out_valid;
-  logic step_en, step_clk;
-  always_latch if (!clk) step_en = out_ready || !out_valid || rst;
-  assign step_clk = clk & step_en;
-  always_ff @(posedge step_clk)
-    if (rst) full <= '0;
-    else full <= {full[STAGES-2:0], in_valid};
-
-  // A name ends in the stage that it leaves. Forwards, y is a - b * twiddle; for the inverse, it
-  // is 0 - (b - a) * (twiddle / 2).
-  logic [6:0] a1, b1, minus1, half1, extra1, factor3;
-  logic [7:0] gap3;
-  logic       inverse1;
-  always_ff @(posedge step_clk) begin
-    {a1, b1, inverse1} <= {a, b, inverse};
-    minus1 <= ~(a & {7{inverse}});
-    half1  <= inverse ? twiddle >> 1 : twiddle;
-    extra1 <= inverse && twiddle[0] ? 7'd57 : 7'd0;
-  end
-  piped_adder #(8, 1'b1) u_gap (.clk(step_clk), .a(8'(b1)), .b({1'b1, minus1}), .sum(gap3));
-  piped_adder #(7) u_factor (.clk(step_clk), .a(half1), .b(extra1), .sum(factor3));
-
-  // The row of the sign is -128 * factor, which modulo 113 is 128 * ~factor + 16.
-  logic [119:0] rows4;
-  logic [89:0]  rows5;
-  logic [59:0]  rows6;
-  logic [44:0]  rows7;
-  logic [29:0]  rows8, rows13;
-  logic [20:0]  rows12;
-  logic [14:0]  product11;
-  always_ff @(posedge step_clk) begin
-    for (int i = 0; i < 7; i++) rows4[15*i+:15] <= 15'(factor3 & {7{gap3[i]}}) << i;
-    rows4[119:105] <= {1'b0, ~factor3, 7'd16} & {15{gap3[7]}};
-    rows5          <= {rows4[119:90], compress(rows4[45+:15], rows4[60+:15], rows4[75+:15]),
-        compress(rows4[0+:15], rows4[15+:15], rows4[30+:15])};
-    rows6 <= {compress(rows5[45+:15], rows5[60+:15], rows5[75+:15]),
-        compress(rows5[0+:15], rows5[15+:15], rows5[30+:15])};
-    rows7 <= {rows6[45+:15], compress(rows6[0+:15], rows6[15+:15], rows6[30+:15])};
-    rows8 <= compress(rows7[0+:15], rows7[15+:15], rows7[30+:15]);
-
-    rows12 <= {residue(product11[14:11], 11), residue(product11[10:7], 7), product11[6:0]};
-    rows13 <= compress(15'(rows12[0+:7]), 15'(rows12[7+:7]), 15'(rows12[14+:7]));
-  end
-  piped_adder #(15) u_product (.clk(step_clk), .a(rows8[14:0]), .b(rows8[29:15]), .sum(product11));
-
-  logic [8:0] folded15;
-  logic [7:0] near18, near20, less20;
-  logic [6:0] high16, low16, plus21, minus21, base21, start21, base20;
-  logic       inverse20;
-  piped_adder #(9) u_fold (.clk(step_clk), .a(rows13[8:0]), .b(rows13[23:15]), .sum(folded15));
-  piped_adder #(8) u_near (.clk(step_clk), .a(8'(high16)), .b(8'(low16)), .sum(near18));
-  piped_adder #(8) u_less (.clk(step_clk), .a(near18), .b(-8'd113), .sum(less20));
-  delay_line #(8, 2) u_near20 (.clk(step_clk), .d(near18), .q(near20));
-  always_ff @(posedge step_clk) begin
-    high16  <= residue(4'(folded15[8:6]), 6);
-    low16   <= 7'(folded15[5:0]);
-    minus21 <= ~(less20[7] ? near20[6:0] : less20[6:0]);
+  for (genvar k = 0; k < 112; k++) begin : g_power
+    localparam int Power = power(k);
+    assign lines[Power] = log14[7+k%16] && log14[k%7];
   end
 
-  // Meanwhile the base of x: a forwards, and (a + b) / 2 for the inverse.
-  logic [7:0] sum4, sum6, less6, lowered20, lowered21;
-  logic [6:0] a2, b2, sum7, half8, extra8, base10, base18, raised21;
-  logic       inverse7;
-  piped_adder #(8) u_sum (.clk(step_clk), .a(8'(a2)), .b(8'(b2)), .sum(sum4));
-  piped_adder #(8) u_less6 (.clk(step_clk), .a(sum4), .b(-8'd113), .sum(less6));
-  piped_adder #(7) u_base (.clk(step_clk), .a(half8), .b(extra8), .sum(base10));
-  piped_adder #(8) u_lowered (.clk(step_clk), .a(8'(base18)), .b(-8'd113), .sum(lowered20));
-  delay_line #(8, 2) u_sum6 (.clk(step_clk), .d(sum4), .q(sum6));
-  delay_line #(1, 6) u_inverse7 (.clk(step_clk), .d(inverse1), .q(inverse7));
-  delay_line #(1, 13) u_inverse20 (.clk(step_clk), .d(inverse7), .q(inverse20));
-  delay_line #(7, 8) u_base18 (.clk(step_clk), .d(base10), .q(base18));
-  delay_line #(7, 2) u_base20 (.clk(step_clk), .d(base18), .q(base20));
-  logic [6:0] raised20;
-  piped_adder #(7) u_raised (.clk(step_clk), .a(base18), .b(7'd113), .sum(raised20));
-  always_ff @(posedge step_clk) begin
-    {a2, b2} <= {a1, b1 & {7{inverse1}}};
-    sum7   <= less6[7] ? sum6[6:0] : less6[6:0];
-    half8  <= inverse7 ? sum7 >> 1 : sum7;
-    extra8 <= inverse7 && sum7[0] ? 7'd57 : 7'd0;
+  always_ff @(posedge step_clk) lines_n15 <= ~lines;
+  piped_encoder u_product (.clk(step_clk), .lines({15'd0, ~lines_n15, 1'b0}), .place(product18));
 
-    // For the inverse, x is the base itself, so its adders see no product.
-    plus21    <= inverse20 ? 7'd0 : less20[7] ? near20[6:0] : less20[6:0];
-    base21    <= base20;
-    lowered21 <= lowered20;
-    start21   <= inverse20 ? 7'd0 : base20;
-    raised21  <= inverse20 ? 7'd113 : raised20;
+  // For the inverse, x is half of a + b rounded down, plus 57 if that sum is odd. Forwards, the
+  // same adder takes a + a.
+  logic [7:0] total13, lowered19, raised19;
+  logic [6:0] a6, b6, a7, a_n7, b_n7, a8, other8, base14, start14, base19, start19, plus19, minus19;
+  logic       forward13, forward18, odd18;
+
+  delay_line #(14, 6) u_operands (.clk(step_clk), .d({a, b}), .q({a6, b6}));
+  delay_line #(1, 4) u_forward (.clk(step_clk), .d(forward9), .q(forward13));
+  piped_adder u_total (.clk(step_clk), .a(a8), .b(other8), .sum(total13), .no_carry());
+  piped_adder u_lowered (.clk(step_clk), .a(base14), .b(-7'd113), .sum(lowered19), .no_carry());
+  piped_adder u_raised (.clk(step_clk), .a(start14), .b(7'd113), .sum(raised19), .no_carry());
+  delay_line #(14, 5) u_bases (.clk(step_clk), .d({base14, start14}), .q({base19, start19}));
+  delay_line #(2, 5) u_flags (.clk(step_clk), .d({forward13, total13[0]}), .q({forward18, odd18}));
+
+  always_ff @(posedge step_clk) begin
+    {a7, a_n7, b_n7}  <= {a6, ~(a6 & {7{forward6}}), ~(b6 & {7{inverse6}})};
+    {a8, other8}      <= {a7, ~(a_n7 & b_n7)};
+    {base14, start14} <= {total13[7:1], total13[7:1] & {7{forward13}}};
+
+    plus19  <= product18 & {7{forward18}} | 7'd57 & {7{odd18}};
+    minus19 <= ~product18;
   end
 
-  // Each result is formed with and without its correction.
-  logic [7:0] x_less23, y23;
-  logic [6:0] x23, y_more23;
-  piped_adder #(7) u_x (.clk(step_clk), .a(base21), .b(plus21), .sum(x23));
-  piped_adder #(8) u_x_less (.clk(step_clk), .a(lowered21), .b(8'(plus21)), .sum(x_less23));
-  piped_adder #(8, 1'b1) u_y (.clk(step_clk), .a(8'(start21)), .b({1'b1, minus21}), .sum(y23));
-  piped_adder #(7, 1'b1) u_y_more (.clk(step_clk), .a(raised21), .b(minus21), .sum(y_more23));
-  always_ff @(posedge step_clk) begin
-    x <= x_less23[7] ? x23 : x_less23[6:0];
-    y <= y23[7] ? y_more23 : y23[6:0];
-  end
+  // Each result is formed with and without its correction, and a carry chooses.
+  logic [7:0] x24, x_less24, y24, y_more24;
+  logic       x_fits24, y_short24;
+
+  piped_adder u_x (.clk(step_clk), .a(base19), .b(plus19), .sum(x24), .no_carry());
+  piped_adder u_x_less (
+    .clk(step_clk), .a(lowered19[6:0]), .b(plus19), .sum(x_less24), .no_carry(x_fits24)
+  );
+  piped_adder #(1'b1) u_y (
+    .clk(step_clk), .a(start19), .b(minus19), .sum(y24), .no_carry(y_short24)
+  );
+  piped_adder #(1'b1) u_y_more (
+    .clk(step_clk), .a(raised19[6:0]), .b(minus19), .sum(y_more24), .no_carry()
+  );
+
+  assign x = x_less24[6:0] & {7{x_less24[7]}} | x24[6:0] & {7{x_fits24}};
+  assign y = y24[6:0] & {7{y24[7]}} | y_more24[6:0] & {7{y_short24}};
 endmodule
 
-// Gives a + b + CARRY two cycles later, or three if it is wider than 9 bits, by a Kogge-Stone
-// tree.
-module piped_adder #(
-  parameter int   W     = 8,
-  parameter logic CARRY = 1'b0
-) (
-  input  logic         clk,
-  input  logic [W-1:0] a,
-  input  logic [W-1:0] b,
-  output logic [W-1:0] sum
+// The logarithm of `number` - 128, one-hot modulo 16 and modulo 7, six cycles later. For 0, no bit
+// is high.
+module logarithm (
+  input  logic        clk,
+  input  logic [7:0]  number,
+  output logic [22:0] log
 );
-  // The levels of a Kogge-Stone tree of {passes, makes} whose spans are `first` to `last`.
-  function automatic [2*W-1:0] levels(input [2*W-1:0] tree, input int first, input int last);
-    logic [W-1:0] passes, makes;
-    {passes, makes} = tree;
-    for (int span = 1; span < W; span *= 2)
-      if (span >= first && span <= last) begin
-        makes  = makes | passes & makes << span;
-        passes = passes & ~(~passes << span);
-      end
-    levels = {passes, makes};
+  // 3 to the power k, modulo 113.
+  function automatic integer power(input integer k);
+    integer i;
+    power = 1;
+    for (i = 0; i < k; i = i + 1) power = power * 3 % 113;
   endfunction
 
-  logic [2*W-1:0] tree, tree_q, rest, last;
-  logic [W-1:0]   odd_q, odd;
-  assign tree = {a | b, a & b | W'(CARRY && (a[0] || b[0]))};
-  assign rest = levels(tree_q, 2, 8);
-  delay_line #(3 * W, W > 9) u_wide (.clk, .d({rest, odd_q}), .q({last, odd}));
+  logic [111:0] lines_n_q;
+  logic [15:0]  high, low;
+
+  piped_decoder u_high (.clk, .number(number[7:4]), .lines(high));
+  piped_decoder u_low (.clk, .number(number[3:0]), .lines(low));
+
+  for (genvar k = 0; k < 112; k++) begin : g_power
+    localparam int Plus = 128 + power(k), Minus = Plus - 113;
+    logic plus_n_q, minus_n_q;
+
+    always_ff @(posedge clk) begin
+      plus_n_q     <= !(high[Plus/16] && low[Plus%16]);
+      minus_n_q    <= !(high[Minus/16] && low[Minus%16]);
+      lines_n_q[k] <= plus_n_q && minus_n_q;
+    end
+  end
+
+  fold #(16, 7) u_16 (.clk, .words_n(lines_n_q), .any(log[22:7]));
+  fold #(7, 16) u_7 (.clk, .words_n(lines_n_q), .any(log[6:0]));
+endmodule
+
+// The sum of two one-hot numbers, modulo their width, three cycles later.
+module one_hot_adder #(
+  parameter int Width = 16
+) (
+  input  logic             clk,
+  input  logic [Width-1:0] a,
+  input  logic [Width-1:0] b,
+  output logic [Width-1:0] sum
+);
+  logic [Width*Width-1:0] turned_n_q;
 
   always_ff @(posedge clk) begin
-    tree_q <= levels(tree, 1, 1);
-    odd_q  <= a ^ b;
-    sum    <= odd ^ {last[W-2:0], CARRY};
+    for (int i = 0; i < Width; i++)
+      turned_n_q[Width*i+:Width] <= ~((a << i | a >> Width - i) & {Width{b[i]}});
+  end
+
+  fold #(Width, Width) u_sum (.clk, .words_n(turned_n_q), .any(sum));
+endmodule
+
+// The OR of up to 16 words, which come inverted, two cycles later.
+module fold #(
+  parameter int Width = 8,
+  parameter int Words = 16
+) (
+  input  logic                   clk,
+  input  logic [Width*Words-1:0] words_n,
+  output logic [Width-1:0]       any
+);
+  logic [16*Width-1:0] words;
+  logic [4*Width-1:0]  fours_q;
+
+  // The braces keep the padding from being inverted.
+  assign words = {~words_n};
+
+  always_ff @(posedge clk) begin
+    fours_q <= words[0+:4*Width] | words[4*Width+:4*Width] | words[8*Width+:4*Width]
+             | words[12*Width+:4*Width];
+    any     <= fours_q[0+:Width] | fours_q[Width+:Width] | fours_q[2*Width+:Width]
+             | fours_q[3*Width+:Width];
   end
 endmodule
 
-// Delays a word by N cycles, which may be none.
-module delay_line #(
-  parameter int W = 1,
-  parameter int N = 1
+// Gives a + b + Carry five cycles later, by a Kogge-Stone tree with one gate in each stage.
+// `no_carry` is the complement of the top bit, so that a selector needs no inverter.
+module piped_adder #(
+  parameter logic Carry = 1'b0
 ) (
-  input  logic         clk,
-  input  logic [W-1:0] d,
-  output logic [W-1:0] q
+  input  logic       clk,
+  input  logic [6:0] a,
+  input  logic [6:0] b,
+  output logic [7:0] sum,
+  output logic       no_carry
 );
-  if (N == 0) begin : g_none
-    assign q = d;
-  end else begin : g_flops
-    logic [N*W-1:0] words;
-    always_ff @(posedge clk) words <= (N * W)'({words, d});
-    assign q = words[N*W-1-:W];
+  // One level of the tree, on {passes, makes}.
+  function automatic logic [13:0] widen(input logic [13:0] groups, input int span);
+    logic [6:0] pass, make;
+    {pass, make} = groups;
+    widen = {pass & pass << span, make | pass & make << span};
+  endfunction
+
+  logic [13:0] pairs_q, fours_n_q, whole_q;
+  logic [6:0]  pass_n_q, make_n_q, odd;
+
+  delay_line #(7, 3) u_odd (.clk, .d(make_n_q & ~pass_n_q), .q(odd));
+
+  always_ff @(posedge clk) begin
+    pass_n_q  <= ~(a | b);
+    make_n_q  <= ~(a & b);
+    pairs_q   <= widen(~{pass_n_q, make_n_q[6:1], Carry ? pass_n_q[0] : make_n_q[0]}, 1);
+    fours_n_q <= ~widen(pairs_q, 2);
+    whole_q   <= widen(~fours_n_q, 4);
+    no_carry  <= !whole_q[6];
+    sum       <= {1'b0, odd} ^ {whole_q[6:0], Carry};
   end
+endmodule
+
+// `lines` is `number` of two cycles ago, one-hot.
+module piped_decoder (
+  input  logic        clk,
+  input  logic [3:0]  number,
+  output logic [15:0] lines
+);
+  logic [3:0] high_n_q, low_n_q;
+
+  always_ff @(posedge clk) begin
+    high_n_q <= ~(4'd1 << number[3:2]);
+    low_n_q  <= ~(4'd1 << number[1:0]);
+    for (int i = 0; i < 4; i++) lines[4*i+:4] <= ~(low_n_q | {4{high_n_q[i]}});
+  end
+endmodule
+
+// The place of the 1 among `lines`, or 0 if there is none, three cycles later.
+module piped_encoder (
+  input  logic         clk,
+  input  logic [127:0] lines,
+  output logic [6:0]   place
+);
+  for (genvar i = 0; i < 7; i++) begin : g_bit
+    localparam int Run = 1 << i;
+    logic [63:0] with_bit;
+
+    for (genvar k = 0; k < 64; k += Run) assign with_bit[k+:Run] = lines[2*k+Run+:Run];
+    piped_or #(64) tree (.clk, .bits(with_bit), .any(place[i]));
+  end
+endmodule
+
+// The OR of up to 125 bits, three cycles later.
+module piped_or #(
+  parameter int Width = 64
+) (
+  input  logic             clk,
+  input  logic [Width-1:0] bits,
+  output logic             any
+);
+  localparam int Group = Width > 64 ? 5 : 4;
+  localparam int Firsts = (Width + Group - 1) / Group, Seconds = (Firsts + Group - 1) / Group;
+
+  logic [Firsts-1:0]  first_d, first_q;
+  logic [Seconds-1:0] second_n_d, second_n_q;
+
+  for (genvar i = 0; i < Firsts; i++) assign first_d[i] = |(Group'(bits >> Group * i));
+  for (genvar i = 0; i < Seconds; i++) assign second_n_d[i] = ~|(Group'(first_q >> Group * i));
+
+  always_ff @(posedge clk) {first_q, second_n_q, any} <= {first_d, second_n_d, ~&second_n_q};
+endmodule
+
+// `q` is `d` of `Cycles` clock edges ago.
+module delay_line #(
+  parameter int Width  = 1,
+  parameter int Cycles = 1
+) (
+  input  logic             clk,
+  input  logic [Width-1:0] d,
+  output logic [Width-1:0] q
+);
+  logic [Width*Cycles-1:0] line_q;
+  always_ff @(posedge clk) line_q <= (Width * Cycles)'({line_q, d});
+  assign q = line_q[Width*(Cycles-1)+:Width];
 endmodule
