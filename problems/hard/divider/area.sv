@@ -1,5 +1,5 @@
-// One quotient bit a cycle, after a cycle that clears the remainder. The source holds the operands,
-// and the last step's result goes straight to the outputs, so few bits need a flop.
+// One quotient bit a cycle, with the operands held by the source. A long divisor gives a short
+// quotient, so the quotient and the remainder share one register, at the price of masks.
 module divider (
   input  logic        clk,
   input  logic        rst,
@@ -25,8 +25,7 @@ module divider (
     end
   endfunction
 
-  logic [15:0] ordered, shifted, flips;
-  logic [14:0] quotient_q, remainder_q;
+  logic [15:0] ordered, shifted, flips, taken, shared_n_q, spare, reversed, rest;
   logic [3:0]  step_q, state;
   logic        busy_q, borrow, fits;
 
@@ -43,7 +42,18 @@ module divider (
     end
   end
 
-  assign shifted = {remainder_q, pick(ordered, step_q)};
+  // The remainder fills as many low bits as the divisor has. The quotient enters from the top.
+  always @* begin
+    spare     = '0;
+    spare[15] = !divisor[15];
+    for (int i = 14; i > 0; i--) spare[i] = spare[i+1] && !divisor[i];
+    spare[15] = 1'b1;  // only the last remainder, which is not stored, can reach this bit
+  end
+
+  assign rest     = ~shared_n_q & ~spare;
+  assign reversed = ~shared_n_q & ~rest;
+  assign shifted  = {rest[14:0], pick(ordered, step_q)};
+  for (genvar i = 1; i < 16; i++) assign quotient[i] = reversed[16-i];
 
   // `flips` marks the bits that the subtraction would change.
   always @* begin
@@ -54,21 +64,18 @@ module divider (
     end
   end
 
-  logic [15:0] taken;
-
-  assign fits      = busy_q && !borrow;
-  assign taken     = flips & {16{fits}};
-  assign remainder = ((shifted & {16{busy_q}}) | taken) & ~(shifted & taken);
-  assign quotient  = {quotient_q, fits};
+  assign fits        = !borrow;
+  assign taken       = flips & {16{fits}};
+  assign remainder   = shifted ^ taken;
+  assign quotient[0] = fits;
 
   // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic step_clk;
   assign step_clk = clk || (in_valid && out_valid && !out_ready);
 
   always_ff @(posedge step_clk) begin
-    busy_q      <= in_valid && !out_valid;
-    step_q      <= busy_q ? next(step_q) : 4'd0;
-    quotient_q  <= quotient[14:0];
-    remainder_q <= remainder[14:0];
+    busy_q     <= in_valid && !out_valid;
+    step_q     <= busy_q ? next(step_q) : 4'd0;
+    shared_n_q <= busy_q ? ~{fits, remainder[14:0] | reversed[15:1]} : '1;
   end
 endmodule
