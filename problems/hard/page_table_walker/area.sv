@@ -1,5 +1,5 @@
-// The request sits in latches that follow the inputs while idle. All of the walk's registers share
-// one gated clock and take every entry, good or bad, so none has a hold multiplexer.
+// The request sits in latches that follow the inputs while idle. The walk's registers share one
+// gated clock, so none has a hold multiplexer. A fault reuses two of them, and needs decoding.
 module page_table_walker (
   input  logic        clk,
   input  logic        rst,
@@ -23,15 +23,20 @@ module page_table_walker (
   output logic        is_global
 );
   logic [11:0] page, number, number_q;
-  logic [1:0]  level_d, fault_d;
+  logic [1:0]  level_d;
+  logic        active_q, success;
   logic        takes_r, takes_x, user, takes_u, fetch, descend, permitted, aligned;
   logic        d, a, g, u, x, w, r, v;
 
   assign fetch                            = req_access == 2'd2;
   assign {number, d, a, g, u, x, w, r, v} = mem_entry;
 
+  // With `done`, `active_q` marks a fault, and `is_global` says which one.
+  assign req_ready = !active_q && !done;
+  assign mem_valid = active_q && !done;
+  assign fault     = {active_q && is_global, active_q && !is_global};
+
   // A success leaves zeros where the page's bits go, so an OR merges them.
-  assign req_ready   = !mem_valid && !done;
   assign mem_address = {number_q, (page[11:8] & {4{level[1]}}) | (page[7:4] & {4{level[0]}})
                                 | (page[3:0] & {4{level == 2'd0}})};
   assign frame       = number_q | 12'(page[7:0] & {{4{level[1]}}, {4{level != '0}}});
@@ -40,7 +45,7 @@ module page_table_walker (
   assign permitted = v && a && (u ? takes_u : !user) && (r || !w)
       && ((takes_r && r) || (takes_x && x) || (!takes_r && !takes_x && w && d));
   assign aligned   = (!level[1] || number[7:4] == '0) && (level == '0 || number[3:0] == '0);
-  assign fault_d   = {mem_error, !mem_error && !(permitted && aligned)};
+  assign success   = !mem_error && permitted && aligned;
   assign level_d   = {req_ready || (level[1] && !descend),
                       mem_valid && (descend ? level[1] : level[0])};
 
@@ -57,14 +62,12 @@ module page_table_walker (
   logic step_clk;
   assign step_clk = clk || (mem_valid && !mem_ack && !rst);
 
-  latch_word #(2) outcome (.clk, .en(mem_valid), .d(fault_d), .q(fault));
-
   always_ff @(posedge step_clk) begin
-    mem_valid <= !rst && (mem_valid ? descend : req_valid && !done);
+    active_q  <= !rst && !done && (active_q ? !success : req_valid);
     done      <= !rst && mem_valid && !descend;
     number_q  <= (number & {12{mem_valid}}) | (req_root & {12{req_ready}});
     level     <= level_d;
-    is_global <= mem_valid && (is_global || g);
+    is_global <= mem_valid && (mem_error || ((descend || success) && (is_global || g)));
   end
 endmodule
 
