@@ -16,7 +16,8 @@ module alpha_blend (
   logic        carry;
 
   assign {p, q, weight} = in_valid ? {front, back, alpha} : 18'd0;
-  for (genvar i = 0; i < 6; i++) assign rows[12*i+:12] = {6'd0, weight[i] ? p : q} << i;
+  for (genvar i = 0; i < 6; i++)
+    assign rows[12*i+:12] = {6'd0, (p | {6{!weight[i]}}) & (q | {6{weight[i]}})} << i;
 
   column_adder #(7, 12, {12'h7e0, 12'h3f0, 12'h1f8, 12'h0fc, 12'h07e, 12'h03f, 12'd32}) array (
     .rows({rows, 12'd32}), .sum(total)
@@ -75,11 +76,25 @@ module column_adder #(
   localparam [32*Width-1:0] Below = count_bits(Used);
   localparam [4*Width+3:0] Carries = count_carries(Below);
 
-  // Each adder takes three bits from its column's queue. The column's own bits go through a tree,
-  // and then the carries, which come later, through a chain.
+  // How many carries come before the sum of adder `a` in its column's queue.
+  function automatic integer carries_ahead(input integer a, own, carries);
+    carries_ahead = 2 * a + 3 - own > a + 1 ? 2 * a + 3 - own : a + 1;
+    if (carries_ahead > carries) carries_ahead = carries;
+  endfunction
+
+  // How many sums come before carry `n`.
+  function automatic integer sums_ahead(input integer n, own, carries, adders);
+    integer a;
+    sums_ahead = 0;
+    for (a = 0; a < adders; a = a + 1)
+      if (carries_ahead(a, own, carries) <= n) sums_ahead = a + 1;
+  endfunction
+
+  // Each adder takes three bits from its column's queue. After the column's own bits, carries and
+  // sums alternate, so an adder's inputs arrive at about the same time.
   for (genvar c = 0; c < Width; c++) begin : g_column
     localparam int In = Carries[4*c+:4], Adders = Carries[4*c+4+:4];
-    localparam int Own = 2 * Adders + 1 - In, Tree = (Own - 1) / 2;
+    localparam int Own = 2 * Adders + 1 - In;
     localparam int Zeros = Own - Below[32*c+4*Rows+:4];  // 1 makes a half adder
     wire [3*Adders:0] queue;
     wire [Adders:0]   carries;
@@ -89,11 +104,11 @@ module column_adder #(
       if (Used[r*Width+c]) assign queue[Zeros+Below[32*c+4*r+:4]] = rows[r*Width+c];
     end
     for (genvar n = 0; n < In; n++) begin : g_carry
-      localparam int Turn = n + Own - 2 * Tree - 1;
-      assign queue[3*(Tree+Turn/2)+1+Turn%2] = g_column[c-1].carries[n];
+      localparam int Place = Own + n + sums_ahead(n, Own, In, Adders);
+      assign queue[Place] = g_column[c-1].carries[n];
     end
     for (genvar a = 0; a < Adders; a++) begin : g_adder
-      localparam int Place = a < Tree ? Own + a : 3 * a + 3;
+      localparam int Place = Own + a + carries_ahead(a, Own, In);
       wire p, q, r, odd;
       assign {r, q, p}    = queue[3*a+:3];
       assign odd          = (p | q) & ~(p & q);
