@@ -27,7 +27,7 @@ module rv_decoder (
     if (op[2] && op[4]) legal = !op[6] && !op[3];
     else if (op[2]) legal = op[6] == op[5] && (op[6] ? op[3] || f3_zero : op[3] && f3_zero);
     else if (op[6]) legal = !op[3] && op[5] && (op[4] ? system_ok : f3[2] || !f3[1]);
-    else legal = !op[3] && (op[4] ? funct7_ok || (!op[5] && f3[1:0] != 2'd1) : memory_ok);
+    else legal = !op[3] && (op[4] ? funct7_ok || !(op[5] || f3[1:0] == 2'd1) : memory_ok);
   end
 
   assign illegal = !(legal && &instruction[1:0]);
@@ -38,8 +38,8 @@ module rv_decoder (
   assign branch     = op[6] && !op[2];
 
   assign unit[2] = (op[2] && !op[4]) || (op[6] && op[4]);
-  assign unit[1] = op[5] && !op[4] && !op[2];
-  assign unit[0] = op[6] ? !op[2] : !op[5] && !op[4];
+  assign unit[1] = reads_rs2 && !op[4];
+  assign unit[0] = branch || (!op[5] && !op[4]);
 
   assign alu_op[3] = (branch && !f3[2])
                   || (arithmetic && instruction[30] && (op[5] || f3[1:0] == 2'd1));
@@ -48,5 +48,5 @@ module rv_decoder (
   // A legal SYSTEM has an rd of 0.
   assign writes_rd = !rd_zero && !unit[1] && !(op[3] && !op[6]);
   assign reads_rs1 = !op[3] && !(op[4] && (op[2] || op[6]));
-  assign reads_rs2 = op[5] && !op[2] && !(op[6] && op[4]);
+  assign reads_rs2 = op[5] && !op[2] && !unit[2];
 endmodule
