@@ -1,5 +1,5 @@
-// Counts the ones in a 3-bit feedback shift register on a gated clock. The count is nonzero just
-// when the last bit was a 1, so the data needs no flop, but it comes through a gate.
+// Counts the ones on gated clocks, so that the count's upper two bits mostly rest. The count is
+// nonzero just when the last bit was a 1, so the data needs no flop, but it comes through a gate.
 module nrzi_decoder (
   input  logic clk,
   input  logic rst,
@@ -19,11 +19,16 @@ module nrzi_decoder (
   always_ff @(posedge bit_clk) level_q <= level || rst;
   assign one = !rst && level == level_q;
 
-  // The count goes 000, 001, 011, 110, 101, 010, 100, and then to 000 by itself.
-  logic [2:0] ones_q;
-  always_ff @(posedge bit_clk) ones_q <= one ? {ones_q[1:0], ones_q[2] ~^ ones_q[1]} : 3'd0;
-  assign stuffed = ones_q == 3'b100;
-  assign data    = ones_q != 3'd0;
+  // The count of ones is twice a Gray code, plus `odd_q`. The Gray code is clocked only to change.
+  logic [1:0] pairs_q;
+  logic       odd_q, carry, pair_clk;
+  assign carry    = one && odd_q;
+  assign pair_clk = bit_clk || !(rst || carry || stuffed || (!one && pairs_q[0]));
+  always_ff @(posedge bit_clk) odd_q <= one && !odd_q && !stuffed;
+  always_ff @(posedge pair_clk) pairs_q <= carry ? {pairs_q[0], !pairs_q[1]} : 2'd0;
+
+  assign stuffed = pairs_q == 2'b10;
+  assign data    = odd_q || pairs_q != 2'd0;
   assign valid_d = !rst && in_valid && !stuffed;
   assign error_d = in_valid && stuffed && one;
 
