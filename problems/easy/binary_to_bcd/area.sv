@@ -23,7 +23,10 @@ module binary_to_bcd (
     next = {~state[2:0], state[3] ~^ (state[2] || (state[1] && !state[0]))};
   endfunction
 
-  logic [17:0] half_n_q, half;
+  // Only these bits are cleared. They are stored inverted, so that it takes one small gate.
+  localparam logic [17:0] Cleared = 18'h0ecff;
+
+  logic [17:0] stored_q, half;
   logic [15:0] bits;
   logic [3:0]  step_q, order;
   logic        picked, clear;
@@ -38,7 +41,7 @@ module binary_to_bcd (
     end
   end
 
-  assign half   = ~half_n_q;
+  assign half   = stored_q ^ Cleared;
   assign picked = bits[step_q];
   assign bcd    = {1'b0, half[17:16], adjust(half[15:12]), adjust(half[11:8]),
                    adjust(half[7:4]), adjust(half[3:0]), picked};
@@ -51,8 +54,12 @@ module binary_to_bcd (
   logic step_clk;
   assign step_clk = clk || (out_valid && in_valid && !in_ready);
 
+  // The upper digits are cleared in steps 4 and 5, before they are needed. Zeros push out the rest.
+  logic early;
+  assign early = step_q[3:1] == 3'b010;
+
   always_ff @(posedge step_clk) begin
     step_q   <= clear ? 4'd0 : next(step_q);
-    half_n_q <= ~(clear ? 18'd0 : bcd[17:0]);
+    stored_q <= (bcd[17:0] & ~(Cleared & {{10{early}}, {8{clear}}})) ^ Cleared;
   end
 endmodule
