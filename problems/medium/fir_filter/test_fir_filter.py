@@ -56,5 +56,4 @@ test_fir_filter = Problem(
         workload=noisy_signal,
     ),
     topics=["filter", "fixed_point"],
-    shared={"power": "area"},
 )
