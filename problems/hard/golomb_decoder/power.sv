@@ -1,6 +1,5 @@
-// Bytes stay where they land, in two rows that are clocked only by a byte, and a window moves over
-// them. The pointers have no clock while both sides are idle. That costs three clock gates and a
-// long path.
+// Two rows of latches hold the front byte and the one behind it, and a window moves over them. A
+// row opens only for a byte, and the pointers have no clock while idle. The path is long.
 module golomb_decoder (
   input  logic       clk,
   input  logic       rst,
@@ -14,20 +13,20 @@ module golomb_decoder (
   output logic [5:0] value,
   output logic       error
 );
-  // `slot_q` and `offset_q` point at the front of the queue. Bits past its end may be stale, but a
-  // symbol that includes one is too long to be valid.
-  logic [15:0] ring, by8;
+  // `offset_q` points at the front of the queue. Bits past its end may be stale, but a symbol that
+  // includes one is too long to be valid.
+  logic [15:0] rows;
+  logic [7:0]  front_l, back_l;
   logic [11:0] by4;
   logic [9:0]  by2;
   logic [8:0]  window;
   logic [4:0]  finish, code;
   logic [3:0]  length;
   logic [2:0]  offset_q, offset_d;
-  logic [1:0]  bytes_q, bytes_d, freed;
-  logic        slot_q, slot_d, back, taking, giving, step_clk;
+  logic        one_q, two_q, one_d, two_d, giving, freed;
 
-  assign by8    = slot_q ? {ring[7:0], ring[15:8]} : ring;
-  assign by4    = offset_q[2] ? by8[11:0] : by8[15:4];
+  assign rows   = {front_l, back_l};
+  assign by4    = offset_q[2] ? rows[11:0] : rows[15:4];
   assign by2    = offset_q[1] ? by4[9:0] : by4[11:2];
   assign window = offset_q[0] ? by2[8:0] : by2[9:1];
 
@@ -43,8 +42,8 @@ module golomb_decoder (
 
   assign finish    = 5'(offset_q) + 5'(length);
   assign error     = window[8:4] == '0;
-  assign in_ready  = !bytes_q[1];
-  assign out_valid = !align && (bytes_q[1] || bytes_q[0] && finish <= 5'd8);
+  assign in_ready  = !two_q;
+  assign out_valid = !align && (two_q || (one_q && finish <= 5'd8));
 
   // Subtracting 1 inverts up to the lowest one, and negating inverts above it.
   logic [4:0] lower;
@@ -57,24 +56,26 @@ module golomb_decoder (
   assign value    = {negative, negative || (!is_signed && code[4] && !lower[4]),
                      is_signed ? half : code[3:0] ^ lower[3:0]};
 
-  assign taking   = in_valid && in_ready;
+  // `one_q` and `two_q` say that so many rows, at least, are in use.
   assign giving   = out_valid && out_ready;
-  assign back     = slot_q ^ bytes_q[0];
-  assign freed    = giving ? finish[4:3] : {1'b0, align && offset_q != '0};
+  assign freed    = giving ? finish[4:3] != 2'd0 : align && offset_q != '0;
   assign offset_d = rst || align ? '0 : giving ? finish[2:0] : offset_q;
-  assign slot_d   = !rst && slot_q ^ freed[0];
-  assign bytes_d  = {2{!rst}} & {bytes_q[1] ? freed == 2'd0 : bytes_q[0] && taking && !freed[0],
-                                 bytes_q[0] ^ taking ^ freed[0]};
+  assign one_d    = !rst && (two_q ? !(giving && finish[4]) : in_valid || (one_q && !freed));
+  assign two_d    = !rst && !freed && (two_q || (one_q && in_valid));
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic first_clk, second_clk;
+  logic taking, step_clk, back_clk, front_en_l, front_open;
 
-  // A reset fills both rows, so that stale bits are never unknown.
-  assign step_clk   = clk || !(rst || taking || out_ready || align);
-  assign first_clk  = step_clk || !(rst || (taking && !back));
-  assign second_clk = step_clk || !(rst || (taking && back));
+  assign taking   = in_valid && in_ready;
+  assign step_clk = clk || !(rst || taking || out_ready || align);
 
-  always_ff @(posedge first_clk) ring[15:8] <= in_data;
-  always_ff @(posedge second_clk) ring[7:0] <= in_data;
-  always_ff @(posedge step_clk) {slot_q, offset_q, bytes_q} <= {slot_d, offset_d, bytes_d};
+  // The back row is past the end of the queue while it is open.
+  assign back_clk = step_clk || !taking;
+  always_latch if (!back_clk) back_l = in_data;
+
+  always_latch if (!step_clk) front_en_l = one_q ? freed : in_valid;
+  assign front_open = step_clk & front_en_l;
+  always_latch if (front_open) front_l = back_l;
+
+  always_ff @(posedge step_clk) {offset_q, one_q, two_q} <= {offset_d, one_d, two_d};
 endmodule
