@@ -1,5 +1,5 @@
-// Items never move, and a matrix records their ranks. One rank of latches takes a pushed item, and
-// each slot is only a second rank behind it. The comparisons get half a cycle.
+// Items never move, and a matrix records their ranks, each bit clocked only with its two slots. One
+// rank of latches takes a pushed item, and each slot is a second. The comparisons get half a cycle.
 module priority_queue (
   input  logic       clk,
   input  logic       rst,
@@ -23,12 +23,16 @@ module priority_queue (
   // Bit 5 i + j says that slot i ranks before slot j. Empty slots rank last.
   logic [69:0] items;
   logic [24:0] precedes;
-  logic [4:0]  valid_q, first, last, target, ahead, write;
+  logic [4:0]  valid_q, first, last, target, ahead, write, above, below;
 
   assign out_valid = pop && valid_q != '0;
   assign dropped   = push && !pop && &valid_q;
-  assign target    = pop ? first : last;
-  assign write     = target & (ahead | {5{push && pop}});
+
+  // The other slots rank `above` or `below` the target's new item. A reset targets them all.
+  assign target = (pop ? first : last) | {5{rst}};
+  assign above  = ~ahead & ~target;
+  assign below  = ahead & ~target;
+  assign write  = target & (ahead | {5{push && pop}});
 
   always @* begin
     {out_key, out_data} = '1;
@@ -56,16 +60,17 @@ module priority_queue (
     assign items[14*i+:14] = item_l;
 
     for (genvar j = 0; j < i; j++) begin : g_pair
-      logic order_q;
+      logic order_q, order_clk;
 
       assign precedes[5*i+j] = order_q;
       assign precedes[5*j+i] = !order_q;
-      always_ff @(posedge rank_clk)
-        order_q <= !rst && (target[i] ? ahead[j] : target[j] ? !ahead[i] : order_q);
+
+      assign order_clk = rank_clk || !(target[i] || target[j]);
+      always_ff @(posedge order_clk) order_q <= above[i] || below[j];
     end
 
     logic valid_clk;
-    assign valid_clk = rank_clk || !(rst || target[i]);
+    assign valid_clk = rank_clk || !target[i];
     always_ff @(posedge valid_clk) valid_q[i] <= !rst && push;
   end
 endmodule
