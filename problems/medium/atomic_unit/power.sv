@@ -1,4 +1,4 @@
-// Each operation has gates of its own, held still unless it is asked for. The comparator's lower
+// The gates of each operation are held still unless it is asked for. The comparator's lower
 // bits are held still too unless the top ones tie, and the result's clock stops while idle.
 module atomic_unit (
   input  logic        clk,
@@ -11,8 +11,8 @@ module atomic_unit (
   output logic [15:0] result
 );
   localparam int LOW = 11;
-  logic [15:0] a, b, p, q, other;
-  logic        compare, close, less, sum, add, pick, use_memory, use_operand;
+  logic [15:0] a, b;
+  logic        compare, close, less, add, invert, pick, use_memory, use_operand;
   assign compare = valid && funct5[4];
   assign {a[15:LOW], b[15:LOW]} = compare ? {memory[15:LOW], operand[15:LOW]} : '0;
   assign close = compare && a[15:LOW] == b[15:LOW];
@@ -29,20 +29,22 @@ module atomic_unit (
   logic        use_both;
   assign add = valid && funct5[4:2] == 3'd0 && !funct5[0];
   assign pick = less ^ funct5[2];
+  assign invert = valid && !funct5[4] && &funct5[3:2];
   assign use_both = valid && !funct5[4] && !funct5[0] && (funct5[2] || !funct5[3]);
-  assign use_memory = valid && (funct5[4] ? pick : !funct5[0] && !(&funct5[3:2]));
-  assign use_operand = valid && (funct5[4] ? !pick : !(&funct5[3:2]));
-  assign chosen = memory & {16{use_memory}} | operand & {16{use_operand}};
+  assign use_memory = valid && (funct5[4] ? pick : !funct5[0]);
+  assign use_operand = valid && (funct5[4] ? !pick : 1'b1);
+  assign chosen = memory & {16{use_memory}} | operand & {16{use_operand}} | {16{invert}};
   assign both = memory & operand & {16{use_both}};
 
-  assign carries[0] = 1'b0;
+  // For AND, carries in every place invert a NAND.
+  assign carries[0] = invert;
   for (genvar i = 0; i < 15; i++)
-    assign carries[i+1] = add && both[i] || chosen[i] && carries[i];
+    assign carries[i+1] = (add || invert) && (both[i] || (chosen[i] && !both[i] && carries[i]));
 
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic result_clk;
   assign result_clk = clk || !valid;
 
   always_ff @(posedge clk) done <= !rst && valid;
-  always_ff @(posedge result_clk) result <= chosen ^ both ^ carries;
+  always_ff @(posedge result_clk) result <= (chosen & ~both) ^ carries;
 endmodule
