@@ -1,5 +1,5 @@
-// No registers. It normalises the signed number as it is, and one chain then both negates and
-// rounds. Each step of the shifter finds its own bit of the exponent. The path is long.
+// No registers. It normalises the ones' complement, so one increment both negates and rounds. Each
+// step of the shifter finds its own bit of the exponent. The path is long.
 module int_to_half (
   input  logic               clk,
   input  logic               rst,
@@ -11,45 +11,49 @@ module int_to_half (
   output logic [15:0]        half,
   output logic               inexact
 );
-  logic [14:0] by8, by4, by2, normal;
+  logic [14:0] digits, by8, by4;
+  logic [14:2] by2;
+  logic [13:3] normal;
   logic [9:0]  fraction;
   logic [3:0]  top;
   logic [4:0]  exponent;
-  logic        sign, flip, carry, nonzero;
+  logic        sign, sticky, carry, nonzero;
 
-  // A step shifts if it would only drop copies of the sign. Each has a select for either way, and
-  // they alternate between products and sums, which maps to the smallest gates.
-  assign sign = number[15];
+  assign sign   = number[15];
+  assign digits = number[14:0] ^ {15{sign}};
 
-  assign top[3]    = sign ? !(&number[14:7]) : |number[14:7];
-  assign by8[14:8] = (number[14:8] | {7{!top[3]}}) & (number[6:0] | {7{top[3] || rst}});
-  assign by8[7:0]  = number[7:0] & {8{top[3]}};
+  // A step shifts if it would only drop zeros, and brings in copies of the sign. A select for
+  // either way, which `rst` keeps apart, maps to the smallest gates.
+  assign top[3]    = |digits[14:7];
+  assign by8[14:8] = digits[14:8] | (digits[6:0] & {7{!top[3]}});
+  assign by8[7:0]  = (digits[7:0] & {8{top[3]}}) | {8{sign && !top[3]}};
 
-  assign top[2]    = sign ? !(&by8[14:11]) : |by8[14:11];
-  assign by4[14:4] = (by8[14:4] & {11{top[2]}}) | (by8[10:0] & {11{!top[2] && !rst}});
-  assign by4[3:0]  = by8[3:0] & {4{top[2]}};
+  assign top[2]     = |by8[14:11];
+  assign by4[14:11] = by8[14:11] | (by8[10:7] & {4{!top[2]}});
+  assign by4[10:4]  = (by8[10:4] & {7{top[2]}}) | (by8[6:0] & {7{!top[2] && !rst}});
+  assign by4[3:0]   = (by8[3:0] & {4{top[2]}}) | {4{sign && !top[2]}};
 
-  assign top[1]    = sign ? !(&by4[14:13]) : |by4[14:13];
-  assign by2[14:2] = (by4[14:2] | {13{!top[1]}}) & (by4[12:0] | {13{top[1] || rst}});
-  assign by2[1:0]  = by4[1:0] & {2{top[1]}};
+  assign top[1]     = |by4[14:13];
+  assign by2[14:13] = by4[14:13] | (by4[12:11] & {2{!top[1]}});
+  assign by2[12:2]  = (by4[12:2] | {11{!top[1]}}) & (by4[10:0] | {11{top[1] || rst}});
 
-  assign top[0]       = by2[14] != sign;
-  assign normal[14:1] = (by2[14:1] & {14{top[0]}}) | (by2[13:0] & {14{!top[0] && !rst}});
-  assign normal[0]    = by2[0] && top[0];
+  assign top[0] = by2[14];
+  assign normal = (by2[13:3] & {11{top[0]}}) | (by2[12:2] & {11{!top[0] && !rst}});
 
-  // Rounding up flips a positive fraction as far as its first 0. Rounding down leaves a negative
-  // one alone as far as its first 1, and flips the rest.
+  // Only the three lowest bits of the number can fall below the first bit that is lost.
+  assign sticky = &top[3:2]
+      && (top[1] ? |number[1:0] || (top[0] && number[2]) : top[0] && number[0]);
+
   always @* begin
-    flip = normal[3] && (normal[4] || |normal[2:0]);
+    carry = sign ? normal[3] || (normal[4] && !sticky) : normal[3] && (normal[4] || sticky);
     for (int i = 0; i < 10; i++) begin
-      fraction[i] = normal[4+i] ^ flip;
-      flip        = (flip && normal[4+i]) || (sign && (flip || normal[4+i]));
+      fraction[i] = normal[4+i] ^ carry;
+      carry       = carry && normal[4+i];
     end
   end
 
   // The exponent is 14 + top + carry.
-  assign carry   = flip != sign;
-  assign nonzero = sign || normal[14];
+  assign nonzero = by2[14:13] != 2'd0;
 
   logic [2:0] upper;
   logic       lower;
@@ -61,7 +65,7 @@ module int_to_half (
                      & {3{nonzero}}, top[0] ^ carry};
 
   assign half    = {sign, exponent, fraction};
-  assign inexact = |normal[3:0];
+  assign inexact = sticky || normal[3] != sign;
 
   assign out_valid = in_valid;
   assign in_ready  = out_ready;
