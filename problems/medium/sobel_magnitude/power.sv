@@ -1,6 +1,5 @@
-// Each column is reduced once, by ripple adders. The gradients are registered, which stops their
-// glitches, and the output is computed from them. Between columns the clock stops and the inputs
-// are held at zero.
+// Each column is reduced once, by ripple adders, and the output is computed from the stored sums.
+// That halves the chain that glitches. Between columns the clock stops and the inputs are zero.
 module sobel_magnitude (
   input  logic       clk,
   input  logic       rst,
@@ -20,24 +19,29 @@ module sobel_magnitude (
     end
   endfunction
 
-  logic [8:0] gx, gy, gx_q, gy_q;
+  logic [8:0] gx, gy;
+  logic [7:0] sum, sum0_q, sum1_q, sum2_q, pair, size_x, size_y;
+  logic [7:1] pair0_q, pair1_q;
+  logic [6:0] slope;
+  logic [6:1] slope_q;
   logic [5:0] t, m, b;
-  logic [7:0] sum, sum1_q, sum2_q, pair, pair_q, size_x, size_y;
-  logic [6:0] slope, slope_q;
 
-  assign {t, m, b} = {top, middle, bottom} & {18{in_valid}};
+  // A reset enters as a column of zeros.
+  assign {t, m, b} = {top, middle, bottom} & {18{in_valid && !rst}};
 
-  // A slope has an offset of 64, a pair of 128, and each gradient of 256.
+  // A slope has an offset of 64, a pair of 128, and each gradient of 256. A column's slope and sum
+  // have the same bit 0, so it is stored once.
   assign sum   = 8'(add(add(9'(t), 9'(b), 1'b0), 9'({m, 1'b0}), 1'b0));
   assign slope = 7'(add(9'(b), {3'd0, ~t}, 1'b1));
-  assign pair  = 8'(add(9'(slope), 9'(slope_q), 1'b0));
-  assign gx    = add(9'(sum), {1'b0, ~sum2_q}, 1'b1);
-  assign gy    = add(9'(pair), 9'(pair_q), 1'b0);
+  assign pair  = 8'(add(9'(slope), 9'({slope_q, sum0_q[0]}), 1'b0));
+  assign gx    = add(9'(sum0_q), {1'b0, ~sum2_q}, 1'b1);
+  assign gy    = add(9'({pair0_q, sum0_q[0] ^ sum1_q[0]}), 9'({pair1_q, sum1_q[0] ^ sum2_q[0]}),
+                     1'b0);
 
   // Both gradients have the same bit 0. The 1 that completes the negation of gy is a carry in.
-  assign size_x    = 8'(add({1'b0, gx_q[7:0] ^ {8{!gx_q[8]}}}, 9'd0, !gx_q[8]));
-  assign size_y    = gy_q[7:0] ^ {8{!gy_q[8]}};
-  assign magnitude = 8'(add(9'(size_x[7:1]), 9'(size_y[7:1]), gx_q[0] || !gy_q[8]));
+  assign size_x    = 8'(add({1'b0, gx[7:0] ^ {8{!gx[8]}}}, 9'd0, !gx[8]));
+  assign size_y    = gy[7:0] ^ {8{!gy[8]}};
+  assign magnitude = 8'(add(9'(size_x[7:1]), 9'(size_y[7:1]), gx[0] || !gy[8]));
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
 
@@ -46,8 +50,8 @@ module sobel_magnitude (
   assign column_clk = clk || !(rst || in_valid);
 
   always_ff @(posedge column_clk) begin
-    {sum1_q, sum2_q}  <= rst ? 16'd0 : {sum, sum1_q};
-    {slope_q, pair_q} <= rst ? {7'd64, 8'd128} : {slope, pair};
-    {gx_q, gy_q}      <= {gx, gy};
+    {sum0_q, slope_q} <= {sum, slope[6:1]};
+    {sum1_q, pair0_q} <= rst ? {8'd0, 7'd64} : {sum0_q, pair[7:1]};
+    {sum2_q, pair1_q} <= {sum1_q, pair0_q};
   end
 endmodule
