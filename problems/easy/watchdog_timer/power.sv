@@ -1,5 +1,5 @@
-// Each low bit of the counter gates the clock of the next, so a flop is seldom clocked unless it
-// changes. Nor are the outputs. Since 1000 is a multiple of 8, the three lowest bits wrap unaided.
+// Each bit of the counter gates the clock of the next, so a flop is seldom clocked unless it
+// changes. Nor are the outputs. The chain of gates has half a cycle.
 module watchdog_timer (
   input  logic clk,
   input  logic rst,
@@ -7,47 +7,34 @@ module watchdog_timer (
   output logic early,
   output logic late
 );
-  logic [4:0] high_q;
-  logic [1:0] middle_q;
-  logic       ones_q, twos_q, fours_q, ones_d, twos_d, fours_d, kicked, last, restart;
+  // The counter holds the age inverted, so each bit's next value is the enable of the one above.
+  logic [9:0] count_q, count_d, bit_clk, age;
+  logic       kicked, last;
 
-  // The three lowest bits count down, so each one's next value is the enable of the one above.
-  assign kicked  = rst || kick;
-  assign ones_d  = kicked || !ones_q;
-  assign twos_d  = kicked || !twos_q;
-  assign fours_d = kicked || !fours_q;
+  assign age    = ~count_q;
+  assign kicked = rst || kick;
+
+  // Ages 992 to 999 are the last eight. At their end only bits 3 and 4 need help to wrap.
+  assign last    = &age[9:5];
+  assign count_d = age | {10{kicked}} | {5'd0, {2{last}}, 3'd0};
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic twos_clk, fours_clk, middle_clk;
+  assign bit_clk[0] = clk;
+  for (genvar i = 0; i < 9; i++) assign bit_clk[i+1] = bit_clk[i] || !count_d[i];
 
-  assign twos_clk   = clk || !ones_d;
-  assign fours_clk  = twos_clk || !twos_d;
-  assign middle_clk = fours_clk || !fours_d;
-
-  // Behind those gates, the three lowest bits of the age are all ones unless there is a kick.
-  assign last    = &high_q;
-  assign restart = kicked || last;
-
-  logic high_en_l, high_clk;
-  always_latch if (!middle_clk) high_en_l = restart || &middle_q;
-  assign high_clk = middle_clk & high_en_l;
-
-  always_ff @(posedge clk) ones_q <= ones_d;
-  always_ff @(posedge twos_clk) twos_q <= twos_d;
-  always_ff @(posedge fours_clk) fours_q <= fours_d;
-  always_ff @(posedge middle_clk) middle_q <= restart ? 2'd0 : {^middle_q, !middle_q[0]};
-  always_ff @(posedge high_clk) high_q <= restart ? 5'd0 : high_q + 5'd1;
-
-  // Each report lasts while the age is 0, and tells how the round before ended.
-  logic soon_q, missed_q, fresh;
-
-  always_ff @(posedge high_clk) begin
-    soon_q   <= !rst && kick && high_q[4:2] == 3'd0
-             && (!(&high_q[1:0]) || (middle_q == 2'd0 && fours_q));
-    missed_q <= !kicked && last;
+  for (genvar i = 0; i < 10; i++) begin : g_bit
+    always_ff @(posedge bit_clk[i]) count_q[i] <= count_d[i];
   end
 
-  assign fresh = middle_q == 2'd0 && fours_q && twos_q && ones_q;
-  assign early = soon_q && fresh;
-  assign late  = missed_q && fresh;
+  // Each report lasts while the age is 0, and tells how the round before ended.
+  logic kicked_q, faulty_q, report;
+
+  always_ff @(posedge bit_clk[9]) begin
+    kicked_q <= kick;
+    faulty_q <= !rst && (kick ? age[9:7] == 3'd0 && (!(&age[6:5]) || age[4:2] == 3'd0) : last);
+  end
+
+  assign report = faulty_q && age[8:3] == 6'd0 && !age[2] && !age[1] && !age[0];
+  assign early  = report && kicked_q;
+  assign late   = report && !kicked_q;
 endmodule
