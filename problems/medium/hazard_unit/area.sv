@@ -1,5 +1,5 @@
-// Compares in decode, a cycle early, so the stall shares its comparators and no source or
-// write-back register number is kept. The comparisons then lie on the inputs' paths.
+// Compares in decode, and uses each comparator twice: a latch shows memory's register number while
+// the clock is high, and execute's while it is low. Each comparison has only half a cycle.
 module hazard_unit (
   input  logic       clk,
   input  logic       rst,
@@ -14,25 +14,22 @@ module hazard_unit (
   output logic [1:0] forward1,
   output logic [1:0] forward2
 );
-  logic [4:0] ex_rd_q, mem_rd_q;
-  logic [1:0] near, far;
-  logic       ex_writes_n_q, ex_writes, ex_load_q, mem_writes_q, loaded;
+  logic [4:0] ex_rd_q, rd_l;
+  logic [1:0] hit, far_l;
+  logic       ex_writes_q, ex_load_q, writes_l, loaded;
 
-  // Stored inverted, which saves gates.
-  assign ex_writes = ~ex_writes_n_q;
+  always_latch if (!clk) {writes_l, rd_l} <= {ex_writes_q && !rst, ex_rd_q};
+  assign hit = {&{writes_l, rd_l ~^ rs2}, &{writes_l, rd_l ~^ rs1}};
+  always_latch if (clk) far_l <= hit;
 
-  assign near   = {ex_rd_q == rs2, ex_rd_q == rs1} & {2{ex_writes}};
-  assign far    = {&{mem_writes_q, mem_rd_q ~^ rs2}, &{mem_writes_q, mem_rd_q ~^ rs1}};
-  assign loaded = ex_load_q && near != 2'd0;
+  assign loaded = ex_load_q && hit != 2'd0;
   assign stall  = valid && !flush && loaded;
 
   always_ff @(posedge clk) begin
-    ex_rd_q      <= rd;
-    ex_load_q    <= is_load;
-    mem_rd_q     <= ex_rd_q;
-    ex_writes_n_q <= !(!rst && valid && !flush && !loaded && writes && rd != 5'd0);
-    mem_writes_q <= !rst && ex_writes;
-    forward1     <= {far[0] && !near[0], near[0]};
-    forward2     <= {far[1] && !near[1], near[1]};
+    ex_rd_q     <= rd;
+    ex_load_q   <= is_load;
+    ex_writes_q <= !rst && valid && !flush && !loaded && writes && rd != 5'd0;
+    forward1    <= {far_l[0] && !hit[0], hit[0]};
+    forward2    <= {far_l[1] && !hit[1], hit[1]};
   end
 endmodule
