@@ -1,5 +1,5 @@
-// Writes are decoded in the setup cycle, so in the access cycle a flop drives each clock gate. The
-// key is compared then as well. It takes a flop for each byte's enable.
+// The setup cycle does half of the work: it decodes writes, compares the key, narrows a read to two
+// registers and prepares the next PINS. That more than doubles the flops.
 module apb_registers (
   input  logic        clk,
   input  logic        rst,
@@ -17,19 +17,21 @@ module apb_registers (
   localparam logic [15:0] ResetMode = 16'h00c3;
 
   logic [15:0] scratch;
+  logic [15:0] even_n_q, odd_n_q;
   logic [1:0]  key_q;
   logic        locked_q, unlocked_q, setup;
 
   assign setup   = psel && !penable && pwrite;
   assign pslverr = (paddr[2] && (paddr[1] || !pwrite)) || (pwrite && paddr == 3'd0 && locked_q);
 
-  assign prdata[15:1] = (mode[15:1] & {15{paddr[1:0] == 2'd0}})
-                      | (pins[15:1] & {15{paddr[1:0] == 2'd1}})
-                      | (scratch[15:1] & {15{paddr[1:0] == 2'd2}});
-  assign prdata[0]    = |({locked_q, scratch[0], pins[0], mode[0]} & (4'd1 << paddr[1:0]));
+  always_ff @(posedge clk) begin
+    even_n_q <= ~((mode & {16{!paddr[1]}}) | (scratch & {16{paddr[1]}}));
+    odd_n_q  <= ~((pins & {16{!paddr[1]}}) | 16'(locked_q && paddr[1]));
+  end
+  assign prdata = paddr[0] ? ~odd_n_q : ~even_n_q;
 
   for (genvar i = 0; i < 2; i++) begin : g_lane
-    logic [7:0] mode_q, pins_n_q, scratch_q, data;
+    logic [7:0] mode_q, pins_q, raised_n_q, kept_n_q, scratch_q, data;
     logic       to_mode_n_q, to_pins_n_q, to_scratch_q;
 
     assign data = pwdata[8*i+:8];
@@ -38,6 +40,8 @@ module apb_registers (
       to_mode_n_q  <= !(setup && !rst && pstrb[i] && paddr == 3'd0 && unlocked_q);
       to_pins_n_q  <= !(setup && !rst && pstrb[i] && !paddr[1] && (paddr[2] || paddr[0]));
       to_scratch_q <= setup && pstrb[i] && paddr == 3'd2;
+      raised_n_q   <= ~(data & {8{!(paddr[2] && paddr[0])}});
+      kept_n_q     <= ~(pins_q & ~data & {8{paddr[2]}});
     end
 
     logic scratch_en_l, scratch_clk;
@@ -54,12 +58,9 @@ module apb_registers (
 
     always_ff @(posedge scratch_clk) scratch_q <= data;
     always_ff @(posedge mode_clk) mode_q <= rst ? ResetMode[8*i+:8] : data;
-    always_ff @(posedge pins_clk) begin
-      pins_n_q <= ~((data & {8{!rst && !(paddr[2] && paddr[0])}})
-                    | (~pins_n_q & ~data & {8{!rst && paddr[2]}}));
-    end
+    always_ff @(posedge pins_clk) pins_q <= rst ? 8'd0 : ~(raised_n_q & kept_n_q);
 
-    assign {mode[8*i+:8], pins[8*i+:8], scratch[8*i+:8]} = {mode_q, ~pins_n_q, scratch_q};
+    assign {mode[8*i+:8], pins[8*i+:8], scratch[8*i+:8]} = {mode_q, pins_q, scratch_q};
   end
 
   always_ff @(posedge clk) begin
