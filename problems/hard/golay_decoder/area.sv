@@ -47,28 +47,45 @@ module golay_decoder (
     checks[11] = d[7] ^ d[11] ^ s[4] ^ s[9];
   endfunction
 
+  // A shift register counts the guesses. It inverts as it shifts, so clearing is a NOR.
+  function automatic logic [3:0] next(input logic [3:0] state);
+    next = {~state[2:0], state[3] ^ state[2]};
+  endfunction
+
+  // Its first 13 states, from the right.
+  localparam logic [51:0] Steps = 52'h36c174d9ba2e0;
+
+  // One word or the other. With a line to bar each, a bit takes one small gate.
+  function automatic logic [11:0] pick(input logic [1:0] barred, input logic [11:0] high, low);
+    pick = (high | {12{barred[1]}}) & (low | {12{barred[0]}});
+  endfunction
+
   // {carry, sum}
   function automatic logic [1:0] add3(input logic a, b, c);
-    add3 = {a ^ b ? c : a, a ^ b ^ c};
+    add3 = {(a || b) && (a == b || c), a ^ b ^ c};
   endfunction
 
   logic [12:0] wrong;
   logic [11:0] guess, trusted, other;
   logic [6:0]  odd;
   logic [5:0]  twos;
-  logic [4:0]  step_q;
-  logic        trust_data, last, two, four;
+  logic [3:0]  step_q;
+  logic [1:0]  barred;
+  logic        trust_data_q, unchanged, searching, last, two, four;
 
-  // The halves take turns. Guess 12 is that the half has no error.
-  assign last       = &step_q[4:3] && trust_data;
-  assign trust_data = step_q[0];
-  for (genvar i = 0; i < 12; i++) assign guess[i] = step_q[4:3] == 2'(i / 4)
-      && step_q[2:1] == 2'(i);
+  // The halves take turns, and 13 is odd, so each meets every guess. Guess 12 is that the half has
+  // no error.
+  for (genvar i = 0; i < 12; i++) assign guess[i] = step_q[3:2] == Steps[4*i+2+:2]
+      && step_q[1:0] == Steps[4*i+:2];
+  assign unchanged = step_q == Steps[48+:4];
+  assign last      = unchanged && trust_data_q;
+  assign barred    = ~{in_valid && trust_data_q, in_valid && !trust_data_q};
+  assign searching = in_valid && !out_valid;
 
-  assign trusted = (trust_data ? word[23:12] : word[11:0]) ^ guess;
+  assign trusted = pick(barred, word[23:12], word[11:0]) ^ guess;
   assign other   = checks(trusted);
-  assign wrong   = {step_q[4:3] != 2'b11, other ^ (trust_data ? word[11:0] : word[23:12])};
-  assign data    = trust_data ? trusted : other;
+  assign wrong   = {!unchanged, other ^ pick(barred, word[11:0], word[23:12])};
+  assign data    = trust_data_q ? trusted : other;
 
   assign odd[0] = wrong[12];
   for (genvar i = 0; i < 6; i++) assign {twos[i], odd[i+1]} =
@@ -84,8 +101,12 @@ module golay_decoder (
   assign out_valid = in_valid && (!four || last);
   assign in_ready  = out_valid && out_ready;
 
-  logic step_en_l, step_clk;
-  always_latch if (!clk) step_en_l = !out_valid || out_ready;
-  assign step_clk = clk & step_en_l;
-  always_ff @(posedge step_clk) step_q <= in_valid && !out_valid ? step_q + 5'd1 : 5'd0;
+  // The enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
+  logic step_clk;
+  assign step_clk = clk || (out_valid && !out_ready);
+
+  always_ff @(posedge step_clk) begin
+    trust_data_q <= searching && !trust_data_q;
+    step_q       <= searching && !unchanged ? next(step_q) : 4'd0;
+  end
 endmodule
