@@ -1,5 +1,5 @@
-// One ripple adder serves both directions, as p - q is ~(~p + q). The last step of each lies behind
-// the register, where it sees no glitches. Between blocks the inputs and the clock rest.
+// One ripple adder serves both directions, as p - q is ~(~p + q). The selectors before it also hold
+// it still between blocks. The last step lies behind the register, where it sees no glitches.
 module speck_round (
   input  logic        clk,
   input  logic        rst,
@@ -21,30 +21,36 @@ module speck_round (
     end
   endfunction
 
-  logic [15:0] a, b, k, mixed, p, q, sum, rotated_y, rotated_x;
-  logic        undo;
-  assign {undo, a, b, k} = in_valid ? {decrypt, x, y, key} : 49'd0;
-  assign mixed = a ^ b;
-  assign p     = undo ? a ~^ k : {a[6:0], a[15:7]};
-  assign q     = undo ? {mixed[1:0], mixed[15:2]} : b;
-  assign sum   = ripple(p, q, 1'b0);
+  logic [15:0] ahead, back, back_x_n, back_y_n, back_key_n, ahead_key_n, mixed, p_n, q_n, sum;
+
+  assign back  = {16{in_valid && decrypt}};
+  assign ahead = {16{in_valid && !decrypt}};
+
+  // Each of these rests unless its direction is chosen.
+  assign back_x_n    = ~(x & back);
+  assign back_y_n    = ~(y & back);
+  assign back_key_n  = ~(key & back);
+  assign ahead_key_n = ~key & ahead;
+
+  assign mixed = back_x_n ^ back_y_n;
+  assign p_n   = ~(back & (back_x_n ~^ back_key_n) | ahead & {x[6:0], x[15:7]});
+  assign q_n   = ~({mixed[1:0], mixed[15:2]} | ahead & y);
+  assign sum   = ~ripple(p_n, q_n, 1'b1);
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic block_clk;
   assign block_clk = clk || !in_valid;
 
-  logic [15:0] x_q, x_n_q;
-  always_ff @(posedge block_clk) x_n_q <= ~(undo ? ~sum : sum ^ k);
-  assign x_q = ~x_n_q;
+  logic [15:0] x_n_q, y_q;
+  logic        back_q;
+  always_ff @(posedge block_clk) begin
+    x_n_q  <= sum ^ ahead_key_n;
+    y_q    <= ~q_n;
+    back_q <= decrypt;
+  end
 
-  logic [15:0] y_q;
-  logic        undo_q;
-  always_ff @(posedge block_clk) {undo_q, y_q} <= {undo, q};
-
-  assign rotated_x = {x_q[8:0], x_q[15:9]};
-  assign rotated_y = {y_q[13:0], y_q[15:14]};
-  assign new_x     = undo_q ? rotated_x : x_q;
-  assign new_y     = undo_q ? y_q : rotated_y ^ x_q;
+  assign new_x = ~(back_q ? {x_n_q[8:0], x_n_q[15:9]} : x_n_q);
+  assign new_y = back_q ? y_q : {y_q[13:0], y_q[15:14]} ~^ x_n_q;
 
   // Clocked only when it changes.
   logic valid_clk;
