@@ -1,6 +1,5 @@
-// Nine steps of the binary extended Euclid leave a 1 if there is an inverse. Each is two stages of
-// a pipeline, and the coefficients run a stage behind, so that their selects come from flops. It
-// takes hundreds of flops.
+// A pipelined table. The value travels one-hot past 16 stations, each of which knows two moduli, so
+// a stage is about one gate deep and no flop has many loads. It takes thousands of flops.
 module modular_inverse (
   input  logic       clk,
   input  logic       rst,
@@ -13,7 +12,37 @@ module modular_inverse (
   output logic       exists,
   output logic [5:0] inverse
 );
-  localparam int Steps = 9, Ranks = 2 * Steps + 4;
+  localparam int Stations = 16, Ranks = Stations + 7;
+
+  // The inverse of v modulo m, or 0 if it has none. It only fills the table.
+  function automatic int invert(input int v, input int m);
+    int a, b, x, y, times, spare;
+    a = m;
+    b = v;
+    x = 0;
+    y = 1;
+    while (b != 0) begin
+      times = a / b;
+      spare = a - times * b;
+      a     = b;
+      b     = spare;
+      spare = x - times * y;
+      x     = y;
+      y     = spare;
+    end
+    invert = a == 1 ? (x + m) % m : 0;
+  endfunction
+
+  // Seven columns with a bit for each value: six for the inverse, and one that says there is none.
+  function automatic logic [447:0] columns(input int m);
+    int r;
+    columns = '0;
+    for (int v = 0; v < 64; v++) begin
+      r = invert(v, m);
+      if (r == 0) r = 64;
+      for (int b = 0; b < 7; b++) columns[64*b+v] = r[b];
+    end
+  endfunction
 
   // The last valid bit is kept in both senses, so that one copy drives the clock gate alone.
   logic [Ranks-1:0] valid_q;
@@ -32,86 +61,64 @@ module modular_inverse (
     empty_q <= rst || !valid_q[Ranks-2];
   end
 
-  // Kogge and Stone's tree: the carry into each bit of p + q + c.
-  function automatic logic [6:0] carries(input logic [5:0] p, q, input logic c);
-    logic [5:0] makes, passes;
-    passes = p | q;
-    makes  = (p & q) | (passes & 6'(c));
-    for (int span = 1; span < 6; span *= 2) begin
-      makes  = makes | (passes & makes << span);
-      passes = passes & passes << span;
-    end
-    carries = {makes, c};
-  endfunction
-
-  // x * value = u and y * value = v, modulo the modulus. x and y are signed, and smaller than the
-  // modulus. v is odd, so its lowest bit isn't stored.
-  for (genvar s = 0; s < Steps; s++) begin : g_step
-    logic signed [6:0] x, y, taken, x_q, y_q, y1_q, taken_q;
-    logic [7:0]        differ, lift;
-    logic [6:0]        less, more, sums_q, carries_q;
-    logic [5:0]        u, u_q;
-    logic [4:0]        v, m, m1_q, m_q, v_q, u1_q, v1_q, less_q, more_q, differ_q;
-    logic              swap_q, stay_q, down;
-
-    if (s == 0) begin : g_first
-      assign {u, v}           = {value, modulus[5:1]};
-      assign {x, y, taken, m} = {7'd1, 14'd0, v1_q};
-    end else begin : g_next
-      assign {u, v}           = {g_step[s-1].u_q, g_step[s-1].v_q};
-      assign {x, y, taken, m} = {g_step[s-1].x_q, g_step[s-1].y_q, g_step[s-1].taken_q,
-                                 g_step[s-1].m_q};
-    end
-
-    assign less = carries(~6'(u[5:1]), 6'(v), 1'b0);
-    assign more = carries(6'(u[5:1]), ~6'(v), 1'b0);
-
-    // An odd difference is made even with the modulus, which is subtracted if the minuend is
-    // not negative, and otherwise added.
-    assign differ = 8'(x) ^ 8'(taken);
-    assign down   = swap_q ? !taken[6] : !x[6];
-    assign lift   = ({2'b00, m, 1'b1} ^ {{7{down}}, 1'b0}) & {8{differ[0]}};
-
-    always_ff @(posedge step_clk) begin
-      {u1_q, v1_q} <= {u[5:1], v};
-      swap_q       <= u[0] && less[5];
-      stay_q       <= !(u[0] && less[5]);
-      less_q       <= less[4:0] & {5{u[0]}};
-      more_q       <= more[4:0];
-      differ_q     <= u[5:1] ^ (v & {5{u[0]}});
-
-      u_q <= 6'(differ_q ^ ((more_q & {5{swap_q}}) | (less_q & {5{stay_q}})));
-      v_q <= swap_q ? u1_q : v1_q;
-
-      sums_q    <= differ[7:1] ~^ lift[7:1];
-      carries_q <= (~differ[6:0] & lift[6:0]) | (x & ~taken & {7{stay_q}})
-                 | (~x & taken & {7{swap_q}});
-      y1_q      <= (x & {7{swap_q}}) | (y & {7{stay_q}});
-
-      x_q         <= sums_q ^ carries_q ^ carries(sums_q[5:0], carries_q[5:0], 1'b1);
-      y_q         <= y1_q;
-      taken_q     <= y1_q & {7{u_q[0]}};
-      {m_q, m1_q} <= {m1_q, m};
-    end
-  end
-
-  logic [6:0] chosen_q;
-  logic [5:0] bits_q, lift_q;
-  logic [4:0] m_q;
-  logic [1:0] exists_q;
-  logic       u_one_q, v_one_q;
+  logic [63:0] value_is;
+  logic [7:0]  high_q, low_q;
+  logic [4:0]  half1_q, half2_q, half3_q;
 
   always_ff @(posedge step_clk) begin
-    u_one_q <= g_step[Steps-1].u_q == 6'd1 && g_step[Steps-1].v_q != 5'd0;
-    v_one_q <= g_step[Steps-1].v_q == 5'd0;
-
-    chosen_q <= (g_step[Steps-1].x_q & {7{u_one_q}}) | (g_step[Steps-1].y_q & {7{v_one_q}});
-    m_q      <= g_step[Steps-1].m_q;
-
-    bits_q  <= chosen_q[5:0];
-    lift_q  <= {m_q, 1'b1} & {6{chosen_q[6]}};
-    inverse <= bits_q ^ lift_q ^ 6'(carries(bits_q, lift_q, 1'b0));
-
-    {exists, exists_q} <= {exists_q, u_one_q || v_one_q};
+    high_q  <= 8'd1 << value[5:3];
+    low_q   <= 8'd1 << value[2:0];
+    half1_q <= modulus[5:1];
+    half2_q <= half1_q;
+    half3_q <= half2_q;
   end
+
+  for (genvar i = 0; i < 8; i++) assign value_is[8*i+:8] = low_q & {8{high_q[i]}};
+
+  // A register with _n in its name is stored inverted, so that a stage is one inverting gate.
+  for (genvar s = 0; s < Stations; s++) begin : g_station
+    logic [63:0] value_n_q;
+    logic [6:0]  earlier, result_n_q;
+    logic [4:0]  half_q;
+
+    if (s == 0) begin : g_first
+      always_ff @(posedge step_clk) {value_n_q, half_q} <= {~value_is, half3_q};
+      assign earlier = 7'd0;
+    end else begin : g_next
+      always_ff @(posedge step_clk) value_n_q <= g_station[s-1].value_n_q;
+      always_ff @(posedge step_clk) half_q <= g_station[s-1].half_q;
+      assign earlier = ~g_station[s-1].result_n_q;
+    end
+
+    // A small modulus shares its station with a large one, which has more ones in its columns.
+    // Each column is an OR of up to 64 lines, taken four at a time in three stages.
+    for (genvar k = 0; k < 2; k++) begin : g_modulus
+      localparam int Half = k == 0 ? s : 31 - s;
+      localparam logic [447:0] Columns = Half == 0 ? 448'd0 : columns(2 * Half + 1);
+      logic [111:0] parts, parts_q;
+      logic [27:0]  quarters, quarters_n_q;
+      logic [6:0]   entry, entry_q, found_n_q;
+      logic         chosen_q;
+
+      for (genvar i = 0; i < 112; i++) begin : g_part
+        assign parts[i] = |(~value_n_q[4*(i%16)+:4] & Columns[4*i+:4]);
+      end
+      for (genvar i = 0; i < 28; i++) assign quarters[i] = |parts_q[4*i+:4];
+      for (genvar i = 0; i < 7; i++) assign entry[i] = !(&quarters_n_q[4*i+:4]);
+
+      always_ff @(posedge step_clk) begin
+        parts_q      <= parts;
+        quarters_n_q <= ~quarters;
+        entry_q      <= entry;
+        chosen_q     <= half_q == 5'(Half);
+        found_n_q    <= ~(entry_q & {7{chosen_q}});
+      end
+    end
+
+    always_ff @(posedge step_clk) begin
+      result_n_q <= ~earlier & g_modulus[0].found_n_q & g_modulus[1].found_n_q;
+    end
+  end
+
+  always_ff @(posedge step_clk) {exists, inverse} <= g_station[Stations-1].result_n_q ^ 7'h3f;
 endmodule

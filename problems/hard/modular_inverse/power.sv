@@ -1,6 +1,5 @@
-// The binary extended Euclid, stopping at a 1 or a 0. A swap only changes the direction of the
-// borrows, so the differences' bits glitch little. The source holds the modulus, and all clocks
-// stop between inputs.
+// A table behind latches. One line for the value and one for the modulus cross at a gate that
+// raises one line for the result, so few nets move. It takes over a thousand gates.
 module modular_inverse (
   input  logic       clk,
   input  logic       rst,
@@ -13,61 +12,75 @@ module modular_inverse (
   output logic       exists,
   output logic [5:0] inverse
 );
-  // The borrows of p - q, into each bit.
-  function automatic logic [6:0] borrows(input logic [5:0] p, q);
-    borrows[0] = 1'b0;
-    for (int i = 0; i < 6; i++) borrows[i+1] = (q[i] && !p[i]) || (borrows[i] && (q[i] || !p[i]));
-  endfunction
-
-  function automatic logic [5:0] add(input logic [5:0] p, q, input logic carry_in);
-    for (int i = 0; i < 6; i++) begin
-      add[i]   = p[i] ^ q[i] ^ carry_in;
-      carry_in = (p[i] & q[i]) | ((p[i] | q[i]) & carry_in);
+  // The inverse of v modulo m, or 0 if it has none. It only fills the table.
+  function automatic int invert(input int v, input int m);
+    int a, b, x, y, times, spare;
+    a = m;
+    b = v;
+    x = 0;
+    y = 1;
+    while (b != 0) begin
+      times = a / b;
+      spare = a - times * b;
+      a     = b;
+      b     = spare;
+      spare = x - times * y;
+      x     = y;
+      y     = spare;
     end
+    invert = a == 1 ? (x + m) % m : 0;
   endfunction
 
-  logic [6:0] apart, less, more;
-  logic [5:0] lift, taken, u_q, x_q, y_q;
-  logic [4:0] gap, v_q, v_taken;
-  logic       odd, swap, busy_q, running;
+  // A bit for each value whose inverse modulo m is r.
+  function automatic logic [63:0] partners(input int r, input int m);
+    partners = 64'd0;
+    for (int v = invert(r, m); v != 0 && v < 64; v = v + m) partners = partners | 64'd1 << v;
+  endfunction
 
-  assign out_valid = busy_q && u_q[5:1] == 5'd0;
-  assign in_ready  = out_valid && out_ready;
-  assign exists    = out_valid && u_q[0];
-  assign inverse   = x_q & {6{exists}};
-  assign running   = busy_q && !out_valid;
+  logic [63:0] value_is, result_is;
+  logic [31:0] half_is;
+  logic [7:0]  value_high, value_low, half_high;
+  logic [3:0]  half_low;
 
-  // x * value = u and y * value = v, modulo the modulus. v is odd, so its lowest bit isn't stored.
-  assign odd     = u_q[0];
-  assign v_taken = v_q & {5{odd}};
-  assign taken   = y_q & {6{odd}};
-  assign less    = borrows(6'(u_q[5:1]), 6'(v_taken));
-  assign more    = borrows(6'(v_taken), 6'(u_q[5:1]));
-  assign swap    = less[5];
-  assign gap     = u_q[5:1] ^ v_taken ^ (swap ? more[4:0] : less[4:0]);
-  assign apart   = 7'(x_q ^ taken) ^ (swap ? borrows(taken, x_q) : borrows(x_q, taken));
-  assign lift    = (6'(modulus[5:1]) & {6{running && apart[0]}})
-                 | (modulus & {6{running && apart[6] && !apart[0]}});
+  // The table keeps its last inputs between offers.
+  logic [5:0] value_l;
+  logic [4:0] half_l;  // half the modulus, rounded down
+  logic       open;
+  assign open = !clk && in_valid;
+  always_latch if (open) {value_l, half_l} = {value, modulus[5:1]};
 
-  logic any_en_l, any_clk;
-  always_latch if (!clk) any_en_l = rst || in_valid;
-  assign any_clk = clk & any_en_l;
+  assign value_high = 8'd1 << value_l[5:3];
+  assign value_low  = 8'd1 << value_l[2:0];
+  assign half_high  = 8'd1 << half_l[4:2];
+  assign half_low   = 4'd1 << half_l[1:0];
 
-  logic step_en_l, swap_en_l, step_clk, swap_clk;
-  always_latch if (!any_clk) step_en_l = !out_valid;
-  assign step_clk = any_clk & step_en_l;
-  always_latch if (!step_clk) swap_en_l = !busy_q || swap;
-  assign swap_clk = step_clk & swap_en_l;
-
-  always_ff @(posedge any_clk) busy_q <= in_valid && !in_ready;
-
-  always_ff @(posedge step_clk) begin
-    u_q <= busy_q ? 6'(gap) : value;
-    x_q <= busy_q ? add(apart[6:1], lift, apart[0]) : 6'd1;
+  for (genvar i = 0; i < 8; i++) begin : g_decode
+    assign value_is[8*i+:8] = value_low & {8{value_high[i]}};
+    assign half_is[4*i+:4]  = half_low & {4{half_high[i]}};
   end
 
-  always_ff @(posedge swap_clk) begin
-    v_q <= busy_q ? u_q[5:1] : modulus[5:1];
-    y_q <= busy_q ? x_q : 6'd0;
+  for (genvar r = 0; r < 64; r++) begin : g_result
+    logic [31:0] fits;
+    for (genvar half = 0; half < 32; half++) begin : g_modulus
+      localparam logic [63:0] Partners = r <= 2 * half ? partners(r, 2 * half + 1) : 64'd0;
+      if (Partners == 64'd0) assign fits[half] = 1'b0;
+      else assign fits[half] = |(value_is & Partners);
+    end
+    assign result_is[r] = |(fits & half_is);
   end
+
+  logic [7:0] result_high, result_low;
+  for (genvar i = 0; i < 8; i++) begin : g_encode
+    assign result_high[i] = |result_is[8*i+:8];
+    assign result_low[i]  = |(result_is & {8{8'd1 << i}});
+  end
+
+  function automatic logic [2:0] encode(input logic [7:0] lines);
+    encode = {|(lines & 8'hf0), |(lines & 8'hcc), |(lines & 8'haa)};
+  endfunction
+
+  assign inverse   = {encode(result_high), encode(result_low)};
+  assign exists    = |result_high;
+  assign out_valid = in_valid;
+  assign in_ready  = out_ready;
 endmodule
