@@ -1,5 +1,5 @@
-// Counts the differences with full adders, and keeps only the carries that tell "more than 8". A
-// clock gate holds the lines, and the reset goes through the gates that invert the word.
+// Halves the count of differences twice, with full adders, and rounds up rather than keep the low
+// bits. A clock gate holds the lines, and the reset goes through the gates that invert the word.
 module bus_invert (
   input  logic        clk,
   input  logic        rst,
@@ -13,22 +13,32 @@ module bus_invert (
     add3 = {a && b || (a ^ b) && c, a ^ b ^ c};
   endfunction
 
+  // Whether three or more are set.
+  function automatic logic three(input logic a, b, c, d);
+    three = (a && b || c && d) && (a || b) && (c || d);
+  endfunction
+
   logic [15:0] differs;
-  logic [6:0]  twos;
-  logic [2:0]  fours;
+  logic [5:0]  twos;
+  logic [1:0]  fours;
   logic [4:0]  ones;
   logic [1:0]  pair;
-  logic        odd, one, two, four, eight, invert, flip, keep;
+  logic        odd, any_two, both_twos, any_four, both_fours, invert, flip, keep;
   assign differs = data ^ lines;
   for (genvar i = 0; i < 5; i++)
     assign {twos[i], ones[i]} = add3(differs[3*i], differs[3*i+1], differs[3*i+2]);
   assign {twos[5], odd} = add3(ones[0], ones[1], ones[2]);
-  assign {twos[6], one} = add3(ones[3], ones[4], odd);
   assign {fours[0], pair[0]} = add3(twos[0], twos[1], twos[2]);
   assign {fours[1], pair[1]} = add3(twos[3], twos[4], twos[5]);
-  assign {fours[2], two} = add3(pair[0], pair[1], twos[6]);
-  assign {eight, four} = add3(fours[0], fours[1], fours[2]);
-  assign invert = eight && (four || two || one || differs[15]);
+
+  // Half of four bits, rounded up, is 1 if any is set and 2 if three are. So 9 ones or more make 5
+  // twos or more, and those 3 fours or more.
+  assign any_two    = ones[3] || ones[4] || odd || differs[15];
+  assign both_twos  = three(ones[3], ones[4], odd, differs[15]);
+  assign any_four   = any_two || pair[0] || pair[1];
+  assign both_fours = (pair[0] && pair[1] && any_two) || (both_twos && (pair[0] || pair[1]));
+
+  assign invert = (fours[0] && fours[1] && any_four) || (both_fours && (fours[0] || fours[1]));
   assign flip   = invert && !rst;
   assign keep   = !invert && !rst;
 

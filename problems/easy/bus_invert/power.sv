@@ -1,6 +1,6 @@
-// Stores the word as it came, and inverts it on the way out, so the count reaches only one flop.
-// Full adders count the differences. A clock gate holds the word. Between words the data is held at
-// zero.
+// Two rows of latches take the words in turn, so the differences between them change once for each
+// word and never while idle. The newer row is chosen and inverted on the way out, which costs a
+// multiplexer. The count has half a cycle.
 module bus_invert (
   input  logic        clk,
   input  logic        rst,
@@ -14,14 +14,14 @@ module bus_invert (
     add3 = {a && b || (a ^ b) && c, a ^ b ^ c};
   endfunction
 
-  logic [15:0] word, word_q, differs;
+  logic [15:0] word_n, even_n_l, odd_n_l, differs;
   logic [6:0]  twos;
   logic [2:0]  fours;
   logic [4:0]  ones;
   logic [1:0]  pair;
   logic        odd, one, two, four, eight, more;
-  assign word    = in_valid && !rst ? data : 16'd0;
-  assign differs = word ^ word_q;
+  assign word_n  = in_valid && !rst ? ~data : 16'hffff;
+  assign differs = even_n_l ^ odd_n_l;
   for (genvar i = 0; i < 5; i++)
     assign {twos[i], ones[i]} = add3(differs[3*i], differs[3*i+1], differs[3*i+2]);
   assign {twos[5], odd} = add3(ones[0], ones[1], ones[2]);
@@ -36,9 +36,14 @@ module bus_invert (
                          : eight && (four || two || one || differs[15]);
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
-  logic word_clk;
-  assign word_clk = clk || !(in_valid || rst);
-  always_ff @(posedge word_clk) word_q <= word;
-  always_ff @(posedge word_clk) inverted <= more && !rst;
-  assign lines = word_q ^ {16{inverted}};
+  logic word_clk, turn_q, even_open, odd_open;
+  assign word_clk  = clk || !(in_valid || rst);
+  assign even_open = !word_clk && (rst || turn_q);
+  assign odd_open  = !word_clk && !turn_q;
+
+  always_latch if (even_open) even_n_l = word_n;
+  always_latch if (odd_open) odd_n_l = word_n;
+  always_ff @(posedge word_clk) {turn_q, inverted} <= rst ? 2'b00 : {!turn_q, more};
+
+  assign lines = ~(turn_q ? odd_n_l : even_n_l) ^ {16{inverted}};
 endmodule
