@@ -1,5 +1,5 @@
 // No registers. Only r0 is worked out in full, and the other bytes follow from their differences
-// from it. The inputs are held at zero between offers, for a gate on each bit.
+// from it. The column and the direction are held at zero between offers, for a gate on each bit.
 module aes_mix_column (
   input  logic        clk,
   input  logic        rst,
@@ -16,6 +16,9 @@ module aes_mix_column (
   endfunction
 
   logic [7:0] s0, s1, s2, s3, near, across, total, r0_r2, r1_r3, r0_r1, r0, r1;
+  logic back;
+  assign back = inverse && in_valid;
+
   assign {s0, s1, s2, s3} = in_valid ? column : 32'd0;
   assign near = s0 ^ s1;
   assign across = s0 ^ s2;
@@ -23,8 +26,8 @@ module aes_mix_column (
 
   assign r0_r2 = twice(total) ^ across;
   assign r1_r3 = twice(total) ^ (s1 ^ s3);
-  assign r0_r1 = near ^ twice((r0_r2 | {8{!inverse}}) & (across | {8{inverse}}));
-  assign r0 = s2 ^ (s1 ^ s3) ^ twice((r0_r1 | {8{!inverse}}) & (near | {8{inverse}}));
+  assign r0_r1 = near ^ twice((r0_r2 | {8{!back}}) & (across | {8{back}}));
+  assign r0 = s2 ^ (s1 ^ s3) ^ twice((r0_r1 | {8{!back}}) & (near | {8{back}}));
   assign r1 = r0 ^ r0_r1;
   assign mixed = {r0, r1, r0 ^ r0_r2, r1 ^ r1_r3};
 
