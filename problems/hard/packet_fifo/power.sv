@@ -1,5 +1,6 @@
 // The bytes are latches, open in the second half of a cycle. Each slot marks the start of a packet,
-// and the reader looks one slot ahead. Each pointer has a gated clock. Writes get half a cycle.
+// and the reader looks one slot ahead. The pointers are in Gray code, so that the selects glitch
+// less, and each has a gated clock. Writes get half a cycle.
 module packet_fifo (
   input  logic       clk,
   input  logic       rst,
@@ -14,13 +15,17 @@ module packet_fifo (
   output logic       read_last,
   output logic       lost
 );
+  // The slot before each slot.
+  localparam logic [23:0] Before = 24'o62751304;
+
   logic [71:0] slots;
   logic [7:0]  bus;
   logic [3:0]  write_q, write_d, commit_q, read_q;
   logic        spoiled_q, spoiled, fresh;
 
+  // The low three bits count in Gray code, and the top one counts laps.
   function automatic logic [3:0] next(input logic [3:0] p);
-    next = {p[3] ^ &p[2:0], p[2] ^ &p[1:0], p[1] ^ p[0], !p[0]};
+    next = {p[3] ^ (p[2:0] == 3'b100), p[0] ? p[2] : p[1], p[0] ? !p[2] : p[1], p[2] == p[1]};
   endfunction
 
   assign full    = write_q == (read_q ^ 4'b1000);
@@ -42,7 +47,7 @@ module packet_fifo (
 
     assign chosen = open && write_q[2:0] == 3'(i);
     always_latch if (chosen) slot_l = {fresh, bus};
-    assign {slots[9*((i+7)%8)+8], slots[9*i+:8]} = slot_l;
+    assign {slots[9*Before[3*i+:3]+8], slots[9*i+:8]} = slot_l;
   end
 
   logic [8:0] oldest;
