@@ -13,17 +13,18 @@ module run_length_encoder (
 );
   logic [7:0] isolated;
   logic [1:0] high_q;
-  logic       ones_q, twos_q, open_q, continues;
+  logic       ones_q, twos_q, open_q, active, continues;
 
+  assign active      = rst || valid || flush;
   assign isolated    = data & {8{valid}};
   assign continues   = open_q && !rst && !flush && isolated == run_value;
   assign run_repeats = {high_q, twos_q, ones_q};
-  assign run_valid   = open_q && (flush || (valid && (!continues || &run_repeats)));
+  assign run_valid   = open_q && active && (!continues || &run_repeats);
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   logic ones_clk, twos_clk, high_clk, value_clk;
 
-  assign ones_clk  = clk || !(rst || valid || flush);
+  assign ones_clk  = clk || !active;
   assign twos_clk  = ones_clk || (continues && !ones_q);
   assign high_clk  = twos_clk || (continues && !twos_q);
   assign value_clk = ones_clk || continues;
