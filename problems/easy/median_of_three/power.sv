@@ -1,5 +1,6 @@
-// Three Ling comparators steer one selector. While there is no input, the operands are held at
-// zero and the result's clock stops, which costs a gate for each input bit.
+// The top four bits mostly settle the order, so the low bytes reach their comparators only after a
+// tie there. While there is no input, the operands are held and the result's clock stops. That
+// costs a gate for each input bit, and three tests for equality.
 module median_of_three (
   input  logic        clk,
   input  logic        rst,
@@ -10,29 +11,45 @@ module median_of_three (
   output logic        out_valid,
   output logic [11:0] median
 );
-  // Either answer will do for equal numbers.
-  function automatic less(input [11:0] p, input [11:0] q);
-    logic [11:0] wins, holds;
-    wins  = ~p & q;
-    holds = ~p | q;
-    less  = holds[1] && q[0];
-    for (int i = 2; i < 12; i += 2) less = &holds[i+:2] && (|wins[i-1+:2] || less);
-    less |= wins[11];
+  // Whether p < q, or `tie` if they are equal.
+  function automatic logic less_high(input logic [3:0] p, q, input logic tie);
+    less_high = tie;
+    for (int i = 0; i < 4; i++) less_high = (!p[i] || q[i]) && (!p[i] && q[i] || less_high);
   endfunction
 
-  logic [11:0] x, y, z, median_q, chosen;
-  logic        xy, yz, xz;
-  assign {x, y, z} = in_valid ? {a, b, c} : {12'd0, 12'hfff, 12'd0};
-  assign xy = less(x, y);
-  assign yz = !less(z, y);
-  assign xz = less(x, z);
-  assign chosen = x & {12{xy != yz && xy != xz}} | y & {12{xy == yz}} |
-      z & {12{xy != yz && xy == xz}};
-  assign median = median_q;
+  // In Ling's form. Either answer will do for equal numbers.
+  function automatic logic less_low(input logic [7:0] p, q);
+    logic [7:0] wins, holds;
+    wins     = ~p & q;
+    holds    = ~p | q;
+    less_low = holds[1] && q[0];
+    for (int i = 2; i < 8; i += 2) less_low = &holds[i+:2] && (|wins[i-1+:2] || less_low);
+    less_low |= wins[7];
+  endfunction
 
-  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  logic [7:0] a_low, b_low, c_low;
+  logic [3:0] a_high, b_high, c_high;
+  logic [2:0] pick;
+  logic       tie, tie_l, ab, bc, ac;
+
   // An enable that settles while the clock is high can gate it with an OR, and no latch.
   logic result_clk;
   assign result_clk = clk || !in_valid;
-  always_ff @(posedge result_clk) median_q <= chosen;
+
+  // The idle values differ, so they make no tie.
+  assign {a_high, b_high, c_high} = in_valid ? {a[11:8], b[11:8], c[11:8]} : {4'd0, 4'd15, 4'd1};
+  assign tie = a_high == b_high || b_high == c_high || a_high == c_high;
+
+  // A new tie counts only from the middle of the cycle, when its glitches are over.
+  always_latch if (!result_clk) tie_l = tie;
+  assign {a_low, b_low, c_low} = tie_l && tie ? {a[7:0], b[7:0], c[7:0]} : 24'd0;
+
+  assign ab   = less_high(a_high, b_high, less_low(a_low, b_low));
+  assign bc   = !less_high(c_high, b_high, less_low(c_low, b_low));
+  assign ac   = less_high(a_high, c_high, less_low(a_low, c_low));
+  assign pick = {ab != bc && ab != ac, ab == bc, ab != bc && ab == ac} & {3{in_valid}};
+
+  always_ff @(posedge clk) out_valid <= in_valid && !rst;
+  always_ff @(posedge result_clk)
+    median <= a & {12{pick[2]}} | b & {12{pick[1]}} | c & {12{pick[0]}};
 endmodule
