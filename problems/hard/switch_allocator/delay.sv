@@ -17,6 +17,13 @@ module switch_allocator (
     };
   endfunction
 
+  // In the second round an output never has the candidate at its pointer, which it granted in the
+  // first. So a candidate always yields to the one before, and one pointer bit settles the rest.
+  function automatic logic [3:0] choose_again(input logic [3:0] want, input logic middle);
+    return want & ~{want[2:0], want[3]}
+        & ~({want[1:0], want[3:2]} & {{2{!middle}}, {2{middle}}});
+  endfunction
+
   function automatic logic [5:0] moved(input logic [3:0] winner, input logic [5:0] p);
     logic [23:0] passed;
     logic [5:0]  next;
@@ -33,10 +40,10 @@ module switch_allocator (
   endfunction
 
   // Names that end in _t are indexed by output first.
-  logic [23:0] grant_q, grant1_q, accept_q, accept1_q, accept2_q;
+  logic [23:0] grant_q, accept_q, accept1_q, accept2_q;
   logic [15:0] request_t, grants, grants_t, first, first_t, first1_q, first1_t, first2_q;
   logic [15:0] request1_t, regrants_t, regrants_q;
-  logic [3:0]  input_taken_q;
+  logic [3:0]  input_taken_q, middle_q;
 
   assign request_t = transposed(request);
   assign grants    = transposed(grants_t);
@@ -46,19 +53,20 @@ module switch_allocator (
   for (genvar n = 0; n < 4; n++) begin : ports
     assign grants_t[4*n+:4]   = choose(request_t[4*n+:4], grant_q[6*n+:6]);
     assign first[4*n+:4]      = choose(grants[4*n+:4], accept_q[6*n+:6]);
-    assign regrants_t[4*n+:4] = choose(request1_t[4*n+:4] & ~input_taken_q, grant1_q[6*n+:6])
+    assign regrants_t[4*n+:4] = choose_again(request1_t[4*n+:4] & ~input_taken_q, middle_q[n])
         & {4{first1_t[4*n+:4] == '0}};
     assign match[4*n+:4]      = first2_q[4*n+:4] | choose(regrants_q[4*n+:4], accept2_q[6*n+:6]);
 
     always_ff @(posedge clk) begin
       grant_q[6*n+:6]  <= rst ? '0 : moved(first_t[4*n+:4], grant_q[6*n+:6]);
       accept_q[6*n+:6] <= rst ? '0 : moved(first[4*n+:4], accept_q[6*n+:6]);
+      middle_q[n]      <= grant_q[6*n+3];
       input_taken_q[n] <= grants[4*n+:4] != '0;
     end
   end
 
   always_ff @(posedge clk) begin
-    {grant1_q, accept1_q, accept2_q} <= {grant_q, accept_q, accept1_q};
+    {accept1_q, accept2_q} <= {accept_q, accept1_q};
     request1_t <= rst ? '0 : request_t;
     first1_q   <= rst ? '0 : first;
     first2_q   <= rst ? '0 : first1_q;

@@ -1,5 +1,5 @@
-// Gray-coded pointers need no rotators, each arbiter is a chain of small gates, and the pointers'
-// clock stops while nothing is requested. The path is long.
+// Gray-coded pointers need no rotators, and each has its own gated clock instead of an enable. The
+// arbiters are chains of small gates, and both rounds lie on one long path.
 module switch_allocator (
   input  logic        clk,
   input  logic        rst,
@@ -15,6 +15,17 @@ module switch_allocator (
     blocked[0] = (want[3] && !at[0]) || (want[2] && p[0]) || (want[1] && at[1]);
     for (int n = 1; n < 4; n++) blocked[n] = !at[n] && (want[n-1] || blocked[n-1]);
     return want & ~blocked;
+  endfunction
+
+  // In the second round an output never has the candidate at its pointer, which it granted in the
+  // first. So a candidate always yields to the one before, and one pointer bit settles the rest.
+  function automatic logic [3:0] choose_again(input logic [3:0] want, input logic middle);
+    return want & ~{want[2:0], want[3]}
+        & ~({want[1:0], want[3:2]} & {{2{!middle}}, {2{middle}}});
+  endfunction
+
+  function automatic logic [1:0] after(input logic [3:0] winner);
+    return {|winner[2:1], |winner[1:0]};
   endfunction
 
   function automatic logic [15:0] transposed(input logic [15:0] matrix);
@@ -39,34 +50,18 @@ module switch_allocator (
     assign input_taken[n]      = grants[4*n+:4] != '0;
     assign output_taken[n]     = first_t[4*n+:4] != '0;
     assign remaining_t[4*n+:4] = request_t[4*n+:4] & ~input_taken & {4{!output_taken[n]}};
-    assign regrants_t[4*n+:4]  = choose(remaining_t[4*n+:4], grant_q[2*n+:2]);
+    assign regrants_t[4*n+:4]  = choose_again(remaining_t[4*n+:4], grant_q[2*n]);
     assign match[4*n+:4]       = first[4*n+:4] | choose(regrants[4*n+:4], accept_q[2*n+:2]);
   end
 
-  function automatic logic [1:0] moved(input logic [3:0] winner, input logic [1:0] p);
-    return {|winner[2:1] || p[1] && !winner[3] && !winner[0],
-            |winner[1:0] || p[0] && !(|winner[3:2])};
-  endfunction
+  // A taken port's enable settles while the clock is high, so an OR gate can stop the clock.
+  for (genvar n = 0; n < 4; n++) begin : pointers
+    logic grant_clk, accept_clk;
 
-  logic gclk;
+    assign grant_clk  = clk || !(rst || output_taken[n]);
+    assign accept_clk = clk || !(rst || input_taken[n]);
 
-  clock_gate gate (.clk, .en(rst || request != '0), .gclk);
-
-  always_ff @(posedge gclk) begin
-    for (int n = 0; n < 4; n++) begin
-      grant_q[2*n+:2]  <= rst ? 2'b00 : moved(first_t[4*n+:4], grant_q[2*n+:2]);
-      accept_q[2*n+:2] <= rst ? 2'b00 : moved(first[4*n+:4], accept_q[2*n+:2]);
-    end
+    always_ff @(posedge grant_clk) grant_q[2*n+:2] <= rst ? 2'b00 : after(grants_t[4*n+:4]);
+    always_ff @(posedge accept_clk) accept_q[2*n+:2] <= rst ? 2'b00 : after(first[4*n+:4]);
   end
-endmodule
-
-module clock_gate (
-  input  logic clk,
-  input  logic en,
-  output logic gclk
-);
-  logic en_l;
-
-  always_latch if (!clk) en_l = en;
-  assign gclk = clk & en_l;
 endmodule
