@@ -83,5 +83,4 @@ test_coherence_tracker = Problem(
         cycles=2000,
     ),
     topics=["cache", "fsm"],
-    shared={"power": "area"},
 )
