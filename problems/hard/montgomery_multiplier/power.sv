@@ -1,5 +1,5 @@
-// An array, cut into four stages by latches and flops that stop its glitches: the product, two
-// halves of the reduction, and the last subtraction. The inputs are held at zero between offers.
+// Reduces the product four bits at a time, from a table of multiples that moves only when the
+// modulus does. Latches hold the inputs between offers, and stop each stage's glitches. Large.
 module montgomery_multiplier (
   input  logic       clk,
   input  logic       rst,
@@ -13,10 +13,10 @@ module montgomery_multiplier (
   output logic [7:0] product
 );
   // A ripple adder.
-  function automatic logic [9:0] add(input logic [9:0] p, q, input logic carry_in);
+  function automatic logic [12:0] add(input logic [12:0] p, q, input logic carry_in);
     logic carry;
     carry = carry_in;
-    for (int i = 0; i < 10; i++) begin
+    for (int i = 0; i < 13; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
       carry  = (p[i] && q[i]) || (carry && p[i] != q[i]);
     end
@@ -31,14 +31,16 @@ module montgomery_multiplier (
   logic [63:0]  six, four;
   logic [31:0]  three, two;
   logic [15:0]  whole;
-  logic [7:0]   a_held, b_held;
+  logic [7:0]   a_l, b_l, m;
+  logic [7:1]   modulus_l;
 
-  assign a_held = a & {8{in_valid}};
-  assign b_held = b & {8{in_valid}};
+  // What these latches keep while `in_valid` is low is never used.
+  always_latch if (in_valid) {a_l, b_l, modulus_l} = {a, b, modulus[7:1]};
+  assign m = {modulus_l, 1'b1};
 
   // A Wallace tree.
   always @* begin
-    for (int i = 0; i < 8; i++) rows[16*i+:16] = 16'(b_held & {8{a_held[i]}}) << i;
+    for (int i = 0; i < 8; i++) rows[16*i+:16] = 16'(b_l & {8{a_l[i]}}) << i;
     six   = {compress(rows[48+:16], rows[64+:16], rows[80+:16]),
              compress(rows[0+:16], rows[16+:16], rows[32+:16])};
     four  = {compress(rows[96+:16], rows[112+:16], six[32+:16]),
@@ -48,21 +50,37 @@ module montgomery_multiplier (
     whole = two[0+:16] + two[16+:16];
   end
 
-  // Halves the low byte of the product `steps` times, modulo the modulus.
-  function automatic logic [7:0] reduce(input logic [7:0] low, input logic [7:1] half,
-                                        input int steps);
-    reduce = low;
-    for (int i = 0; i < steps; i++) begin
-      reduce = 8'(add(10'(reduce >> 1), 10'(half & {7{reduce[0]}}), reduce[0]));
-    end
+  // The multiples of the modulus without their lowest digits, and minus its inverse modulo 16.
+  logic [127:0] multiples;
+  logic [3:0]   inverse;
+
+  assign inverse = {!(^m[3:1]), ~m[2:1], 1'b1};
+
+  for (genvar q = 0; q < 16; q++) begin : g_multiple
+    localparam int Top = $clog2(q) - 1;
+    logic [11:0] value;
+
+    if (q < 2) assign value = q == 0 ? 12'd0 : 12'(m);
+    else if (q % 2 == 0) assign value = g_multiple[q/2].value << 1;
+    else assign value = g_multiple[q-(1<<Top)].value + (12'(m) << Top);
+    assign multiples[8*q+:8] = value[11:4];
+  end
+
+  // Divides by 16, after adding the multiple that clears the lowest digit.
+  function automatic logic [12:0] reduce(input logic [15:0] number, input logic [3:0] factor,
+                                         input logic [127:0] terms);
+    logic [3:0] digit;
+    logic [7:0] term;
+    digit = number[3:0] * factor;
+    term  = 8'd0;
+    for (int q = 1; q < 16; q++) term |= terms[8*q+:8] & {8{digit == 4'(q)}};
+    reduce = add(13'(number[15:4]), 13'(term), number[3:0] != 4'd0);
   endfunction
 
-  logic [9:0] total, reduced;
-  logic [8:0] total_l;
-  logic [7:0] low_l, middle_q;
-  logic [7:1] m;
+  logic [15:0] whole_l;
+  logic [12:0] middle, middle_l, total, reduced;
+  logic [8:0]  total_l;
 
-  assign m        = modulus[7:1] & {7{in_valid}};
   assign in_ready = out_valid && out_ready;
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
@@ -74,12 +92,14 @@ module montgomery_multiplier (
 
   always_ff @(posedge work_clk) out_valid <= !rst && !in_ready;
 
-  always_latch if (!first_clk) low_l = whole[7:0];
-  always_ff @(posedge first_clk) middle_q <= reduce(low_l, m, 5);
+  always_latch if (!first_clk) whole_l = whole;
 
-  assign total = add(10'(reduce(middle_q, m, 3)), 10'(whole[15:8]), 1'b0);
+  assign middle = reduce(whole_l, inverse, multiples);
+  always_latch if (first_clk) middle_l = middle;
+
+  assign total = reduce(16'(middle_l), inverse, multiples);
   always_latch if (!second_clk) total_l = total[8:0];
 
-  assign reduced = add(10'(total_l), {2'b11, ~m, 1'b1}, 1'b0);
+  assign reduced = add(13'(total_l), {5'b11111, ~m[7:1], 1'b1}, 1'b0);
   assign product = reduced[9] ? total_l[7:0] : reduced[7:0];
 endmodule
