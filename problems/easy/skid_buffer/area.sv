@@ -11,21 +11,22 @@ module skid_buffer (
   output logic [15:0] out_data
 );
   logic [15:0] first_l;
-  logic        ready_q, valid_q, stalled, first_open;
-  assign in_ready = ready_q;
-  assign out_valid = valid_q;
-  assign stalled = valid_q && !out_ready;
-  // ready_q changes only while the clock is high, so this can't glitch.
-  assign first_open = !clk && ready_q;
+  logic        full_q, moves, none, first_shut;
+
+  assign in_ready = !full_q;
+  assign moves    = rst || out_ready || !out_valid;
+  assign none     = !(full_q || in_valid);
+
+  // full_q changes only while the clock is high, so this can't glitch.
+  assign first_shut = clk || full_q;
 
   logic second_en, second_clk;
-  always_latch if (!clk) second_en = !stalled;
+  always_latch if (!clk) second_en = moves;
   assign second_clk = clk & second_en;
 
-  always_latch if (first_open) first_l[15:0] <= in_data;
+  always_latch if (!first_shut) first_l <= in_data;
   always_latch if (second_clk) out_data <= first_l;
-  always_ff @(posedge clk) begin
-    valid_q <= !rst && (in_valid || !ready_q || stalled);
-    ready_q <= rst || !stalled || ready_q && !in_valid;
-  end
+
+  always_ff @(posedge second_clk) out_valid <= !(rst || none);
+  always_ff @(posedge clk) full_q <= !(moves || none);
 endmodule
