@@ -1,5 +1,6 @@
-// A tree of OR gates clocks only the four nodes on the touched path. The victim is found from the
-// leaves up, where few selectors move at a time. The enables have half a cycle.
+// A tree of OR gates clocks only the four nodes on the touched path, and `way` is masked between
+// touches. The victim is found from the leaves up, where few selectors move at a time. The enables
+// have half a cycle.
 module plru_tree (
   input  logic       clk,
   input  logic       rst,
@@ -11,8 +12,8 @@ module plru_tree (
   logic [3:0]  away, toward, leaves;
   logic [1:0]  lower_half, upper_half;
 
-  assign away   = ~way & {4{!rst}};
-  assign toward = way & {4{!rst}};
+  assign away   = ~way & {4{touch && !rst}};
+  assign toward = way & {4{touch && !rst}};
 
   // An enable settles while the clock is high, so an OR gate can stop the clock without a glitch.
   // Node n has the children 2n and 2n + 1.
