@@ -27,19 +27,18 @@ module half_to_int (
   assign negative = sign && !(huge && held[10] && fraction);
   assign keep     = {held[13] ^ (&held[12:11]), ^held[12:11], held[11:10] ^ 2'b10};
 
-  always @* begin
-    aligned = {1'b1, held[9:0], 5'd0};
-    lost    = 1'b0;
-    for (int i = 0; i < 3; i++) begin
-      if (!keep[i]) begin
-        lost    = lost || (aligned & ~(16'hffff << (1 << i))) != 16'd0;
-        aligned = aligned >> (1 << i);
-      end
-    end
-    lost    = lost || !keep[3] && aligned[7:0] != 8'd0;
-    aligned = aligned & {16{keep[3] && !tiny && !huge}}
-        | aligned >> 8 & {16{!keep[3] && !tiny && !huge}};
-  end
+  // The two selects of a step are decoded apart, so that it maps to AND-OR gates. Both can be
+  // low only during a reset, when the outputs are ignored.
+  logic [15:0] whole, by1, by2, by4;
+  logic [2:0]  move;
+  assign move    = ~keep[2:0] & {3{!rst}};
+  assign whole   = {1'b1, held[9:0], 5'd0};
+  assign by1     = whole & {16{keep[0]}} | whole >> 1 & {16{move[0]}};
+  assign by2     = (by1 | {16{move[1]}}) & (by1 >> 2 | {16{keep[1]}}) & 16'hfffc;
+  assign by4     = by2 & {16{keep[2]}} | by2 >> 4 & {16{move[2]}};
+  assign aligned = by4 & {16{keep[3] && !tiny && !huge}}
+      | by4 >> 8 & {16{!keep[3] && !tiny && !huge}};
+  assign lost    = move[2] && by2[3:0] != 4'd0 || !keep[3] && by4[7:0] != 8'd0;
 
   assign guard   = aligned[0];
   assign sticky  = tiny ? fraction || |held[13:10] : lost && !huge;
