@@ -1,5 +1,6 @@
 // The product stays in place and the addend is aligned to it in a 17-bit window. The sum is
-// normalised in two's complement, so only the five bits kept are negated. The adders ripple.
+// normalised in two's complement by steps that narrow to five bits, and only those are negated.
+// The adders ripple.
 module fp8_fused_multiply_add (
   input  logic       clk,
   input  logic       rst,
@@ -17,7 +18,7 @@ module fp8_fused_multiply_add (
     carry = carry_in;
     for (int i = 0; i < N; i++) begin
       add[i] = p[i] ^ q[i] ^ carry;
-      carry = p[i] & q[i] | (p[i] | q[i]) & carry;
+      carry = p[i] & (q[i] | carry) | q[i] & carry;
     end
   endfunction
 
@@ -34,7 +35,7 @@ module fp8_fused_multiply_add (
   logic [7:0]  x, y, z, raw, rounded;
   logic [5:0]  gap;
   logic [4:0]  scales, right, exponent, kept;
-  logic [3:0]  y_digits;
+  logic [3:0]  y_digits, lost;
   logic        nan, opposed, follows, negative, sticky, up, cancelled;
   assign {x, y, z} = {a, b, c};
   assign nan = &x[6:0] || &y[6:0] || &z[6:0];
@@ -61,19 +62,37 @@ module fp8_fused_multiply_add (
 
     total    = {add(aligned[16:3], 14'(raw) ^ {14{opposed}}, opposed), aligned[2:0]};
     negative = opposed && total[16] && !aligned[16];
-
-    // Normalises as far as the exponent allows.
-    exponent = follows ? scales : 5'(scale(z));
-    for (int k = 3; k >= 0; k--)
-      if ((total ^ {17{negative}}) >> (17 - (1 << k)) == 17'd0 && exponent > 5'(1 << k)) begin
-        total    = total << (1 << k);
-        exponent = 5'(add(14'(exponent), 14'h3fff << k, 1'b0));
-      end
   end
 
+  // Normalises as far as the exponent allows. Each step keeps only the bits that can still reach
+  // the top five. Its two selects are decoded apart, so that it maps to AND-OR gates.
+  for (genvar k = 3; k >= 0; k--) begin : g_step
+    localparam int By = 1 << k, Wide = 4 + 2 * By;
+    logic [Wide-1:0]    given;
+    logic [Wide-By-1:0] moved;
+    logic [4:0]         top, flips, lowered;
+    logic               move, stay;
+
+    if (k == 3) assign {given, top} = {total, 3'd0, follows ? scales : 5'(scale(z))};
+    else assign {given, top} = {g_step[k+1].moved, g_step[k+1].lowered};
+
+    assign move    = (negative ? &given[Wide-1-:By] : ~|given[Wide-1-:By]) && top > 5'(By);
+    assign stay    = !move && in_valid;
+    for (genvar i = 0; i < 5; i++)
+      assign flips[i] = i >= k && move && (top & ~(5'h1f << i)) >> k == 5'd0;
+    assign lowered = top ^ flips;
+    assign lost[k] = stay && given[By-1:0] != '0;
+    if (k % 2 == 1)
+      assign moved = given[Wide-1:By] & {Wide - By{stay}} | given[Wide-By-1:0] & {Wide - By{move}};
+    else
+      assign moved = (given[Wide-1:By] | {Wide - By{move}})
+          & (given[Wide-By-1:0] | {Wide - By{stay}});
+  end
+  assign exponent = g_step[0].lowered;
+
   // Inverting leaves a negative sum's magnitude a last place short, which rounding makes good.
-  assign kept = total[16:12] ^ {5{negative}};
-  assign sticky = total[11:0] != 12'd0;
+  assign kept = g_step[0].moved ^ {5{negative}};
+  assign sticky = lost != 4'd0;
   assign up = kept[0] ? negative || sticky || kept[1] : negative && !sticky && kept[1];
   assign rounded = {kept[4] ? exponent : 5'd0, kept[3:1]};
   assign cancelled = opposed && !negative && kept == 5'd0 && !sticky;
