@@ -1,5 +1,5 @@
 // The chain of borrows sees a cost only during a request. A refill leaves the low three bits alone,
-// and seldom reaches the top three, so each has its own clock gate. One enable comes late.
+// and seldom reaches the top three, so each has its own clock gate. Two enables come late.
 module token_bucket (
   input  logic       clk,
   input  logic       rst,
@@ -46,7 +46,7 @@ module token_bucket (
 
   assign eights_clk = clk || !(rst || refill || request);
   assign units_clk  = eights_clk || !(full || grant);
-  assign top_clk    = eights_clk || !(rst || request || &eights_q || &top_q[2:1]);
+  assign top_clk    = eights_clk || !(rst || grant || refill && &eights_q);
 
   always_ff @(posedge eights_clk) eights_q <= full ? 2'd1 : filled[4:3];
   always_ff @(posedge top_clk) top_q <= full ? 3'd6 : filled[7:5];
