@@ -38,32 +38,37 @@ module posit_multiplier (
     decode = {{1'b0, extra} ^ {4{posit[7] == posit[6]}}, rest[4] ^ posit[7], rest[3:0]};
   endfunction
 
-  // {seven bits, guard, sticky} for a scale and a fraction.
-  function automatic logic [8:0] encode(input logic negative, input logic [5:0] power,
-      input logic [8:0] tail);
+  // {seven bits, guard, sticky} for a scale and a fraction. The regime of a scale that is out of
+  // range fills the seven bits, and zeros fill the guard bit too for a special product.
+  function automatic logic [8:0] encode(input logic special, negative, input logic [5:0] power,
+      input logic [5:0] tail);
     logic [3:0] extra;
     logic [7:0] bits;
-    logic       sticky, ones;
+    logic       sticky, ones, beyond;
     extra  = power[4:1] ^ {4{power[5]}};
-    ones   = power[5] == negative;
-    bits   = {ones, !ones, power[0] ^ negative, tail[8:4]};
-    sticky = |tail[3:0];
-    if (extra[0]) {bits, sticky} = {ones, bits[7:1], sticky || bits[0]};
-    if (extra[1]) {bits, sticky} = {{2{ones}}, bits[7:2], sticky || |bits[1:0]};
-    if (extra[2]) {bits, sticky} = {{4{ones}}, bits[7:4], sticky || |bits[3:0]};
-    encode = extra[3] || &extra[2:1] ? {{6{ones}}, 2'b10, sticky} : {bits, sticky};
+    beyond = extra[3] || &extra[2:1];
+    ones   = power[5] == negative && !special;
+    bits   = {ones, !ones, power[0] ^ negative, tail[5:1]};
+    sticky = tail[0] || beyond;
+    if (special || extra[0] && !beyond) {bits, sticky} = {ones, bits[7:1], sticky || bits[0]};
+    if (special || extra[3] || extra[1])
+      {bits, sticky} = {{2{ones}}, bits[7:2], sticky || |bits[1:0]};
+    if (special || extra[3] || extra[2])
+      {bits, sticky} = {{4{ones}}, bits[7:4], sticky || |bits[3:0]};
+    encode = {bits, sticky};
   endfunction
 
   logic [9:0] raw;
   logic [8:0] x_fields, y_fields, encoded;
   logic [7:0] x, y;
   logic [6:0] rounded;
-  logic [5:0] scale;
-  logic       sign, x_special, y_special, four, doubled;
+  logic [5:0] scale, tail;
+  logic       sign, x_special, y_special, special, four, doubled;
   assign {x, y} = {a, b};
   assign sign = x[7] ^ y[7];
   assign x_special = x[6:0] == 7'd0;
   assign y_special = y[6:0] == 7'd0;
+  assign special = x_special || y_special;
   assign x_fields = decode(x);
   assign y_fields = decode(y);
 
@@ -83,10 +88,11 @@ module posit_multiplier (
   assign doubled = raw[9] != sign;
   assign scale = add(add({x_fields[8], x_fields[8:4]}, {y_fields[8], y_fields[8:4]}, four), 6'd0,
       four || doubled);
-  assign encoded = encode(sign, scale, doubled ? raw[8:0] : {raw[7:0], 1'b0});
+  assign tail    = {doubled ? raw[8:4] : raw[7:3], |raw[2:0] || doubled && raw[3]};
+  assign encoded = encode(special, sign, scale, tail);
   assign rounded = encoded[8:2] + 7'(encoded[1] && (encoded[2] || encoded[0]));
 
   always_ff @(posedge clk) out_valid <= in_valid && !rst;
-  always_ff @(posedge clk) product <= x_special || y_special ?
-      {x_special && x[7] || y_special && y[7], 7'd0} : {sign, rounded};
+  always_ff @(posedge clk)
+    product <= {special ? x_special && x[7] || y_special && y[7] : sign, rounded};
 endmodule

@@ -29,6 +29,11 @@ module posit_multiplier (
     levels = {passes, makes};
   endfunction
 
+  // A Kogge-Stone adder for scales.
+  function automatic logic [5:0] add(input logic [5:0] p, q);
+    add = p ^ q ^ 6'(levels({9'(p | q), 9'(p & q)}, 1, 4) << 1);
+  endfunction
+
   // {signed scale, four fraction bits}. A negative posit has -2 + f, and its scale inverted.
   function automatic logic [8:0] decode(input logic [7:0] posit);
     logic [6:0] ones, zeros, ends;
@@ -99,7 +104,12 @@ module posit_multiplier (
   logic [39:0] rows_q;
   logic [19:0] three_rows;
   assign three_rows = compress(rows_q[0+:10], rows_q[10+:10], rows_q[20+:10]);
-  assign two_rows = compress(rows_q[30+:10], three_rows[9:0], three_rows[19:10]);
+
+  // A 4:2 compressor, which is three XORs deep.
+  logic [9:0] four_odd, passed;
+  assign four_odd = (rows_q[0+:10] ^ rows_q[10+:10]) ^ (rows_q[20+:10] ^ rows_q[30+:10]);
+  assign passed   = three_rows[9:0];
+  assign two_rows = {four_odd ^ passed, (four_odd & passed | ~four_odd & rows_q[30+:10]) << 1};
   logic [19:0] pair_q;
   logic [9:0]  raw;
   assign tree = levels({pair_q[18:10] | pair_q[8:0], pair_q[18:10] & pair_q[8:0]}, 1, 8);
@@ -117,16 +127,16 @@ module posit_multiplier (
     y_sign_q <= b[7];
 
     rows_q   <= four_rows;
-    scale2_q <= {x_q[8], x_q[8:4]} + {y_q[8], y_q[8:4]};
+    scale2_q <= add({x_q[8], x_q[8:4]}, {y_q[8], y_q[8:4]});
     // Only -2 * -2 reaches 4.
     four2_q <= x_sign_q && y_sign_q && {x_q[3:0], y_q[3:0]} == 8'd0;
 
     pair_q     <= two_rows;
-    plain3_q   <= fields(sign_q[1], four2_q ? {scale2_q[5:1] + 5'd1, scale2_q[0]} : scale2_q);
-    doubled3_q <= fields(sign_q[1], scale2_q + 6'd1);
+    plain3_q   <= fields(sign_q[1], add(scale2_q, {4'd0, four2_q, 1'b0}));
+    doubled3_q <= fields(sign_q[1], add(scale2_q, 6'd1));
 
     raw4_q       <= raw;
-    doubled_q    <= raw[9] != sign_q[2];
+    doubled_q    <= (pair_q[19] ^ pair_q[9] ^ sign_q[2]) ^ tree[8];
     plain4_q     <= prepare(plain3_q);
     doubled4_n_q <= ~prepare(doubled3_q);
 
