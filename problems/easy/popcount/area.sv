@@ -15,11 +15,12 @@ module popcount (
     next = {~state[2:0], state[3] ~^ (state[2] || (state[1] && !state[0]))};
   endfunction
 
-  // bits[index], as products of sums, which need the smallest gates.
+  // bits[index], as two levels of products of sums, which need the smallest gates.
   function automatic logic pick(input logic [15:0] bits, input logic [3:0] index);
-    logic [7:0] others;
-    others = ~(8'd1 << index[2:0]);
-    pick   = index[3] ? &(bits[15:8] | others) : &(bits[7:0] | others);
+    logic [3:0] others, groups;
+    others = ~(4'd1 << index[1:0]);
+    for (int i = 0; i < 4; i++) groups[i] = &(bits[4*i+:4] | others);
+    pick = &(groups | ~(4'd1 << index[3:2]));
   endfunction
 
   logic [4:0] count_q;
@@ -34,7 +35,7 @@ module popcount (
 
   always @* begin
     count[0] = count_q[0] ^ (low ^ high);
-    carry    = (low && high) || (count_q[0] && (low ^ high));
+    carry    = (low || high) && (low == high || count_q[0]);
     for (int i = 1; i < 5; i++) begin
       count[i] = count_q[i] ^ carry;
       carry    = count_q[i] && carry;

@@ -20,19 +20,21 @@ module popcount (
     if (weight == 0) assign bits = word & {32{in_valid}};
     else assign bits = g_weight[weight-1].carries;
 
-    // Each adder takes three bits from a queue, and its sum joins the back.
+    // Each adder takes three bits from a queue, and its sum joins the back. A zero at the front
+    // makes the first a half adder. The carry is written to share gates with the sum.
     logic [3*Adders:0] queue;
-
+    logic              differ;
     always @* begin
-      queue               = '0;
-      queue[2*Adders-1:0] = bits;
+      queue             = '0;
+      queue[2*Adders:1] = bits;
       for (int i = 0; i < Adders; i++) begin
-        sums[i]    = (queue[3*i] ^ queue[3*i+1]) ^ queue[3*i+2];
-        carries[i] = (queue[3*i] && queue[3*i+1]) || (queue[3*i+2] && (queue[3*i] || queue[3*i+1]));
-        if (i < Adders - 1) queue[2*Adders+i] = sums[i];
+        differ     = queue[3*i] ^ queue[3*i+1];
+        sums[i]    = differ ^ queue[3*i+2];
+        carries[i] = i == 0 ? &queue[2:1]
+                            : (queue[3*i] || queue[3*i+1]) && (!differ || queue[3*i+2]);
+        queue[2*Adders+1+i] = sums[i];
       end
     end
-
     assign count[weight] = sums[Adders-1];
   end
 
