@@ -26,7 +26,7 @@ module run_length_encoder (
 
   assign ones_clk  = clk || !active;
   assign twos_clk  = ones_clk || (continues && !ones_q);
-  assign high_clk  = twos_clk || (continues && !twos_q);
+  assign high_clk  = twos_clk || (continues ? !twos_q : high_q == 2'd0 && !rst);
   assign value_clk = ones_clk || continues;
 
   always_ff @(posedge ones_clk) ones_q <= continues && !ones_q;
