@@ -11,8 +11,8 @@ module credit_tracker (
   // The sequence has 31 states, so 30 steps from zero is one step back from it: all ones.
   logic [4:0] spent_q, ahead, behind;
   logic       forwards, backwards;
-  assign ahead = {~spent_q[3:0], spent_q[4] ^ spent_q[2]};
-  assign behind = ~{spent_q[0] ^ spent_q[3], spent_q[4:1]};
+  assign ahead = {~spent_q[3:0], spent_q[4] ^ spent_q[1]};
+  assign behind = ~{spent_q[0] ^ spent_q[2], spent_q[4:1]};
   assign grant = request && spent_q != 5'b11111;
   assign all_home = spent_q == 5'd0;
   assign forwards = !rst && !refund;
