@@ -149,6 +149,8 @@ class _Hunt:
             yield self._random(watcher, scenarios.AIMED, triggers)
         if _remembers(self._machine):
             yield self._random(watcher, scenarios.LONG)
+        if self._script.clocked:
+            yield self._random(watcher, scenarios.RESETS)
 
     @property
     def _reset(self) -> int:

@@ -22,9 +22,9 @@ _MAX_EXPLORED_REGISTERS = 64
 _COMBINATIONAL = "&get; &fraig -x -C 200; &put; dsat -C 5000"
 _EXPLORE = "addflop; scorr -C 30; addflop; reach -B 20000 -F 1100"
 # ABC words its verdict one way with registers, and another without.
-_PROVED = re.compile("Networks are equivalent|UNSATISFIABLE")
+_PROVED = re.compile("Networks are equivalent|UNSATISFIABLE|Property proved")
 _VERDICT = re.compile(
-    "Networks are|SATISFIABLE|asserted|UNDECIDED|reachab|BDD|Verified", re.IGNORECASE
+    "Networks are|SATISFIABLE|asserted|UNDECIDED|reachab|BDD|Verified|proved", re.IGNORECASE
 )
 
 
@@ -86,7 +86,11 @@ def _by_any_means(machine: Machine) -> ProofResult:
 
 
 def _thoroughly(machine: Machine) -> ProofResult:
-    return ProofResult(bool(_PROVED.search(_run(machine, "addflop; scorr; addflop; dprove")[0])))
+    # `dprove` can spend all its time before it comes to PDR, which settles small machines at once.
+    output = _run(machine, "addflop; scorr; addflop; pdr -T 3")[0]
+    if "UNDECIDED" in output:
+        output = _run(machine, "addflop; scorr; addflop; dprove")[0]
+    return ProofResult(bool(_PROVED.search(output)))
 
 
 def _run(machine: Machine, commands: str) -> tuple[str, list[str]]:

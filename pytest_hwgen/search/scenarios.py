@@ -45,6 +45,7 @@ MIXED = Scenario(WIDE, 4616, 4616, 4200, 0.25)
 VECTORS = Scenario(WIDE, 4104, 4104, 2, 0.0)
 LONG = Scenario(64, 70_008, 0, 67_000, 1.0)
 AIMED = Scenario(WIDE, 776, 96, 64, 0.1)
+RESETS = Scenario(WIDE, 1544, 64, 64, 0.0)
 SAMPLE = Scenario(64, 520, 520, 128, 0.1)
 
 

@@ -3,7 +3,7 @@
 import pytest
 from searched import graded, problem
 
-from pytest_hwgen import Clocked, HarnessError
+from pytest_hwgen import Clocked, HarnessError, grade, load
 
 pytestmark = pytest.mark.slow
 
@@ -47,6 +47,15 @@ def test_an_accumulator_that_overflows_in_a_packet_of_2000_words_is_found():
 def test_a_counter_that_wraps_after_65000_cycles_is_found():
     age = "reg [16:0] age; always @(posedge clk) age <= rst ? 0 : age + 1;"
     assert "cycle 65538:" in graded(total, *spoiled_when(age, "age[16]")).message
+
+
+@pytest.mark.parametrize("seed", [0, 9])
+def test_a_register_that_is_seldom_set_and_never_reset_is_found(seed):
+    """It shows only if a reset follows three right symbols, and two more follow that."""
+    matcher = load("generated:31877:5000")["pattern_matcher_31877_3667"]
+    wrong = matcher.designs["baseline"].replace("p5_q <= '0;", "")
+    [result] = grade(matcher, [wrong], efficiency=False, seed=seed)
+    assert (result.passed_bench, result.status) == (True, "mismatch")
 
 
 def test_a_fault_beyond_the_search_is_not_called_proved():
