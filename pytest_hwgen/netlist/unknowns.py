@@ -24,6 +24,8 @@ _LOWER = """
     simplemap t:$*dff* t:$*latch*; dfflegalize -cell $_DFFSR_PPP_ 01 -cell $_DLATCH_P_ 01
     techmap t:$*mux; aigmap t:$_MUX_; opt_clean
 """
+# These passes map the common cells several times as fast as `techmap`, which is left the rest.
+_TO_GATES = "xprop -split-ports -required; opt_clean; simplemap; aigmap t:$_*_ %n"
 _PINS = {"clock": "CE", "data": "D", "clear": "R", "preset": "S", "state": "Q"}
 
 
@@ -48,10 +50,14 @@ def _two_rails(yosys: Yosys, keep_initial: bool) -> Aig:
     cells = _cut_out_storage(module)
     yosys.run("design -reset")
     yosys.load({"top": module})
-    yosys.run("xprop -split-ports -required; opt_clean; techmap; opt_clean")
+    yosys.run(_TO_GATES)
+    top = yosys.modules()["top"]
+    if not all(cell["type"].startswith("$_") for cell in top["cells"].values()):
+        yosys.run("techmap; opt_clean")
+        top = yosys.modules()["top"]
     labels = {f"{name}_d": name for name in module["ports"]}
     labels |= {f"{name}_x": unknown(name) for name in module["ports"]}
-    logic = read_gates(yosys.modules()["top"], labels)
+    logic = read_gates(top, labels)
 
     gates, storage = dict(logic.gates), {}
     for number, cell in enumerate(cells):
