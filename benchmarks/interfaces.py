@@ -20,7 +20,7 @@ from pytest_hwgen import load
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from made_up_runs import saved, seeded_run
 
-PYTEST = [sys.executable, "-m", "pytest", "--hwgen-k=1"]
+PYTEST = [sys.executable, "-m", "pytest"]
 HWGEN = [str(Path(sys.executable).with_name("hwgen"))]
 INTERFACES = ("pytest", "command", "Python")
 

@@ -44,6 +44,7 @@ def pytest_configure(config: pytest.Config) -> None:
         _join(config)
     finally:
         gc.freeze()
+        config.add_cleanup(gc.unfreeze)  # or pyslang reports its own objects as leaks at exit
         if collecting:
             gc.enable()
 

@@ -32,6 +32,11 @@ def record(project, *answers):
     return "--hwgen-model=file:answers.jsonl"
 
 
+def test_a_run_prints_nothing_at_exit_if_slang_was_loaded_before_it(project):
+    result = project.runpytest_subprocess(*DEMO, "-p", "pyslang", "--collect-only")
+    assert (result.ret, result.errlines) == (0, [])
+
+
 def test_the_reference_is_correct_efficient_and_unoriginal(project):
     result = project.runpytest_subprocess(
         "mine", "--hwgen-model=reference", "--hwgen-samples=2", "--hwgen-out=run"
