@@ -103,7 +103,7 @@ def jobs(folder, large, seed):
         "turns": lambda: demo(problem, count, "--hwgen-scores=pass", "--hwgen-turns=3"),
         "synth": lambda: synthesis(folder, problem),
         "similarity": lambda: similarity(folder, problem),
-        "prompts": lambda: prompts(500 if large else 10),
+        "prompts": lambda: prompts(40 if large else 4),
         "check": lambda: (None, [*HWGEN, "check", problem.id], None),
         "report": lambda: reporting(folder, "report", 1, problems),
         "compare": lambda: reporting(folder, "compare", 2, problems),
