@@ -3,6 +3,7 @@
 import contextlib
 import re
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 from typing import TYPE_CHECKING
@@ -24,8 +25,10 @@ from pytest_hwgen.system.cache import Cache
 if TYPE_CHECKING:
     from pytest_hwgen.search.guide import Guide
     from pytest_hwgen.search.hunt import Finding
+    from pytest_hwgen.search.scenarios import Trigger
 
 _MORE_SEEDS = 10
+_SEARCH_CODE = ("benches", "netlist", "search")
 _NO_RULES = "Only inputs from `stimulus` were tried, since the problem does not state its rules."
 
 
@@ -79,7 +82,8 @@ def _search(
     guide = guide_for(problem)
     with _python_of(problem):
         builder = bench.builder(problem.interface(problem.task()).ports, seed)
-        return search(bench, builder, problem.script, guide, netlist, latency)
+        known = partial(_triggers, problem, bench, guide)
+        return search(bench, builder, problem.script, guide, netlist, latency, known)
 
 
 def netlist_of(design: Design) -> Aig:
@@ -91,21 +95,35 @@ def guide_for(problem: Problem) -> "Guide":
     from pytest_hwgen.search.guide import Guide, prepare
 
     def compute() -> Guide:
-        bench, netlists = problem.bench, []
+        bench = problem.bench
         assert isinstance(bench, ModelBench)
-        for name in problem.designs:
-            try:
-                netlists.append(netlist_of(own_design(problem, name)))
-            except Refused as refusal:
-                if name == "baseline":
-                    raise Refused(f"the problem's baseline has no netlist: {refusal}") from refusal
+        try:
+            baseline = netlist_of(own_design(problem, "baseline"))
+        except Refused as refusal:
+            raise Refused(f"the problem's baseline has no netlist: {refusal}") from refusal
         with _python_of(problem):
             builder = bench.builder(problem.interface(problem.task()).ports, 2**64)
-            return prepare(bench, builder, problem.script, netlists)
+            return prepare(bench, builder, problem.script, baseline)
 
-    guides = Cache[Guide | str]("guides", Guide | str, ("benches", "netlist", "search"))
+    guides = Cache[Guide | str]("guides", Guide | str, _SEARCH_CODE)
     with guides.lock(problem.model_key):
         return remembered(guides, problem.model_key, compute)
+
+
+def _triggers(problem: Problem, bench: ModelBench, guide: "Guide") -> "list[Trigger]":
+    from pytest_hwgen.search.guide import triggers
+    from pytest_hwgen.search.scenarios import Trigger
+
+    def compute() -> list[Trigger]:
+        netlists = []
+        for name in problem.designs:
+            with contextlib.suppress(Refused):
+                netlists.append(netlist_of(own_design(problem, name)))
+        return triggers(guide, bench, problem.script, netlists)
+
+    known = Cache[list[Trigger] | str]("triggers", list[Trigger] | str, _SEARCH_CODE)
+    with known.lock(problem.model_key):
+        return remembered(known, problem.model_key, compute)
 
 
 def _python_of(problem: Problem) -> contextlib.AbstractContextManager[None]:

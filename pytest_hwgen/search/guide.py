@@ -24,32 +24,35 @@ _MAX_INPUT_BITS = 1280  # the stimulus of the long run then takes 700 MB
 class Guide:
     pool: Pool
     oracles: Oracles
-    triggers: list[Trigger]
-    """Inputs that set the rare gates of the problem's own designs. An answer may lack those."""
+    seed: int
 
 
-def prepare(
-    bench: ModelBench, builder: ScriptBuilder, script: Script, netlists: Sequence[Aig]
-) -> Guide:
-    """The first of the netlists is the baseline's. Raises `Refused` if it can't serve."""
+def prepare(bench: ModelBench, builder: ScriptBuilder, script: Script, baseline: Aig) -> Guide:
+    """Raises `Refused` if the baseline can't serve."""
     if bench.has_state and not script.clocked:
         raise Refused("the problem's Python model has state, but no reset")
     if script.inputs.width > _MAX_INPUT_BITS:
         raise Refused(f"the problem has more than {_MAX_INPUT_BITS:,} input bits")
     pool, seed = gather(bench, builder, script, long=True), builder.source.rng.getrandbits(32)
-    machines = [cycle_machine(netlist, script.inputs)[0] for netlist in netlists]
-    verdict = Stepper(machines[0]).play(script)
+    golden = cycle_machine(baseline, script.inputs)[0]
+    verdict = Stepper(golden).play(script)
     if not verdict.passed:
         raise Refused(f"the netlist of the problem's baseline fails the bench: {verdict.message}")
-    golden, latency = machines[0], verdict.latency or 0
+    latency = verdict.latency or 0
     if not bench.has_state:
-        # An input is held for so long that the slowest design allowed shows its result.
-        machines = [as_function(m, bench, script.inputs, bench.latencies[-1]) for m in machines]
         golden, latency = as_function(golden, bench, script.inputs, latency), 0
     elif isinstance(bench, Stream):
         golden, latency = per_transfer(golden, bench, script.inputs), 0
-    triggers = [
-        t for machine in machines for t in rare.triggers(machine, pool, script.inputs, seed)
-    ]
     known = bench.model.golden.machine if isinstance(bench.model, Baseline) else None
-    return Guide(pool, teach(golden, latency, bench, builder, pool, seed, known), triggers)
+    return Guide(pool, teach(golden, latency, bench, builder, pool, seed, known), seed)
+
+
+def triggers(
+    guide: Guide, bench: ModelBench, script: Script, netlists: Sequence[Aig]
+) -> list[Trigger]:
+    """Inputs that set the rare gates of the problem's own designs. An answer may lack those."""
+    machines = [cycle_machine(netlist, script.inputs)[0] for netlist in netlists]
+    if not bench.has_state:
+        # An input is held for so long that the slowest design allowed shows its result.
+        machines = [as_function(m, bench, script.inputs, bench.latencies[-1]) for m in machines]
+    return [t for m in machines for t in rare.triggers(m, guide.pool, script.inputs, guide.seed)]

@@ -1,6 +1,6 @@
 """The search of one answer: every input or a million, a proof, rare gates, and long runs."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from random import Random
@@ -34,6 +34,8 @@ _MAX_ROUNDS = 12
 _CHUNK = 1 << 18
 
 Candidates = Iterator[list[int]]
+KnownTriggers = Callable[[], Sequence[scenarios.Trigger]]
+"""Gives those of the problem's own designs. They are costly, and a proved answer needs none."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,7 @@ def search(
     guide: Guide,
     netlist: Aig,
     latency: int,
+    known_triggers: KnownTriggers,
 ) -> Finding:
     """Searches a design that passed the bench at this latency, under the builder's seed.
 
@@ -60,7 +63,8 @@ def search(
     machine, exact = cycle_machine(netlist, script.inputs)
     hunt = _Hunt(bench, builder, script, guide, machine, latency)
     trial = Trial(bench, builder, Stepper(machine), latency)
-    found = next(filter(None, map(trial.first_failure, hunt.stages(provable=exact))), None)
+    stages = hunt.stages(known_triggers, provable=exact)
+    found = next(filter(None, map(trial.first_failure, stages)), None)
     return Finding(found, hunt.proved and not found, hunt.cycles, exact)
 
 
@@ -99,7 +103,7 @@ class _Hunt:
             self._function = as_function(self._machine, bench, script.inputs, latency)
         self.cycles, self.proved = 0, False
 
-    def stages(self, *, provable: bool) -> Iterator[Candidates]:
+    def stages(self, known_triggers: KnownTriggers, *, provable: bool) -> Iterator[Candidates]:
         """Each stage runs only if those before it led to no counterexample."""
         guide, function, strict = self._guide, self._function, self._guide.oracles.strict
         yield iter([guide.oracles.disputed])
@@ -145,7 +149,7 @@ class _Hunt:
         own = [
             t for view in views for t in rare.triggers(view, guide.pool, self._script.inputs, seed)
         ]
-        for triggers in filter(None, (own, guide.triggers)):
+        for triggers in filter(None, (own, known_triggers())):
             yield self._random(watcher, scenarios.AIMED, triggers)
         if _remembers(self._machine):
             yield self._random(watcher, scenarios.LONG)
