@@ -14,7 +14,11 @@ from pytest_hwgen.models.base import Sampling
     ("spec", "words"),
     [
         ("opnai:gpt", r"no kind of model\. Did you mean openai:NAME\?"),
-        ("gpt-4o", "Use one of openai:NAME, hf:NAME, file:PATH, cmd:COMMAND, agent:COMMAND, ref"),
+        (
+            "gpt-4o",
+            "Use one of openai:NAME, hf:NAME, file:PATH, cmd:COMMAND, agent:COMMAND, "
+            "reference, demo",
+        ),
         ("", "no kind of model"),
         ("openai:", "Write it as openai:NAME"),
         ("demo:3", "Write it as demo"),
