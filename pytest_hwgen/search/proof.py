@@ -24,7 +24,8 @@ _EXPLORE = "addflop; scorr -C 30; addflop; reach -B 20000 -F 1100"
 # ABC words its verdict one way with registers, and another without.
 _PROVED = re.compile("Networks are equivalent|UNSATISFIABLE|Property proved")
 _VERDICT = re.compile(
-    "Networks are|SATISFIABLE|asserted|UNDECIDED|reachab|BDD|Verified|proved", re.IGNORECASE
+    "Networks are|SATISFIABLE|asserted|UNDECIDED|reachab|BDD|Verified|Property proved",
+    re.IGNORECASE,
 )
 
 
