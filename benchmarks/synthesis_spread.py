@@ -29,7 +29,8 @@ def spreads(path, library):
 
 def main():
     library, problems = load_library(), Path(__file__).parents[1] / "problems"
-    paths = sorted(p for p in problems.glob("*/*/baseline.sv") if p.parts[-3] != "composed")
+    paths = sorted(problems.glob("*/*/baseline.sv"))
+    paths = [path for path in paths if path.parts[-3] not in ("composed", "frontier")]
     rows = [spreads(path, library) for path in random.Random(0).sample(paths, DESIGNS)]
     for name, values in zip(("area", "delay", "power"), zip(*rows, strict=True), strict=True):
         print(

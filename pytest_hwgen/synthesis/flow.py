@@ -20,8 +20,9 @@ from pytest_hwgen.synthesis.timeline import Timeline
 from pytest_hwgen.synthesis.timing import signals, static_timing
 from pytest_hwgen.system import process
 
-ORDERS = 3
-
+_ORDERS = 3
+_MOST_GATES_TO_AVERAGE = 10_000
+"""A larger design is mapped in one order, since each takes ABC from seconds to a minute."""
 _LIMITS = process.Limits(cpu_s=600)
 _AND_GATE = Aig({"a": [1, 2]}, {"y": [6]}, {}, {3: (2, 4)})
 
@@ -39,10 +40,9 @@ class Mapped:
         return [self.frame.netlist(text, library) for text in self.logic or [""]]
 
 
-def map_circuit(
-    circuit: Aig, trace: Trace | Recording | None, library: Library, orders: int = ORDERS
-) -> Mapped:
+def map_circuit(circuit: Aig, trace: Trace | Recording | None, library: Library) -> Mapped:
     """Replays the trace on the circuit, and has ABC map its logic in each order."""
+    orders = _ORDERS if len(circuit.gates) <= _MOST_GATES_TO_AVERAGE else 1
     unmapped = process.call(_prepare, circuit, trace, library.only([]), orders, limits=_LIMITS)
     activity = unmapped.activity
     if isinstance(trace, Recording):  # in this process, which keeps the compiled code
@@ -58,13 +58,12 @@ def measure_circuit(
     trace: Trace | Recording | None,
     library: Library,
     clock_ns: float = USUAL_CLOCK_NS,
-    orders: int = ORDERS,
 ) -> Measurement:
     """Raises `Refused` if the circuit is the cause, and `HarnessError` for a fault of the tools."""
     try:
         return process.confirmed(
-            lambda: _measure(circuit, trace, library, clock_ns, orders),
-            lambda: _measure(_AND_GATE, None, library, clock_ns, orders),
+            lambda: _measure(circuit, trace, library, clock_ns),
+            lambda: _measure(_AND_GATE, None, library, clock_ns),
             (process.Crashed, process.LimitExceeded),
         )
     except process.Crashed as error:
@@ -74,9 +73,9 @@ def measure_circuit(
 
 
 def _measure(
-    circuit: Aig, trace: Trace | Recording | None, library: Library, clock_ns: float, orders: int
+    circuit: Aig, trace: Trace | Recording | None, library: Library, clock_ns: float
 ) -> Measurement:
-    mapped = map_circuit(circuit, trace, library, orders)
+    mapped = map_circuit(circuit, trace, library)
     used = library.only(word for text in mapped.logic for word in text.split())
     measurement, models = process.call(_analyse, mapped, used, limits=_LIMITS)
     if not models:

@@ -13,13 +13,11 @@ from pytest_hwgen.verilog.project import Project
 
 _LIMITS = process.Limits(cpu_s=300, memory_mb=8000)
 _TIMES_AN_ANSWER = 4
-_MOST_GATES_TO_AVERAGE = 5000
-"""A larger design is mapped in one order. Three would take over twice a plain synthesis's time."""
 
 
 def measure_project(project: Project, library: Library) -> Measurement:
     """Power is that under random inputs. Raises `InputError` for source that is not legal."""
-    from pytest_hwgen.synthesis.flow import ORDERS, measure_circuit  # imports NumPy
+    from pytest_hwgen.synthesis.flow import measure_circuit  # imports NumPy
     from pytest_hwgen.verilog.assembly import assemble  # imports pyslang
 
     if not project.files and not project.text:
@@ -30,8 +28,7 @@ def measure_project(project: Project, library: Library) -> Measurement:
     design, boxes = process.call(assemble, project, Path.cwd(), limits=_LIMITS)
     try:
         circuit = lower(design, undriven_is_free=False, scale=_TIMES_AN_ANSWER)
-        orders = ORDERS if len(circuit.gates) <= _MOST_GATES_TO_AVERAGE else 1
-        measurement = measure_circuit(circuit, None, library, orders=orders)
+        measurement = measure_circuit(circuit, None, library)
     except Refused as refusal:
         measurement = Measurement(reason=f"Not measured: {refusal}.")
     return replace(measurement, black_boxes=boxes)

@@ -7,7 +7,7 @@ import pytest
 from toy_library import toy_library
 
 from pytest_hwgen import cli
-from pytest_hwgen.synthesis import load_library, project
+from pytest_hwgen.synthesis import flow, load_library, project
 from pytest_hwgen.verilog.project import Project
 
 
@@ -134,7 +134,7 @@ def test_a_full_case_makes_no_latch(write, synth, case):
 def test_a_large_design_is_mapped_once(monkeypatch):
     source = "module m(input [5:0] a, b, output [11:0] y); assign y = a * b; endmodule"
     averaged = project.measure_project(Project(text=source), load_library())
-    monkeypatch.setattr(project, "_MOST_GATES_TO_AVERAGE", 100)
+    monkeypatch.setattr(flow, "_MOST_GATES_TO_AVERAGE", 100)
     once = project.measure_project(Project(text=source), load_library())
     assert once.area != averaged.area
     assert once.delay == pytest.approx(once.critical_path.cells[-1].arrival_ns, abs=1e-4)
