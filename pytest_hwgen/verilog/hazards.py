@@ -38,6 +38,14 @@ _NEED_WHOLE_OPERAND = (
     BinaryOperator.ArithmeticShiftLeft,
     BinaryOperator.ArithmeticShiftRight,
 )
+_NEED_SIGN = (
+    BinaryOperator.Divide,
+    BinaryOperator.Mod,
+    BinaryOperator.LessThan,
+    BinaryOperator.LessThanEqual,
+    BinaryOperator.GreaterThan,
+    BinaryOperator.GreaterThanEqual,
+)
 _WIDENED_BY_CONTEXT = (
     ExpressionKind.BinaryOp,
     ExpressionKind.UnaryOp,
@@ -89,6 +97,8 @@ def _call(call: Any) -> bool:
     if not call.isSystemCall:
         # All pass `ref` arguments by value. In 12, a void function wakes no always_comb.
         function = call.subroutine
+        if not any(map(_reads, call.arguments)) and _loses_sign(function, set()):
+            return True
         return (function.subroutineKind is ast.SubroutineKind.Function and call.type.isVoid) or any(
             argument.direction is ast.ArgumentDirection.Ref for argument in function.arguments
         )
@@ -101,6 +111,23 @@ def _call(call: Any) -> bool:
     if _is_array(subject):
         return bool(call.subroutineName != "$size" or subject.kind in SELECTS)
     return call.subroutineName != "$bits" and subject.kind in SELECTS
+
+
+def _loses_sign(function: Any, seen: set[str]) -> bool:
+    """In a call with constant arguments, 11 and 12 lose the sign of an operand that they widen."""
+    seen.add(function.name)
+    return any(
+        operand.type.isSigned
+        and (narrow := unconverted(operand)).type.bitWidth < operand.type.bitWidth
+        and _reads(narrow)
+        for operation in every(function.body, ExpressionKind.BinaryOp)
+        if operation.op in _NEED_SIGN
+        for operand in (operation.left, operation.right)
+    ) or any(
+        _loses_sign(call.subroutine, seen)
+        for call in every(function.body, ExpressionKind.Call)
+        if not call.isSystemCall and call.subroutine.name not in seen
+    )
 
 
 def _element(select: Any) -> bool:

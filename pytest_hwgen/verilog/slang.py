@@ -175,7 +175,14 @@ def errors(diagnostics: Iterable[pyslang.Diagnostic]) -> list[pyslang.Diagnostic
 
 
 def describe(diagnostic: pyslang.Diagnostic) -> str:
-    return _engine.formatMessage(diagnostic).partition("\n")[0]
+    message = _engine.formatMessage(diagnostic).partition("\n")[0]
+    if diagnostic.code in (pyslang.Diags.ExpectedIdentifier, pyslang.Diags.ExpectedDeclarator):
+        place = sources.getFullyOriginalLoc(diagnostic.location)
+        text = sources.getSourceText(place.buffer).encode()
+        word = re.match(rb"\s*([a-z]\w*)", text[place.offset :])
+        if word and not lex(word[1].decode(), 0)[0].is_name:
+            return f"{message}, but `{word[1].decode()}` is a reserved word"
+    return message
 
 
 def line_at(location: pyslang.SourceLocation) -> int:

@@ -320,3 +320,21 @@ def test_a_check_that_also_sets_a_signal_keeps_that_effect(statement):
     source = check(f"{copy} always @* {statement}").source
     assert "$cast(y, a)" in source or "copy(a, y)" in source
     assert "bad" not in source
+
+
+@pytest.mark.parametrize(
+    ("body", "word"),
+    [
+        ("function automatic solve(input s); return s; endfunction", "solve"),
+        ("/* é → */ logic [1:0] before;", "before"),
+        ("`define DECLARE logic priority;\n`DECLARE", "priority"),
+    ],
+)
+def test_a_reserved_word_that_is_used_as_a_name_is_pointed_out(body, word):
+    verdict = check(body)
+    assert verdict.status is Status.COMPILE_ERROR
+    assert verdict.message.endswith(f"but `{word}` is a reserved word")
+
+
+def test_a_missing_name_is_not_blamed_on_a_reserved_word():
+    assert check("logic [1:0] ;").message == "line 2: expected a declaration name"

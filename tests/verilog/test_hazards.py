@@ -24,6 +24,12 @@ MISREAD = {
         "function void f(); y = a + b; endfunction always_comb f();",
         lambda a, b: a + b,
     ),
+    "signed division in a constant function": (
+        """function automatic int f(int n); logic signed [15:0] m; m = -100; return m / n;
+        endfunction function automatic int g(int n); return f(n); endfunction
+        localparam int K = g(7); assign y = a + K;""",
+        lambda a, b: a - 14,
+    ),
     "string parameter": (
         'localparam string S = "abcd"; always_comb y = S[1] + a;',
         lambda a, b: ord("b") + a,
@@ -104,6 +110,7 @@ MORE = [
     "assign y = ones::f(a);",
 ]
 ORDINARY = [
+    "function automatic int f(int n); return -100 / n; endfunction assign y = a + f(7);",
     "localparam P = 0; always @* if (P) y = a; else y = b;",
     f"{PAIR} m[a[0]] += b; y = m[b[0] + 1 - 1] + $size(m); end",
     "logic [2:0] s; always_comb begin s = a; s >>= 1; s /= 3; y = s; end",
