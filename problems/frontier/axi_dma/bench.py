@@ -22,7 +22,7 @@ class System:
         self.reader = ReadSlave(domain, "m_axi_", *reading)
         self.writer = WriteSlave(domain, "m_axi_", *writing)
         self.places, self.memory, self.golden = Places(), Memory(), Memory()
-        self.base, self.write_errors = self.places.take(16 * self.slots) & ~15, write_errors
+        self.base, self.write_errors = self.places.take(16 * self.slots, 0.7) & ~15, write_errors
         self.jobs, self.head, self.progress = [], 0, 0
         # By ID, the bursts that are still to be offered, with their jobs.
         self.reads, self.writes = (deque(), deque()), (deque(), deque())
@@ -160,6 +160,14 @@ async def copy(dut, order, count, reading, writing, rate=1.0, longest=40, unfini
     await system.run(mixed(system.places, count, system.size, longest), rate, unfinished)
 
 
+async def timed(system, name, jobs):
+    start = system.domain.now
+    await system.run(jobs)
+    cost = sum(sum(burst.beats for burst in job.reads) + 16 // system.size + 1 for job in jobs)
+    if (took := system.domain.now - start - 1) > cost + 80:
+        fail(f"{len(jobs)} {name} took {took} cycles, but the floor allows {cost} + 80")
+
+
 @cocotb.test()
 async def stalls_and_reordering(dut):
     timing = (lambda: steady(0.7), (1, 12), True)
@@ -179,12 +187,23 @@ async def speed(dut):
         "long descriptors": [random.randint(16 * size, 24 * size) for _ in range(24)] + [1100],
     }
     for name, lengths in batches.items():
-        jobs, start = plain(system.places, lengths), domain.now
-        with workload(results=len(jobs)):
-            await system.run(jobs)
-        cost = sum(sum(burst.beats for burst in job.reads) + 16 // size + 1 for job in jobs)
-        if (took := domain.now - start - 1) > cost + 80:
-            fail(f"{len(jobs)} {name} took {took} cycles, but the floor allows {cost} + 80")
+        with workload(results=len(lengths)):
+            await timed(system, name, plain(system.places, lengths))
+
+
+@cocotb.test()
+async def speed_at_the_lowest_costs(dut):
+    system = System(dut, 7, (always, (8, 8)), (always, (8, 8)), write_errors=0)
+    size = system.size
+    await system.domain.reset()
+    await timed(system, "empty descriptors", plain(system.places, [0] * 128))
+    jobs = plain(system.places, [2] * 128)
+    for job in jobs:
+        job.source &= -size
+        job.destination |= 4095
+    await timed(system, "descriptors that read one word and write two bursts", jobs)
+    lengths = [16 * size if n % 8 == 0 else 1 for n in range(128)]
+    await timed(system, "descriptors, of which every eighth is long", plain(system.places, lengths))
 
 
 @cocotb.test()
@@ -215,12 +234,9 @@ async def small_ring(dut, order):
 
 
 @cocotb.test()
-async def longest_descriptor(dut):
-    """Only its start, which a length cut to fewer bits would end early."""
-    system = System(dut, 2, (always, (1, 1)), (always, (1, 1)))
+async def long_descriptor(dut):
+    """It needs every bit of the length and the status, and has no cycle to spare between bursts."""
+    system = System(dut, 2, (always, (8, 8)), (always, (8, 8)), write_errors=0)
     await system.domain.reset()
-    [job] = plain(system.places, [(1 << random.choice((12, 15, 15))) + 5])
-    job.bad_read_words = (20,)
-    system.post(job)
-    for _ in range(100):
-        await system.cycle()
+    length = (1 << 15) + random.randrange(64)
+    await timed(system, "long descriptor", plain(system.places, [length]))

@@ -87,7 +87,13 @@ class Places:
     def __init__(self):
         self._taken = {0}  # a range may start below its region
 
-    def take(self, length):
+    def take(self, length, carries=0.1):
+        """With the chance `carries`, it tries for a range that carries into a high address bit."""
+        if random.random() < carries:
+            region = (random.getrandbits(14) | 1) << min(random.randrange(16), 13) & 0x3FFF
+            if self._taken.isdisjoint((region - 1, region)):
+                self._taken.update((region - 1, region))
+                return (region << 18) - random.randint(0, length)
         while (region := random.getrandbits(14)) in self._taken:
             pass
         self._taken.add(region)

@@ -8,6 +8,7 @@ test_axi_dma = Problem(
     parameters=[{"DATA_BYTES": 4}, {"DATA_BYTES": 8}],
     difficulty="frontier",
     topics=["bus"],
+    shared={"power": "area"},
     free={
         "parameter int LOG = 3": "Each instance sets it.",
         "wire [4:0] most = in_page[12:4] == 9'd0 ? in_page[5:0] : 5'd16;": "Bit 5 is cut off.",
