@@ -1,6 +1,7 @@
-// Cuts bursts into lines, which wait in one table. Each cycle serves the oldest row hit of the present
-// direction, or else refreshes, opens or closes a bank. A read takes its place in the buffer only with
-// its command, and the last place is kept for the oldest read, so reordering cannot deadlock.
+// Cuts bursts into lines, which wait in one table. Each cycle serves a row hit of the present direction,
+// or else refreshes, opens or closes a bank. A read takes its place in the buffer only with its command,
+// and the last place is kept for the oldest read, so reordering cannot deadlock. What happens to idle
+// banks depends on the recent traffic: whether it stays in one row, and whether it comes a line at a time.
 module dram_scheduler #(
   parameter int RBUF_WORDS = 24,
   parameter int T_CL       = 6,
@@ -55,14 +56,24 @@ module dram_scheduler #(
 );
   localparam logic [2:0] NOP = 3'd0, ACT = 3'd1, PRE = 3'd2, RD = 3'd3, WR = 3'd4, REF = 3'd5;
 
-  // Entries 0 to 7 are writes, each with its own line of the write buffer. The others are reads.
-  localparam int N     = 18;
+  // The first W entries are writes, and the others are reads.
+  localparam int N     = 22;
+  localparam int W     = 10;
   localparam int SLOTS = RBUF_WORDS / 4;
-  localparam logic [N-1:0] WRITES = N'(8'hff);
+  localparam logic [N-1:0] WRITES = N'((1 << W) - 1);
   localparam logic [N-1:0] READS  = ~WRITES;
 
   function automatic logic [N-1:0] lowest(input logic [N-1:0] bits);
     lowest = bits & -bits;
+  endfunction
+
+  function automatic logic several(input logic [N-1:0] bits);
+    several = |(bits & (bits - 1'b1));
+  endfunction
+
+  // The candidates that are in `better`, or all of them if none is.
+  function automatic logic [N-1:0] prefer(input logic [N-1:0] candidates, input logic [N-1:0] better);
+    prefer = |(candidates & better) ? candidates & better : candidates;
   endfunction
 
   function automatic logic [4:0] index(input logic [N-1:0] one_hot);
@@ -74,7 +85,7 @@ module dram_scheduler #(
 
   // ---------------------------------------------------------------- Bursts to lines
   logic [N-1:0] pending_q;  // entries that await their RD or WR
-  logic [7:0]   unfilled_q, unanswered_q;
+  logic [W-1:0] unfilled_q, unanswered_q;
   logic         write_is_older_q;
 
   logic        ar_busy, aw_busy, ar_ends, aw_ends, ar_covers, aw_covers;
@@ -122,8 +133,8 @@ module dram_scheduler #(
   wire [4:0]   ticket [N];
   wire [N-1:0] ends, row_matches, same_line, unblocked, oldest, oldest_read, chosen;
   wire [N-1:0] requests, issued;
-  wire [7:0]   filling, answerable, answering;
-  logic [7:0]  sent_q;
+  wire [W-1:0] filling, answerable, answering;
+  logic [W-1:0] sent_q;
 
   wire         activates   = dram_cmd == ACT;
   wire [6:0]   present_row = activates && dram_bank == new_bank ? dram_row : open_row[new_bank];
@@ -189,14 +200,14 @@ module dram_scheduler #(
     assign oldest_read[i] = READS[i] && pending_q[i] && !(|(ahead & READS));
     assign chosen[i]      = requests[i] && !(|(older & requests));
 
-    if (i < 8) begin : write
-      wire [7:0] same_id;
-      for (genvar j = 0; j < 8; j++) begin : pair
+    if (i < W) begin : write
+      wire [W-1:0] same_id;
+      for (genvar j = 0; j < W; j++) begin : pair
         assign same_id[j] = id[j] == id_q;
       end
-      assign filling[i]    = unfilled_q[i] && !(|(older[7:0] & unfilled_q));
-      assign answerable[i] = sent_q[i] && ends_q && !(|(older[7:0] & unanswered_q & same_id));
-      assign answering[i]  = answerable[i] && !(|(older[7:0] & answerable));
+      assign filling[i]    = unfilled_q[i] && !(|(older[W-1:0] & unfilled_q));
+      assign answerable[i] = sent_q[i] && ends_q && !(|(older[W-1:0] & unanswered_q & same_id));
+      assign answering[i]  = answerable[i] && !(|(older[W-1:0] & answerable));
     end
   end
 
@@ -215,6 +226,7 @@ module dram_scheduler #(
   logic [SLOTS-1:0] slot_used_q;
   logic             writing_q;
   logic [6:0]       waited_q;  // by the burst of the oldest entry
+  logic [2:0]       batch_q;   // WRs since the last change of direction
   logic [2:0]       store_slot;
 
   // A short line can leave the read buffer while the DRAM still sends the words after it.
@@ -223,18 +235,57 @@ module dram_scheduler #(
   wire [N-1:0]     has_slot   = free_slots != new_slot ? READS : |free_slots ? oldest_read : '0;
   wire [N-1:0]     servable   = unblocked & (has_slot | (WRITES & ~N'(unfilled_q)));
   wire [N-1:0]     direction  = writing_q ? WRITES : READS;
-  wire [N-1:0]     starved    = waited_q[6] ? oldest & ~N'(unfilled_q) : '0;
+  wire             overdue    = waited_q == 7'd88;
+  wire [N-1:0]     starved    = overdue ? oldest & ~N'(unfilled_q) : '0;
 
   // With the read buffer nearly full and nothing leaving it, only the oldest read can help.
   wire         jammed = free_slots == new_slot && !s_axi_rvalid;
   wire [N-1:0] active = unblocked & (jammed ? WRITES | oldest_read : '1);
 
+  wire [N-1:0] in_open_bank, in_busy_bank, in_contested_bank;
+  wire [N-1:0] ready = servable & row_matches & in_open_bank;
+
+  // A master with a single read in flight is probably waiting for it, so it interrupts a batch of writes.
+  wire exhausted   = |servable && !(|(servable & direction));
+  wire outpaced    = !(|(ready & direction)) && several(ready);
+  wire batch_done  = batch_q == 3'd7;
+  wire interrupted = writing_q && batch_done && |(ready & READS) && !several(pending_q & READS);
+  wire turns       = exhausted || outpaced || interrupted;
+
   always_ff @(posedge clk) begin
     if (|starved) writing_q <= |(starved & WRITES);
-    else if (|servable && !(|(servable & direction))) writing_q <= !writing_q;
-    if (!waited_q[6]) waited_q <= waited_q + 7'd1;
+    else if (turns) writing_q <= !writing_q;
+    if (!writing_q) batch_q <= 3'd0;
+    else if (dram_cmd == WR && !batch_done) batch_q <= batch_q + 3'd1;
+    if (!overdue) waited_q <= waited_q + 7'd1;
     if (|(issued & oldest & ends) || !(|pending_q)) waited_q <= 7'd0;
     if (rst) writing_q <= 1'b0;
+  end
+
+  // ---------------------------------------------------------------- The kind of traffic
+  logic [6:0] recent_row_q;
+  logic [1:0] repeats_q;  // how often in succession that row has come again
+  logic [3:0] queued_q;   // counts down from the last cycle with several lines pending
+
+  wire one_row = repeats_q == 2'd3;
+  wire sparse  = queued_q == 4'd0;
+
+  // A stream refreshes ahead of time, which costs it nothing. Other traffic lives on that credit.
+  wire signed [2:0] tolerated_debt = one_row && !sparse ? -3'sd3 : !one_row && sparse ? 3'sd2 : 3'sd1;
+
+  always_ff @(posedge clk) begin
+    if (|added) begin
+      recent_row_q <= new_line[13:7];
+      if (recent_row_q != new_line[13:7]) repeats_q <= 2'd0;
+      else if (!one_row) repeats_q <= repeats_q + 2'd1;
+    end
+    if (several(pending_q)) queued_q <= 4'd15;
+    else if (!sparse) queued_q <= queued_q - 4'd1;
+    if (rst) begin
+      recent_row_q <= 7'd0;
+      repeats_q    <= 2'd0;
+      queued_q     <= 4'd0;
+    end
   end
 
   // ---------------------------------------------------------------- Banks
@@ -242,16 +293,23 @@ module dram_scheduler #(
   logic [1:0] last_used_q;  // the pair of banks of the last RD or WR
   wire  [2:0] command, target;
   wire  [1:0] may_activate, may_access;
-  wire  [7:0] is_open, refresh_requests;
+  wire  [7:0] is_open, is_busy, is_contested, must_refresh, may_refresh, may_prepare;
 
   wire refresh_falls_due = interval_q == 9'(T_REFI - 1);
   wire accesses          = command == RD || command == WR;
   wire opens             = command == ACT || command == REF;
+  wire row_awaited       = |(active & ~in_open_bank);
+
+  for (genvar i = 0; i < N; i++) begin : status
+    assign in_open_bank[i]      = is_open[entry[i].bank];
+    assign in_busy_bank[i]      = is_busy[entry[i].bank];
+    assign in_contested_bank[i] = is_contested[entry[i].bank];
+  end
 
   for (genvar b = 0; b < 8; b++) begin : banks
     logic        open_q, row_ready, column_ready;
-    logic [1:0]  debt_q;
     wire [N-1:0] members;
+    logic signed [2:0] debt_q;
 
     for (genvar i = 0; i < N; i++) begin : member
       assign members[i] = entry[i].bank == 3'(b);
@@ -259,17 +317,18 @@ module dram_scheduler #(
 
     // The other direction may prepare a bank that the present one does not need.
     wire [N-1:0] users      = members & active;
-    wire [N-1:0] preferred  = |(users & direction) ? users & direction : users;
-    wire [N-1:0] contenders = |(members & starved) ? starved : preferred;
+    wire [N-1:0] contenders = |(members & starved) ? starved : prefer(users, direction);
     wire [N-1:0] hits       = open_q ? contenders & row_matches : '0;
 
-    wire forced    = debt_q == 2'd3;
-    wire unused    = !(|(members & pending_q)) && last_used_q != 2'(b / 2);
+    // All eight banks can still be closed and refreshed in the last 96 cycles of an interval.
+    wire forced    = debt_q == 3'sd3 && interval_q >= 9'(T_REFI - 96);
+    wire idle      = !(|(members & pending_q));
+    wire spare     = idle && last_used_q != 2'(b / 2) && debt_q > tolerated_debt;
     wire may_turn  = row_ready && (open_q || may_activate[b%2]);
     wire addressed = target == 3'(b);
 
     wire [N-1:0] own_columns = column_ready && may_access[b%2] && !forced ? hits : '0;
-    wire [N-1:0] own_rows    = may_turn && !(|hits) ? contenders : '0;
+    wire [N-1:0] own_rows    = may_turn && !(|hits) && !forced ? contenders : '0;
     wire [N-1:0] columns, rows;  // of this bank and the lower ones
     if (b == 0) begin : start
       assign columns = own_columns;
@@ -279,8 +338,14 @@ module dram_scheduler #(
       assign rows    = own_rows | banks[b-1].rows;
     end
 
-    assign is_open[b]          = open_q;
-    assign refresh_requests[b] = may_turn && (forced || (debt_q != 2'd0 && unused));
+    assign is_open[b]      = open_q;
+    assign is_busy[b]      = several(members & pending_q);
+    assign is_contested[b] = |(users & ~row_matches);
+    assign must_refresh[b] = may_turn && forced;
+    assign may_refresh[b]  = may_turn && spare && (open_q || !row_awaited);
+
+    // Scattered traffic will want another row. Sparse traffic in one row will want that row here too.
+    assign may_prepare[b] = may_turn && idle && (open_q ? !one_row : one_row && sparse);
 
     wire [4:0] row_gap = command == ACT ? 5'(T_RAS - 1)
                        : command == PRE ? 5'(T_RP - 1)
@@ -298,10 +363,10 @@ module dram_scheduler #(
     always_ff @(posedge clk) begin
       if (addressed && command == ACT) open_q <= 1'b1;
       if (addressed && command == PRE) open_q <= 1'b0;
-      debt_q <= debt_q + 2'(refresh_falls_due) - 2'(addressed && command == REF);
+      debt_q <= debt_q + 3'(refresh_falls_due) - 3'(addressed && command == REF);
       if (rst) begin
         open_q <= 1'b0;
-        debt_q <= 2'd0;
+        debt_q <= 3'sd0;
       end
     end
   end
@@ -338,30 +403,34 @@ module dram_scheduler #(
 
   // ---------------------------------------------------------------- The command
   wire [N-1:0] columns     = banks[7].columns & servable & direction;
-  wire         refreshes   = !(|columns) && |refresh_requests;
+  wire [N-1:0] rows        = banks[7].rows;
+  wire         refreshes   = |must_refresh || |may_refresh;
+  wire [7:0]   chores      = |must_refresh ? must_refresh : |may_refresh ? may_refresh : may_prepare;
+  wire         does_chore  = !(|columns) && (|must_refresh || !(|rows));
   wire [4:0]   pick        = index(chosen);
   wire [13:0]  picked_line = line[pick];
-  wire [2:0]   to_refresh  = 3'(index(lowest(N'(refresh_requests))));
 
-  assign requests = |columns ? columns : banks[7].rows;
+  // Banks with more work to come go first. Among equals, the oldest entry is chosen.
+  assign requests = |columns ? prefer(columns, in_contested_bank | oldest)
+                             : prefer(rows, in_busy_bank | oldest);
   assign issued   = chosen & columns;
-  assign target   = refreshes ? to_refresh : {picked_line[6:5], picked_line[0]};
-  assign command  = |columns                   ? (writing_q ? WR : RD)
-                  : !refreshes && !(|requests) ? NOP
-                  : is_open[target]            ? PRE
-                  : refreshes                  ? REF
+  assign target   = does_chore ? 3'(index(lowest(N'(chores)))) : {picked_line[6:5], picked_line[0]};
+  assign command  = |columns                 ? (writing_q ? WR : RD)
+                  : does_chore && !(|chores) ? NOP
+                  : is_open[target]          ? PRE
+                  : does_chore && refreshes  ? REF
                   : ACT;
 
+  assign dram_cmd    = command;
+  assign dram_bank   = target;
+  assign dram_row    = does_chore ? recent_row_q : picked_line[13:7];
+  assign dram_column = picked_line[4:1];
+
   always_ff @(posedge clk) begin
-    dram_cmd    <= command;
-    dram_bank   <= target;
-    dram_row    <= picked_line[13:7];
-    dram_column <= picked_line[4:1];
-    interval_q  <= refresh_falls_due ? 9'd0 : interval_q + 9'd1;
+    interval_q <= refresh_falls_due ? 9'd0 : interval_q + 9'd1;
     if (opens) window_q <= window_q + 2'd1;
     if (accesses) last_used_q <= target[2:1];
     if (rst) begin
-      dram_cmd    <= NOP;
       interval_q  <= 9'd0;
       window_q    <= 2'd0;
       last_used_q <= 2'd0;
@@ -370,40 +439,53 @@ module dram_scheduler #(
 
   // ---------------------------------------------------------------- Write data and responses
   logic [1:0] fill_offset_q, send_word;
-  logic [2:0] send_slot;
+  logic [2:0] buffer_line [W];  // where an entry's data is
+  logic [2:0] fill_line_q;
+  logic [7:0] line_used_q;
+  logic [3:0] send_entry;
   logic       sending;
 
-  wire [2:0] fill_slot = 3'(index(N'(filling)));
-  wire [1:0] fill_word = first[fill_slot] + fill_offset_q;
-  wire       fills     = s_axi_wvalid && s_axi_wready;
-  wire       line_full = fills && (s_axi_wlast || fill_word == 2'd3);
-  wire       b_free    = !s_axi_bvalid || s_axi_bready;
-  wire [7:0] now_sent  = sending && send_word == 2'd3 ? 8'd1 << send_slot : 8'd0;
-  wire [7:0] retired   = (sent_q & ~ends[7:0]) | (b_free ? answering : 8'd0);
+  wire [3:0]   fill_entry = 4'(index(N'(filling)));
+  wire [2:0]   fill_line  = fill_offset_q == 2'd0 ? 3'(index(lowest(N'(8'(~line_used_q))))) : fill_line_q;
+  wire [1:0]   fill_word  = first[fill_entry] + fill_offset_q;
+  wire         fills      = s_axi_wvalid && s_axi_wready;
+  wire         line_full  = fills && (s_axi_wlast || fill_word == 2'd3);
+  wire         b_free     = !s_axi_bvalid || s_axi_bready;
+  wire [2:0]   send_line  = buffer_line[send_entry];
+  wire [W-1:0] now_sent   = sending && send_word == 2'd3 ? W'(1) << send_entry : '0;
+  wire [W-1:0] retired    = (sent_q & ~ends[W-1:0]) | (b_free ? answering : '0);
 
-  dram_scheduler_beats #(.DELAY(T_CWL - 1)) write_beats (
-    .clk, .rst, .start(command == WR), .start_slot(pick[2:0]),
-    .busy(sending), .slot(send_slot), .word(send_word)
+  dram_scheduler_beats #(.DELAY(T_CWL - 2), .BITS(4)) write_beats (
+    .clk, .rst, .start(command == WR), .start_slot(pick[3:0]),
+    .busy(sending), .slot(send_entry), .word(send_word)
   );
 
-  assign s_axi_wready = |unfilled_q;
-  assign wbuf_waddr   = {fill_slot, fill_word};
-  assign wbuf_re      = sending && send_word >= first[send_slot] && send_word <= last[send_slot];
-  assign wbuf_raddr   = {send_slot, send_word};
+  assign s_axi_wready = |unfilled_q && !(&line_used_q);
+  assign wbuf_waddr   = {fill_line, fill_word};
+  assign wbuf_re      = sending && send_word >= first[send_entry] && send_word <= last[send_entry];
+  assign wbuf_raddr   = {send_line, send_word};
 
   always_ff @(posedge clk) begin
-    unfilled_q   <= (unfilled_q & ~(line_full ? filling : 8'd0)) | added[7:0];
-    unanswered_q <= (unanswered_q & ~retired) | added[7:0];
+    unfilled_q   <= (unfilled_q & ~(line_full ? filling : '0)) | added[W-1:0];
+    unanswered_q <= (unanswered_q & ~retired) | added[W-1:0];
     sent_q       <= (sent_q & ~retired) | now_sent;
+    fill_line_q  <= fill_line;
+    // A line of the buffer may be written again at the edge that reads its last word.
+    if (sending && send_word == 2'd2) line_used_q[send_line] <= 1'b0;
+    if (line_full) begin
+      line_used_q[fill_line]  <= 1'b1;
+      buffer_line[fill_entry] <= fill_line;
+    end
     if (fills) fill_offset_q <= line_full ? 2'd0 : fill_offset_q + 2'd1;
     if (b_free) begin
       s_axi_bvalid <= |answering;
       s_axi_bid    <= id[index(N'(answering))];
     end
     if (rst) begin
-      unfilled_q    <= 8'd0;
-      unanswered_q  <= 8'd0;
-      sent_q        <= 8'd0;
+      unfilled_q    <= '0;
+      unanswered_q  <= '0;
+      sent_q        <= '0;
+      line_used_q   <= 8'd0;
       fill_offset_q <= 2'd0;
       s_axi_bvalid  <= 1'b0;
     end
@@ -433,7 +515,7 @@ module dram_scheduler #(
   wire             line_over = out_word == slot_last[out_slot];
   wire             r_free    = !s_axi_rvalid || s_axi_rready;
 
-  dram_scheduler_beats #(.DELAY(T_CL)) read_beats (
+  dram_scheduler_beats #(.DELAY(T_CL - 1), .BITS(3)) read_beats (
     .clk, .rst, .start(command == RD), .start_slot(claimed),
     .busy(rbuf_we), .slot(store_slot), .word(store_word)
   );
@@ -538,29 +620,30 @@ module dram_scheduler_timer (
   end
 endmodule
 
-// Counts the four words of a line, from DELAY cycles after its command is on the bus.
+// Counts the four words of a line, from DELAY + 1 cycles after its command is on the bus.
 module dram_scheduler_beats #(
-  parameter int DELAY = 4
+  parameter int DELAY = 4,
+  parameter int BITS  = 3
 ) (
-  input  logic       clk,
-  input  logic       rst,
-  input  logic       start,
-  input  logic [2:0] start_slot,
-  output logic       busy,
-  output logic [2:0] slot,
-  output logic [1:0] word
+  input  logic            clk,
+  input  logic            rst,
+  input  logic            start,
+  input  logic [BITS-1:0] start_slot,
+  output logic            busy,
+  output logic [BITS-1:0] slot,
+  output logic [1:0]      word
 );
-  logic [DELAY-1:0]   starts_q;
-  logic [3*DELAY-1:0] slots_q;
+  logic [DELAY-1:0]      starts_q;
+  logic [BITS*DELAY-1:0] slots_q;
 
   always_ff @(posedge clk) begin
     starts_q <= {starts_q[DELAY-2:0], start};
-    slots_q  <= {slots_q[3*DELAY-4:0], start_slot};
+    slots_q  <= {slots_q[BITS*(DELAY-1)-1:0], start_slot};
     if (busy) word <= word + 2'd1;
     if (word == 2'd3) busy <= 1'b0;
     if (starts_q[DELAY-1]) begin
       busy <= 1'b1;
-      slot <= slots_q[3*DELAY-1-:3];
+      slot <= slots_q[BITS*DELAY-1-:BITS];
     end
     if (rst) begin
       starts_q <= '0;

@@ -10,6 +10,7 @@ from domain import Domain, fail
 from master import Master
 from streams import bursts, steady
 from traffic import READ, WRITE
+from workloads import workloads
 
 from pytest_hwgen import workload
 
@@ -148,10 +149,13 @@ async def refresh_while_idle(dut):
 async def speed(dut):
     system = await started(dut)
     await system.cycle()
-    for name, work, limits in traffic.workloads():
+    missed = []
+    for name, work, limits in workloads():
         limit, start = limits[system.read_words == 32], system.domain.now
         with workload(results=len(work)):
             await system.run(work)
         took = system.domain.now - start - 1  # the first address is offered one edge later
         if took > limit:
-            fail(f'the workload "{name}" took {took} cycles, but its floor allows {limit}')
+            missed.append(f'"{name}" took {took} cycles, but its limit is {limit}')
+    if missed:
+        fail("too slow: " + "; ".join(missed))

@@ -1,10 +1,8 @@
-"""Random bursts, and the workloads of the floors on speed."""
+"""Random bursts."""
 
 import itertools
 import random
-from typing import NamedTuple
 
-from device import word_at
 from master import Burst
 
 READ, WRITE = False, True
@@ -100,44 +98,3 @@ def starving(crowd_writes, victim_writes):
     crowd = [Burst(crowd_writes, others[n % 3], hot + 8 * n % PAGE, 8) for n in range(44)]
     victim = Burst(victim_writes, id, cold + 2, 8, after_taken=crowd[3])
     return [*crowd[:4], victim, *crowd[4:]]
-
-
-class Workload(NamedTuple):
-    name: str
-    bursts: list
-    limits: tuple
-    """In cycles, for the two parameter sets."""
-
-
-def workloads():
-    """Only the names of the rows differ between runs, so a design's speed does not."""
-    order, rows = random.Random(1), random.sample(range(0, 128, 2), 64)
-
-    def stream(writes, id, start, count):
-        return [Burst(writes, id, start + 16 * n, 16) for n in range(count)]
-
-    def misses(writes):
-        banks = [bank for _ in range(6) for bank in order.sample([*range(8)] * 2, 16)]
-        used = [iter(order.sample(rows, 12)) for _ in range(8)]
-        return [
-            Burst(writes, n % 4, word_at(bank, next(used[bank]), order.randrange(16)))
-            for n, bank in enumerate(banks)
-        ]
-
-    a, b, c, d, e, f, g = (row << 9 for row in rows[:7])
-    runs = [Burst(READ, 0, c + 4 * (n // 6 * 6 + n % 3 * 2 + n // 3 % 2)) for n in range(96)]
-    rivals = [Burst(READ, n % 3, (rows[8 + n % 3] << 9) + 4 * (n // 3)) for n in range(96)]
-    updates = [Burst(writes, 0, f + 4 * n) for n in range(64) for writes in (READ, WRITE)]
-    chain = [Burst(READ, 0, g + 4 * line) for line in order.sample(range(32), 24)]
-    both = stream(READ, 0, d, 24) + stream(WRITE, 0, e + 2 * PAGE, 24)
-    return [
-        Workload("read stream", stream(READ, 0, a, 32), (560, 570)),
-        Workload("write stream", stream(WRITE, 0, b, 32), (560, 575)),
-        Workload("runs in one group", runs, (440, 450)),
-        Workload("rival rows", rivals, (600, 730)),
-        Workload("read misses", misses(READ), (590, 840)),
-        Workload("write misses", misses(WRITE), (610, 850)),
-        Workload("two streams", both, (870, 950)),
-        Workload("updates", in_order(updates), (680, 750)),
-        Workload("dependent reads", one_by_one(chain), (410, 550)),
-    ]
