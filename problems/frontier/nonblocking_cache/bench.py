@@ -152,6 +152,10 @@ def check_time(what, requests, limit):
         violation("Speed", f"{what} took {took} cycles, but the limit is {limit}")
 
 
+def miss_limit(cost):
+    return cost + cost // 10 + 24
+
+
 async def without_read_data(system, done, complaint):
     for _ in range(BYPASS_CYCLES):
         await system.cycle()
@@ -219,6 +223,17 @@ async def reads_are_held_back(dut):
             await overtake(request)
         await release()
 
+    # A hit on a line that is on its way does not wait for a later read in the same set.
+    plan = Plan(scoreboard.directory)
+    first, second = plan.miss([busy], [STORE]), plan.miss([busy])
+    system.waiting.append(first)
+    await without_read_data(system, lambda: memory.reads, lambda: f"no read is made for {first}")
+    memory.withholds = True
+    system.waiting.append(second)
+    await overtake(plan.add(first.line))
+    memory.withholds = False
+    await release()
+
 
 @cocotb.test()
 async def speed(dut):
@@ -241,7 +256,7 @@ async def speed(dut):
             plan.miss(sets, ops)
             if pattern.random() < hits:
                 plan.recent_hit()
-        await timed(name, plan.requests, lambda cost: cost + cost // 10 + 24)
+        await timed(name, plan.requests, miss_limit)
 
     await stream("load misses", 24, everywhere, [LOAD])
     await stream("load misses in one set", 24, one, [LOAD])
@@ -256,6 +271,18 @@ async def speed(dut):
     plan = Plan(scoreboard.directory, pattern)
     plan.hits(50, plan.directory.lines(), (LOAD, STORE, ADD, ADD))
     await timed("hits with adds", plan.requests, lambda cost: cost + 8)
+
+    # With two ways, these hits make most misses evict the line of the miss before them.
+    plan = Plan(scoreboard.directory, pattern)
+    for n in range(16):
+        plan.miss(one, [STORE])
+        if n % 4:
+            plan.add(plan.requests[-2].line, [LOAD])
+    await system.run(plan.requests)
+    cost = sum(request.cost for request in plan.requests)
+    what = f'the workload "mixed in one set", whose cost is {cost},'
+    check_time(what, plan.requests, miss_limit(cost))
+    await system.rest()
 
     for word, hits in ((shape.words - 1, 0), (1, 0), (shape.words - 1, 20), (0, 20)):
         plan, lines = Plan(scoreboard.directory, pattern), scoreboard.directory.lines()
