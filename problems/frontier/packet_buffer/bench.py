@@ -1,6 +1,7 @@
 """Plays writer, reader and RAM, and checks each rule of the specification at every edge."""
 
 import contextlib
+import math
 import random
 from collections import deque
 from dataclasses import dataclass
@@ -47,6 +48,15 @@ class Packet:
         return f"packet {self.number} ({len(self.data)} bytes{', urgent' * self.urgent})"
 
 
+def reset_lengths(periods_ps, skew_ps, slow_cycles):
+    """Each reset's own cycles, if it is to last `slow_cycles` from when both have begun."""
+    starts = periods_ps[0] // 2, periods_ps[1] // 2 + skew_ps
+    return [
+        math.ceil((max(starts) + cycles * max(periods_ps) - start) / period)
+        for start, period, cycles in zip(starts, periods_ps, slow_cycles, strict=True)
+    ]
+
+
 class System:
     """Each side is a coroutine. Their edges never coincide, so the order of events is clear."""
 
@@ -79,19 +89,22 @@ class System:
         ]
 
     async def run(self, packets, periods_ps, writer, reader, retries=0.0, **options):
-        """`abandon` ends with packets in flight. `measured` makes it the workload."""
+        """`abandon` ends with packets in flight. `measured` makes it the workload.
+
+        `resets` gives how long `wrst` and `rrst` last, in cycles of the slower clock.
+        """
         write_ps, read_ps = periods_ps
         self.w = Domain(self.dut, "wclk", write_ps, ("s_ready", "fate_valid", "ram_we"))
         self.source = Source(self.w, "s_valid", "s_ready", INPUT, writer)
-        await Timer(2 * random.randrange(500) + 1, "ps")
+        skew_ps = 2 * random.randrange(500) + 1
+        await Timer(skew_ps, "ps")
         self.r = Domain(self.dut, "rclk", read_ps, ("m_valid", "ram_re"))
         self.sink = Sink(self.r, "m_valid", "m_ready", self._beat, reader, options.get("waits"))
         for name in ("m_retry", "ram_rdata", "ram_rerror"):
             self.r.drive(name, 0)
         for packet in packets:
             self._send(packet)
-        slower = max(periods_ps)
-        w_reset, r_reset = (random.randint(6, 8) * slower // period for period in periods_ps)
+        w_reset, r_reset = reset_lengths(periods_ps, skew_ps, options.get("resets", (3, 3)))
         with workload(len(packets)) if options.get("measured") else contextlib.nullcontext():
             await gather(self._write(w_reset, options.get("abandon")), self._read(r_reset, retries))
 
@@ -244,7 +257,7 @@ async def everything_at_once(dut):
 async def a_slow_reader_fills_the_ram_with_short_packets(dut):
     system = System(dut)
     packets = system.packets(130, (1, 1, 1, 2), urgent=random.choice((0.1, 0.3)))
-    await system.run(packets, (10_000, 11_700), always(), bursts(70, 60), 0.05)
+    await system.run(packets, (10_000, 11_700), always(), bursts(70, 60), 0.05, resets=(3, 12))
 
 
 @cocotb.test()
@@ -273,7 +286,7 @@ async def fast_writer(dut):
 async def batches_behind_a_stalled_reader(dut):
     system = System(dut)
     packets = system.packets(70, (1, 1, 2, 6), urgent=0.5)
-    await system.run(packets, (13_000, 9_100), bursts(14, 40), bursts(25, 30))
+    await system.run(packets, (13_000, 9_100), bursts(14, 40), bursts(25, 30), resets=(12, 3))
 
 
 @cocotb.test()
