@@ -7,6 +7,7 @@ test_rv32im_core = Problem(
     bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=2, cpu_s=60),
     difficulty="frontier",
     topics=["riscv"],
+    shared={"power": "area"},
     free={
         "end else if (busy || !done) begin": "A result is taken in the cycle in which it is done.",
     },
