@@ -15,8 +15,6 @@ def pytest_configure(config):
         config.args = [] if imported else ["problems"]
 
 
-def pytest_ignore_collect(collection_path, config):
-    """A model meets the frontier suite only if that, or a path inside it, is named."""
-    if config.getoption("hwgen_model") and collection_path == FRONTIER:
-        return True
-    return None
+def pytest_ignore_collect(collection_path):
+    """The frontier suite takes long, so it runs only if it, or a path inside it, is named."""
+    return True if collection_path == FRONTIER else None

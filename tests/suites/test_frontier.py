@@ -1,4 +1,4 @@
-"""The frontier suite as a whole. Each problem's own file tests its baseline."""
+"""The frontier suite as a whole. Each problem's own file tests its designs."""
 
 import shutil
 import subprocess
@@ -25,6 +25,13 @@ def test_it_is_apart_from_the_built_in_suite():
         grade(IDS[0], [""])
     with pytest.raises(InputError, match="takes no argument"):
         load("frontier:x")
+
+
+def test_it_has_parameters_and_several_clocks():
+    problems = frontier.problems()
+    assert len(problems) == 24
+    assert sum(bool(problem.others) for problem in problems) >= 6
+    assert sum(len(problem.clocks) > 1 for problem in problems) >= 3
 
 
 def test_each_baseline_is_a_block_of_real_size():
