@@ -8,4 +8,6 @@ test_coherent_cache = Problem(
     parameters=[{"SETS": 8}, {"SETS": 64}],
     difficulty="frontier",
     topics=["memory"],
+    shared={"power": "area"},
+    free={"if (1'b1) begin": "With no request served, `pick` is 0 and the update changes nothing."},
 )
