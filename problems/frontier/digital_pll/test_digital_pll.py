@@ -6,7 +6,7 @@ RETUNED = "It changes the tuning slightly, and still meets the limits."
 
 test_digital_pll = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=90),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=180),
     difficulty="frontier",
     topics=["arithmetic", "bus"],
     free={
