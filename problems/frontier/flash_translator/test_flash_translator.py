@@ -10,6 +10,7 @@ test_flash_translator = Problem(
     bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=120),
     difficulty="frontier",
     topics=["memory", "bus"],
+    shared={"power": "area"},
     free={
         "wire [9:0] merit = 10'd3 * lag + 10'd24 * overdue;": POLICY,
         "wire [2:0] copied_heat = 6'(spare_heat) > spare_fade "
