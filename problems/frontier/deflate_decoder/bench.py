@@ -175,3 +175,11 @@ async def the_window_wraps(dut):
     system = System(dut, always(), always())
     await system.domain.reset()
     await race(system, cases.wrapping())
+
+
+@cocotb.test()
+async def speed_of_each_item(dut):
+    system = System(dut, always(), always())
+    await system.domain.reset()
+    for stream in cases.one_cost_each():
+        await race(system, stream)

@@ -164,6 +164,41 @@ def timed():
     yield encoder.stream("a dynamic block")
 
 
+def _longest_codes(name, matches):
+    """More tokens than a header is allowed cycles, and each of their codes has 15 bits."""
+    encoder = Encoder(32768)
+    main = [15] * 253 + [1, 2, 3] + [15] * 3 + [4, 5, 6, 7]
+    side = [*range(1, 12), 0, 0, 0] + [15] * 16
+    tokens = [
+        encoder.add((randint(3, 4), randint(129, 32768)) if matches else randrange(253))
+        for _ in range(850)
+    ]
+    encoder.dynamic(tokens, 1, lengths=(main, side))
+    return encoder.stream(name)
+
+
+def one_cost_each():
+    """Each stream repeats one item, so that time saved on others can't hide a slow one."""
+    yield _longest_codes("literals with codes of 15 bits", matches=False)
+    yield _longest_codes("short matches with codes of 15 bits", matches=True)
+    encoder = Encoder()
+    main, side = random_lengths(range(286), 286, 15), random_lengths(range(30), 30, 15)
+    encoder.header(main, side, 1, [(length, 0, 0) for length in main + side])
+    encoder.put(*canonical(main)[256])
+    yield encoder.stream("a dynamic header without runs, and an empty block")
+    encoder = Encoder()
+    encoder.fixed(encoder.tokens(80, 0), 1)
+    yield encoder.stream("literals of the fixed code")
+    encoder = Encoder()
+    for number in range(50):
+        encoder.fixed([], number == 49)
+    yield encoder.stream("empty fixed blocks")
+    encoder = Encoder()
+    for number in range(50):
+        encoder.stored(choice((0, 3, 4, 4)), number == 49)
+    yield encoder.stream("tiny stored blocks")
+
+
 def wrapping():
     """More output than the window holds, from matches that reach across all of it."""
     encoder = Encoder(choice((300, 32768)))

@@ -136,16 +136,20 @@ class Encoder:
         self.cost += 4
         self._body(self._split(tokens), *FIXED, end)
 
-    def dynamic(self, tokens, final=0, spare=None):
-        """`spare` symbols get a code without being used."""
+    def dynamic(self, tokens, final=0, spare=None, lengths=None):
+        """`spare` symbols get a code without being used. `lengths` gives both codes instead."""
         items = self._split(tokens)
+        main, side = lengths or self._draw_lengths(items, spare)
+        self.header(main, side, final)
+        self._body(items, main, side, True)
+
+    def _draw_lengths(self, items, spare):
         spare = choice((0, 5, 40, 286)) if spare is None else spare
         main = {256, *(item[0][0] for item in items), *random.sample(range(286), spare)}
         side = {item[1][0] for item in items if item[1]} | {*random.sample(range(30), spare // 10)}
         main = random_lengths(main, choice((max(main) + 1, 286)), 15)
         side = random_lengths(side, choice((max(side, default=0) + 1, 30)), 15)
-        self.header(main, side, final)
-        self._body(items, main, side, True)
+        return main, side
 
     def header(self, main, side, final=0, sequence=None, spoil=None):
         """`spoil` changes the lengths of the code-length code."""

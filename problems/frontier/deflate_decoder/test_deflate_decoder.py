@@ -7,5 +7,6 @@ test_deflate_decoder = Problem(
     bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=90),
     difficulty="frontier",
     topics=["encoding"],
+    shared={"power": "area"},
     free={"wire [2:0] wanted_bytes = left_q < 16'd4 ? left_q[3:0] : 3'd4;": "Bit 3 is cut off."},
 )
