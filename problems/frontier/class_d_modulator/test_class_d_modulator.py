@@ -21,6 +21,7 @@ test_class_d_modulator = Problem(
     bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=180),
     difficulty="frontier",
     topics=["dsp", "bus"],
+    shared={"power": "area"},
     free={
         **dict.fromkeys(RETUNINGS, "Another tuning of the loop, within the floors' margin."),
         **dict.fromkeys(
