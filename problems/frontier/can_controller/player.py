@@ -39,18 +39,18 @@ class Player:
 
     async def reset(self, network):
         if not self._start_ps:
-            await self._dut.clk.falling_edge
+            await self._domain.clock.after_edge()
         for name, value in {**asdict(network.settings), **AT_RESET, "m_axis_tready": 0}.items():
             self._dut[name].set(value)
         self._dut.rst.set(1)
         for _ in range(2):
             await self._dut.clk.rising_edge
         self._start_ps = round(get_sim_time("ps"))
-        await self._dut.clk.falling_edge
+        await self._domain.clock.after_edge()
         self._dut.rst.set(0)
 
     async def play(self, network, pace, waits):
-        """Starts and ends at a falling edge of the clock."""
+        """Starts and ends just after a rising edge of the clock."""
         seen, packets = {name: {} for name in OUTPUTS}, []
         tasks = [cocotb.start_soon(self._watch(name, seen[name])) for name in OUTPUTS]
         tasks.append(cocotb.start_soon(self._receive(packets, pace, waits)))
@@ -69,8 +69,10 @@ class Player:
         _check_packets(network, packets)
 
     @property
-    def _half_cycles(self):
-        return (round(get_sim_time("ps")) - self._start_ps) * 2 // PERIOD_PS
+    def _moment(self):
+        """Twice the number of the cycle, and one more between its edges."""
+        cycle, past_ps = divmod(round(get_sim_time("ps")) - self._start_ps, PERIOD_PS)
+        return 2 * cycle + bool(past_ps)
 
     async def _watch(self, name, seen):
         pin = self._dut[name]
@@ -78,7 +80,7 @@ class Player:
         seen[0] = str(pin.get())
         while True:
             await pin.value_change
-            seen[self._half_cycles] = str(pin.get())
+            seen[self._moment] = str(pin.get())
 
     def _beat(self):
         last = self._domain.read("m_axis_tlast")
@@ -95,7 +97,7 @@ class Player:
             if sink.offered is None and str(valid.get()) == "0":
                 await valid.value_change
             await domain.cycle()
-            beat, now = sink.step(), self._half_cycles // 2
+            beat, now = sink.step(), self._moment // 2
             offered = now if sink.fresh else offered
             if beat:
                 words.append(beat.data)
@@ -108,12 +110,15 @@ class Player:
 def _compare(network, name, seen):
     """Returns the cycle and the text of the first difference, if any."""
     changes, wanted = [], network.outputs[name]
-    for half, text in seen.items():
+    for moment, text in seen.items():
         if changes and changes[-1][1] == text:
             continue
-        if half % 2:
-            return half // 2, f"`{name}` changed with an input, but may have no combinational path"
-        changes.append((half // 2, text))
+        if moment % 2:
+            return (
+                moment // 2,
+                f"`{name}` changed with an input, but may have no combinational path",
+            )
+        changes.append((moment // 2, text))
     lag = 0 if name in OUTPUTS[:2] else STATUS_LAG
     for cycle in sorted({c for c, _ in changes} | {c + lag for c, _ in wanted}):
         text = _at(changes, cycle)

@@ -7,8 +7,7 @@ import cocotb
 import numpy as np
 import scenarios
 from analyser import check_signal
-from cocotb.clock import Clock
-from domain import fail
+from domain import RunningClock, fail
 from plan import SLOT, Expected
 from switching import HIGH, LOW, OFF, check_gates
 
@@ -20,7 +19,6 @@ INPUTS = "s_axis_tvalid s_axis_tdata psel penable pwrite paddr pwdata fault sens
 
 
 async def _reset(dut, cycles):
-    Clock(dut.clk, 10, "ns", impl="gpi").start(start_high=False)
     for name in INPUTS.split():
         dut[name].set(0)
     dut.rst.set(1)
@@ -34,12 +32,12 @@ async def play(dut, plan, reset_cycles=None, measured=False):
     first = plan.windows[0].start if measured else -1
     last = first + SLOT * WORKLOAD_SLOTS if measured else -1
     high, low, ready = dut.gate_high.get, dut.gate_low.get, dut.s_axis_tready.get
-    falling, sense, load = dut.clk.falling_edge, dut.sense, plan.load
+    clock, sense, load = RunningClock(dut.clk, start_high=False), dut.sense, plan.load
     current, voltage, level, node, gates = 0.0, 0.0, -1, [], []
     await _reset(dut, reset_cycles or random.randint(1, 2))
     with ExitStack() as marks:
         for cycle in range(plan.cycles):
-            await falling
+            await clock.after_edge()
             pins = str(high()), str(low())
             if (state := GATES.get(pins)) is None:
                 fail(f"Gates: they are {pins} in cycle {cycle}. Both high, X and Z are forbidden")
@@ -67,7 +65,7 @@ async def play(dut, plan, reset_cycles=None, measured=False):
             elif cycle == last:
                 marks.close()
     await dut.clk.rising_edge
-    await falling
+    await clock.after_edge()
     check_gates(np.array(gates), expected)
     check_signal(plan, np.array(node, dtype=float), np.array(gates), expected)
 

@@ -1,6 +1,13 @@
 """One clock domain of a design, as a bench that runs cycle by cycle sees it."""
 
+import functools
+
 from cocotb.clock import Clock
+from cocotb.simtime import get_sim_time
+from cocotb.triggers import Timer
+
+SETTLE_PS = 2
+"""Inputs change this long after a rising edge. Edges of two clocks are an odd time apart."""
 
 
 def fail(message):
@@ -8,20 +15,39 @@ def fail(message):
     raise AssertionError(message)
 
 
+class RunningClock:
+    """Runs a clock, and says when its inputs may change.
+
+    That is just after the rising edge, as timing analysis assumes. If they changed later, a latch
+    could store an input that hardware would have lost, and a legal clock gate would glitch.
+    """
+
+    def __init__(self, clock, period_ps=10_000, start_high=True):
+        self.rising, self._period_ps = clock.rising_edge, period_ps
+        first_edge_ps = round(get_sim_time("ps")) + (0 if start_high else period_ps // 2)
+        self._phase_ps = first_edge_ps + SETTLE_PS
+        self._timer = functools.cache(lambda ps: Timer(ps, "ps"))
+        Clock(clock, period_ps, "ps", impl="gpi").start(start_high)
+
+    def after_edge(self, count=1):
+        """Await it for the `count`th next time at which inputs may change."""
+        past_ps = (round(get_sim_time("ps")) - self._phase_ps) % self._period_ps
+        return self._timer(count * self._period_ps - past_ps)
+
+
 class Domain:
-    """Changes inputs on the falling edge, and reads outputs on the rising edge.
+    """Changes inputs just after one rising edge, and reads outputs on the next.
 
     A bench alternates `await domain.cycle()` with plain code, which reads the outputs of the
     cycle that just ended and drives the inputs of the next. The outputs in `registered` must not
-    change between the two edges, which shows that no input reaches them through logic alone.
+    change when the inputs do, which shows that no input reaches them through logic alone.
     """
 
     def __init__(self, dut, clock="clk", period_ps=10_000, registered=()):
         self.now = 0
         self._dut, self._registered = dut, [(name, dut[name]) for name in registered]
-        self._rising, self._falling = dut[clock].rising_edge, dut[clock].falling_edge
+        self.clock = RunningClock(dut[clock], period_ps)
         self._driven, self._changes, self._seen = {}, {}, {}
-        Clock(dut[clock], period_ps, "ps", impl="gpi").start()
 
     def width(self, name):
         return len(self._dut[name])
@@ -44,10 +70,10 @@ class Domain:
             return int("".join("1" if bit == "1" else "0" for bit in text), 2) & mask
 
     async def cycle(self):
-        await self._falling
+        await self.clock.after_edge()
         self._seen = {name: str(pin.get()) for name, pin in self._registered}
         self._apply()
-        await self._rising
+        await self.clock.rising
         self.now += 1
         for name, pin in self._registered:
             if str(pin.get()) != self._seen[name]:
@@ -60,9 +86,9 @@ class Domain:
         """An active-high reset, during which no output is read."""
         for _ in range(cycles):
             self.drive(name, 1)
-            await self._falling
+            await self.clock.after_edge()
             self._apply()
-            await self._rising
+            await self.clock.rising
         self.drive(name, 0)
 
     def _apply(self):

@@ -14,11 +14,11 @@ FILL = {"fill_line": 16, "fill_prefetch": 1}
 
 
 class QuickDomain(Domain):
-    """Changes inputs just after the rising edge. It is faster, and finds no combinational path."""
+    """Waits once in each cycle. It is faster, and finds no combinational path."""
 
     async def cycle(self):
         self._apply()
-        await self._rising
+        await self.clock.rising
         self.now += 1
 
 

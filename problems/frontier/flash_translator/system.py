@@ -3,9 +3,8 @@
 import random
 
 from card import DONE, Command
-from cocotb.clock import Clock
 from device import COPY, DISCARDED, EFFECTS, ERASE, LIVE, PROGRAM, READ
-from domain import fail
+from domain import RunningClock, fail
 
 PATIENCE = 2000
 HANDSHAKES = ("s_axis_tready", "m_axis_tvalid", "nand_valid", "ram_en")
@@ -23,7 +22,7 @@ class PowerCutError(Exception):
 
 
 class System:
-    """Reads outputs and then changes inputs on the falling edge, for the rising edge after it.
+    """Reads outputs and then changes inputs just after a rising edge, for the next one.
 
     Unlike `Domain`, it can answer an operation in its first cycle, and wakes only once a cycle,
     which the long endurance run needs. `stalls` is the chance that a handshake waits. With
@@ -36,16 +35,15 @@ class System:
         self.cuts = None
         """Given the operation on offer, or None, says whether the power fails in this cycle."""
         self._pins = {name: dut[name] for name in (*INPUTS, *OUTPUTS)}
-        self._rising, self._falling = dut.clk.rising_edge, dut.clk.falling_edge
+        self._clock = RunningClock(dut.clk)
         self._driven, self._seen = {}, {}
         self._waiting = self._loaded = None
         self._ram = []
-        Clock(dut.clk, 10, "ns", impl="gpi").start()
 
     async def power_up(self, card, effect=None):
         """Cuts the power, with `effect` on any waiting operation, and starts again with `card`."""
         if self.cuts is None:
-            await self._falling
+            await self._clock.after_edge()
             self._waiting = self.card and self._read("nand_valid") and self._operation()
         if self.card:
             self.card.device.cut(self._waiting, self.card.written, effect or random.choice(EFFECTS))
@@ -56,12 +54,12 @@ class System:
             self._drive(name, 0)
         self._scramble("s_axis_tdata", "ram_rdata", *RESULTS)
         self._drive("rst", 1)
-        await self._rising
-        await self._rising
+        await self._clock.rising
+        await self._clock.rising
 
     async def idle(self, cycles):
         for _ in range(cycles):
-            await self._falling
+            await self._clock.after_edge()
             self._step()
             self._host(None, 0)
             if self._read("m_axis_tvalid"):
@@ -73,7 +71,7 @@ class System:
             await self.idle(random.randint(1, 3))
         taken, held, waited = False, None, 0
         while True:
-            await self._falling
+            await self._clock.after_edge()
             if self.strict:
                 self._seen.clear()
             self._step()
@@ -161,7 +159,7 @@ class System:
         return status, self._read("m_axis_tdata") & 0xFF if has_page else None
 
     async def _check_paths(self):
-        await self._rising
+        await self._clock.rising
         for name, text in self._seen.items():
             if str(self._pins[name].get()) != text:
                 fail(

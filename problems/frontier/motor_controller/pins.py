@@ -2,20 +2,18 @@
 
 import random
 
-from cocotb.clock import Clock
-from cocotb.triggers import Timer
-from domain import fail
+from domain import RunningClock, fail
 
-CYCLE_NS, PERIOD = 10, 32
+PERIOD = 32
 SENSORS = {"current_a": 12, "current_b": 12, "vbus": 12, "hall": 3}
 
 
 class Pins:
-    """Inputs change between rising edges. `_next` numbers the coming edge, with a sample at 0."""
+    """Inputs change just after an edge. `_next` numbers the coming edge, with a sample at 0."""
 
     def __init__(self, dut):
         self._dut, self._next = dut, 0
-        Clock(dut.clk, CYCLE_NS, "ns", impl="gpi").start(start_high=False)
+        self._clock = RunningClock(dut.clk, start_high=False)
 
     def _drive(self, **values):
         for name, value in values.items():
@@ -29,14 +27,14 @@ class Pins:
 
     async def _skip(self, edges):
         if edges:
-            await Timer(CYCLE_NS * edges, "ns")
+            await self._clock.after_edge(edges)
             self._next += edges
 
     async def _edge(self, read):
         """Passes one edge, and returns what `read()` gives at it."""
-        await self._dut.clk.rising_edge
+        await self._clock.rising
         result = read()
-        await Timer(CYCLE_NS // 2, "ns")
+        await self._clock.after_edge()
         self._next += 1
         return result
 

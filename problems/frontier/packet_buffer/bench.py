@@ -50,7 +50,7 @@ class Packet:
 
 def reset_lengths(periods_ps, skew_ps, slow_cycles):
     """Each reset's own cycles, if it is to last `slow_cycles` from when both have begun."""
-    starts = periods_ps[0] // 2, periods_ps[1] // 2 + skew_ps
+    starts = 0, skew_ps
     return [
         math.ceil((max(starts) + cycles * max(periods_ps) - start) / period)
         for start, period, cycles in zip(starts, periods_ps, slow_cycles, strict=True)

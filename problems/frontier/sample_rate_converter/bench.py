@@ -9,7 +9,7 @@ import scenarios
 from analyser import check_tones, lock_demands
 from cocotb.clock import Clock
 from cocotb.triggers import Timer
-from domain import fail
+from domain import SETTLE_PS, fail
 
 from pytest_hwgen import workload
 
@@ -25,10 +25,10 @@ def _read(pin, name):
 
 
 def _changes(dut, plan):
-    """Every change of an input, as (picoseconds, pin, value). Each is at a falling edge."""
+    """Every change of an input, as (picoseconds, pin, value). Each is just after an edge."""
 
     def before(edge, period):
-        return edge * period - period // 2
+        return (edge - 1) * period + SETTLE_PS
 
     s_period, changes = plan.s_period_ps, []
     for pin, period in ((dut.s_rst, s_period), (dut.m_rst, M_PERIOD_PS)):
