@@ -116,7 +116,7 @@ def _compare(network, name, seen):
         if moment % 2:
             return (
                 moment // 2,
-                f"`{name}` changed with an input, but may have no combinational path",
+                f"`{name}` changed with an input, but must be registered",
             )
         changes.append((moment // 2, text))
     lag = 0 if name in OUTPUTS[:2] else STATUS_LAG
