@@ -110,3 +110,41 @@ def test_a_version_covers_shared_bench_files_and_is_the_same_in_a_wheel(tmp_path
     with (wheel / "common/domain.py").open("a") as file:
         file.write("EDITED = True\n")
     assert builtin.find(wheel / "wire").version != before
+
+
+REGISTER = "module r(input clk, input write, input [3:0] d, output logic [3:0] q);\n{}\nendmodule"
+REGISTER_BENCH = """
+import random, cocotb
+from domain import Domain
+
+@cocotb.test()
+async def run(dut):
+    domain, stored = Domain(dut), None
+    for cycle in range(40):
+        write, value = cycle < 2 or random.getrandbits(1), random.getrandbits(4)
+        domain.drive("write", write)
+        domain.drive("d", value)
+        await domain.cycle()
+        assert stored is None or domain.read("q") == stored
+        stored = value if write else stored
+"""
+
+
+@pytest.mark.slow
+def test_inputs_change_when_timing_analysis_says_that_they_do(tmp_path):
+    shutil.copytree(ROOT / "problems/frontier/common", tmp_path / "common")
+    (folder := tmp_path / "register").mkdir()
+    (folder / "baseline.sv").write_text(REGISTER.format("always @(posedge clk) if (write) q <= d;"))
+    (folder / "bench.py").write_text(REGISTER_BENCH)
+    (folder / "test_register.py").write_text(
+        "from pytest_hwgen import Cocotb, Problem\n"
+        "test_register = Problem('Stores.', Cocotb(module='bench', python_search=['../common']))"
+    )
+    or_gate = "wire gated = clk | !write;\nalways @(posedge gated) q <= d;"
+    lone_latch = (
+        "logic held;\nalways_latch if (!clk) held = write;\nalways_latch if (clk && held) q = d;"
+    )
+    graded = grade(
+        folder, [REGISTER.format(or_gate), REGISTER.format(lone_latch)], efficiency=False
+    )
+    assert [each.status for each in graded] == ["pass", "mismatch"]
