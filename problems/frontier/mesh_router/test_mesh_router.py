@@ -10,6 +10,7 @@ test_mesh_router = Problem(
     parameters=[{"SLOTS": 8, "DEPTH": 4}, {"SLOTS": 12, "DEPTH": 6}],
     difficulty="frontier",
     topics=["bus"],
+    shared={"power": "area"},
     free={
         "(staying[0] == 4'd0 ? ADAPTIVE_EMPTY : ADAPTIVE_BIAS) - ADAPTIVE_GRANTED * granted[1]": (
             RETUNED
