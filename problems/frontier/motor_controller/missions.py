@@ -50,6 +50,7 @@ async def top_speed(rig, sign):
     await rig.move(rig.target - sign * uniform(0.029, 0.04))
     await rig.move(rig.top_speed(-sign), cut_after=random.randint(15, 30))
     await rig.move(rig.motor.speed + sign * 0.025)
+    await rig.move(rig.top_speed(-sign))
 
 
 async def flying_start(rig, change):
