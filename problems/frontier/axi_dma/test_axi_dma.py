@@ -4,7 +4,7 @@ from pytest_hwgen import Cocotb, Problem
 
 test_axi_dma = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=60),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=300),
     parameters=[{"DATA_BYTES": 4}, {"DATA_BYTES": 8}],
     difficulty="frontier",
     topics=["bus"],

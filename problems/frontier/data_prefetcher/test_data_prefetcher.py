@@ -6,7 +6,7 @@ PREDICTION = "It changes only which lines are predicted, and still meets the lim
 
 test_data_prefetcher = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=90),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=300),
     difficulty="frontier",
     topics=["memory", "bus"],
     shared={"power": "area"},

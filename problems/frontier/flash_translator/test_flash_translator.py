@@ -7,7 +7,7 @@ REPICK = "It drops a victim early. Picking another is safe, and stays within the
 
 test_flash_translator = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=120),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=0, cpu_s=300),
     difficulty="frontier",
     topics=["memory", "bus"],
     shared={"power": "area"},

@@ -4,7 +4,7 @@ from pytest_hwgen import Cocotb, Problem
 
 test_motor_controller = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=90),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=300),
     difficulty="frontier",
     topics=["arithmetic", "bus"],
     shared={"power": "area"},

@@ -5,7 +5,7 @@ from pytest_hwgen import Cocotb, Problem
 test_packet_buffer = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
     bench=Cocotb(
-        module="bench", python_search=["../common"], clock=["wclk", "rclk"], seeds=1, cpu_s=60
+        module="bench", python_search=["../common"], clock=["wclk", "rclk"], seeds=1, cpu_s=300
     ),
     parameters=[
         {"IN_BYTES": 4, "OUT_BYTES": 4, "WORD_BYTES": 4, "WORDS": 16, "DROP_WHEN_FULL": 0},

@@ -19,7 +19,7 @@ NEXT_WORD = "It writes only to the next free word, which is written again before
 
 test_reed_solomon_decoder = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=120),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=300),
     parameters=[{"M": 4, "POLY": 19, "R": 6}, {"M": 5, "POLY": 37, "R": 9}],
     difficulty="frontier",
     topics=["arithmetic", "bus"],

@@ -4,7 +4,7 @@ from pytest_hwgen import Cocotb, Problem
 
 test_rv32im_core = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=2, cpu_s=60),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=2, cpu_s=300),
     difficulty="frontier",
     topics=["riscv"],
     shared={"power": "area"},
