@@ -32,5 +32,17 @@ test_dram_scheduler = Problem(
             "It changes only the priority between a read and a write that share no line."
         ),
         ": command == RD ? 5'(T_RTP + 1)": "A later PRE is legal, and still meets the floors.",
+        "wire forced = debt_q >= 3'sd3 && interval_q >= 9'(T_REFI - 96);": (
+            "3 is the largest value of a signed 3-bit debt."
+        ),
+        "dram_scheduler_beats #(.DELAY(T_CWL - 2), .BITS(5)) write_beats (": (
+            "The extra bit is always 0, and nothing reads it."
+        ),
+        "parameter int DELAY = 5,": "Both instances override the default.",
+        (
+            "assign answerable[i] = sent_q[i] && ends_q && "
+            "!(|(older[W+1:0] & unanswered_q & same_id));"
+        ): "The two extra bits are ANDed with zeros.",
     },
+    shared={"power": "area"},
 )
