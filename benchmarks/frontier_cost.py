@@ -2,7 +2,7 @@
 
     python benchmarks/frontier_cost.py [ID ...]
 
-The right answer is the problem's first in examples/frontier.jsonl that passes, or else its baseline.
+The right answer is the first in examples/frontier.jsonl that passes, or else its baseline.
 Each figure is for a new `hwgen grade` process, with a cache that has seen only the problem.
 """
 
