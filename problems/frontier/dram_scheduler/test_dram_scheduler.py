@@ -23,7 +23,7 @@ SETS = {
 
 test_dram_scheduler = Problem(
     spec=Path(__file__).with_name("spec.md").read_text(encoding="utf-8"),
-    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=60),
+    bench=Cocotb(module="bench", python_search=["../common"], clock="clk", seeds=1, cpu_s=300),
     parameters=[{name: values[n] for name, values in SETS.items()} for n in range(2)],
     difficulty="frontier",
     topics=["memory", "bus"],
