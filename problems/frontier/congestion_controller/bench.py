@@ -50,9 +50,9 @@ async def single_posts(dut):
     engine.posts.queue.clear()
     connection = Connection(engine)
     await connection.run(50, (1, 1))
-    for length in (1, 2, 5, 129):
-        engine.posts.queue.append((length - 1,))
-        await connection.run(length + 15, (1, 6))
+    for tdata in (0, 1, 0x55, 0xAA, 0xFF):
+        engine.posts.queue.append((tdata,))
+        await connection.run(tdata + 16, (1, 6))
     engine.posts.queue.append((2,))
     await connection.run(90, (1, 1), loss=1)
     await connection.run(130, (1, 6))
