@@ -15,6 +15,17 @@ def fail(message):
     raise AssertionError(message)
 
 
+def number(name, bits, needed=-1):
+    """The value of the output `name`. Its `needed` bits must be 0 or 1. Any other X or Z is 0."""
+    text = str(bits)
+    try:
+        return int(text, 2)
+    except ValueError:
+        if int("".join("0" if bit in "01" else "1" for bit in text), 2) & needed:
+            fail(f"`{name}` is {text}, but it must have no X or Z here")
+        return int("".join("1" if bit == "1" else "0" for bit in text), 2)
+
+
 class RunningClock:
     """Runs a clock, and says when its inputs may change.
 
@@ -61,13 +72,7 @@ class Domain:
 
     def read(self, name, mask=-1):
         """An output as a number. The bits in `mask` must be 0 or 1, and the others read as 0."""
-        text = self.bits(name)
-        try:
-            return int(text, 2) & mask
-        except ValueError:
-            if int("".join("0" if bit in "01" else "1" for bit in text), 2) & mask:
-                fail(f"`{name}` is {text}, but it must have no X or Z here")
-            return int("".join("1" if bit == "1" else "0" for bit in text), 2) & mask
+        return number(name, self.bits(name), mask) & mask
 
     async def cycle(self):
         await self.clock.after_edge()

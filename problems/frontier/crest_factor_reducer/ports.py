@@ -6,7 +6,7 @@ import cocotb
 from cocotb.clock import Clock
 from cocotb.simtime import get_sim_time
 from cocotb.triggers import Timer
-from domain import fail
+from domain import fail, number
 from scoreboard import LOOKAHEAD, NAMES, Scoreboard
 
 PERIOD_PS = 10_000
@@ -14,11 +14,7 @@ SPACING, SETTLE, LATENCY, PATIENCE = 8, 32, 7, 16
 
 
 def _read(pin):
-    text = str(pin.get())
-    try:
-        return int(text, 2)
-    except ValueError:
-        fail(f"`{pin._name}` is {text}, but it must have no X or Z here")
+    return number(pin._name, pin.get())
 
 
 def _pack(sample):

@@ -4,7 +4,7 @@ import random
 
 from card import DONE, Command
 from device import COPY, DISCARDED, EFFECTS, ERASE, LIVE, PROGRAM, READ
-from domain import RunningClock, fail
+from domain import RunningClock, fail, number
 
 PATIENCE = 2000
 HANDSHAKES = ("s_axis_tready", "m_axis_tvalid", "nand_valid", "ram_en")
@@ -171,14 +171,8 @@ class System:
         return random.random() < self.stalls
 
     def _read(self, name, needed=-1):
-        """The bits in `needed` must be 0 or 1. Any other X or Z reads as 0."""
         text = self._seen[name] = str(self._pins[name].get())
-        try:
-            return int(text, 2)
-        except ValueError:
-            if int("".join("0" if bit in "01" else "1" for bit in text), 2) & needed:
-                fail(f"`{name}` is {text}, but it must have no X or Z here")
-            return int("".join("1" if bit == "1" else "0" for bit in text), 2)
+        return number(name, text, needed)
 
     def _drive(self, name, value):
         if self._driven.get(name) != value:

@@ -2,7 +2,7 @@
 
 import random
 
-from domain import RunningClock, fail
+from domain import RunningClock, fail, number
 
 PERIOD = 32
 SENSORS = {"current_a": 12, "current_b": 12, "vbus": 12, "hall": 3}
@@ -20,10 +20,7 @@ class Pins:
             self._dut[name].set(value)
 
     def _read(self, name):
-        text = str(self._dut[name].get())
-        if text.strip("01"):
-            fail(f"`{name}` is {text}, but it must have no X or Z here")
-        return int(text, 2)
+        return number(name, self._dut[name].get())
 
     async def _skip(self, edges):
         if edges:

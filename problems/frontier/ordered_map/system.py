@@ -5,7 +5,7 @@ from collections import deque
 from typing import NamedTuple
 
 from cocotb.clock import Clock
-from domain import fail
+from domain import fail, number
 from limits import FLUSH_EDGES, LIMITS, Stopwatch
 from model import Model, Status
 from streams import always
@@ -174,8 +174,4 @@ class System:
             self._pins[name].set(value)
 
     def _read(self, name):
-        text = str(self._pins[name].get())
-        try:
-            return int(text, 2)
-        except ValueError:
-            fail(f"`{name}` is {text}, but it must have no X or Z here")
+        return number(name, self._pins[name].get())

@@ -9,19 +9,12 @@ import scenarios
 from analyser import check_tones, lock_demands
 from cocotb.clock import Clock
 from cocotb.triggers import Timer
-from domain import SETTLE_PS, fail
+from domain import SETTLE_PS, fail, number
 
 from pytest_hwgen import workload
 
 M_PERIOD_PS = 10_000
 WORKLOAD_TICKS = 160
-
-
-def _read(pin, name):
-    text = str(pin.get())
-    if set(text) - {"0", "1"}:
-        fail(f"`{name}` is {text} at a tick, but it must have no X or Z")
-    return int(text, 2)
 
 
 def _changes(dut, plan):
@@ -63,7 +56,7 @@ async def play(dut, plan, ticks=None, measured=False):
             if pin is tick and value:
                 if measured and len(demands) - len(outputs) == WORKLOAD_TICKS + 1:
                     marks.enter_context(workload(results=WORKLOAD_TICKS))
-                flag, word = _read(locked, "m_locked"), _read(data, "m_data")
+                flag, word = number("m_locked", locked.get()), number("m_data", data.get())
                 if (demand := demands[len(outputs)]) and flag != demand[0]:
                     fail(f"Lock: `m_locked` is {flag}, but it must be {demand[0]} {demand[1]}")
                 if word and not flag:
