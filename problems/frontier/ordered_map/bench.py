@@ -70,6 +70,20 @@ async def filling(dut):
 
 
 @cocotb.test()
+async def the_very_middle(dut):
+    """Neither end is nearer, and both are half a row of 32 words from where filling left them."""
+    system = await started(dut, "full")
+    await system.run(traffic.slide(system.model, 1, upward=True, batch=16))
+    middle = system.capacity // 2
+    for key in system.model.keys[middle - 2 : middle + 2]:
+        for op in (Op.DELETE, Op.PUT):
+            await system.power_cycle()
+            # A quick command uses up the wake-up allowance first.
+            quick = traffic.command(Op.PUT, system.model.keys[0])
+            await system.run(iter([quick, traffic.command(op, key)]))
+
+
+@cocotb.test()
 async def stepping_while_full(dut):
     """In most designs, the ends of the map are still near the ends of the RAM here."""
     system = await started(dut, "full")
