@@ -98,6 +98,17 @@ async def failures_on_full_devices(dut):
         await system.verify(range(SECTORS))
 
 
+@cocotb.test()
+async def a_failure_at_the_worst_time(dut):
+    system = await started(dut, Card(bad_blocks=1))
+    await fill(system)
+    await faults.squeeze(system, 80)
+    if len(system.card.device.bad) == 1:
+        await fail_once(system, (ERASE,))
+    await churn(system, 2 * faults.WRITES_BETWEEN_FAULTS)
+    await system.verify(range(SECTORS))
+
+
 async def play(system, name, steps):
     device = system.card.device
     for step in steps:

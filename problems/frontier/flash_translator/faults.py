@@ -4,7 +4,7 @@ import itertools
 import random
 
 from card import SECTORS, Command
-from device import COPY, ERASE, PAGES, PROGRAM
+from device import BLANK, BLOCKS, COPY, ERASE, LIVE, PAGES, PROGRAM
 from system import PowerCutError
 
 ALTERING = (PROGRAM, COPY, ERASE)
@@ -82,4 +82,31 @@ async def fail_once(system, ops, places=range(PAGES)):
     for _ in range(LONGEST_WAIT):
         if device.fails:
             await system.run(write())
+    device.fails = None
+
+
+def _count(device, block, state):
+    return device.states[block * PAGES : (block + 1) * PAGES].count(state)
+
+
+def is_vital(device, block):
+    """Whether too few pages would be left without `block` to empty any other block."""
+    room, fewest = 0, PAGES
+    for other in set(range(BLOCKS)) - device.bad - {block}:
+        live, blank = _count(device, other, LIVE), _count(device, other, BLANK)
+        room += blank if live else PAGES
+        if live and not blank:
+            fewest = min(fewest, live)
+    return room < fewest
+
+
+async def squeeze(system, writes):
+    """Spreads the garbage thinly, and fails a block if the design ever depends on it."""
+    device = system.card.device
+    device.fails = lambda _, page: is_vital(device, page // PAGES)
+    for _ in range(writes):
+        live = [page for page in range(BLOCKS * PAGES) if device.holds(page)]
+        random.shuffle(live)
+        page = max(live, key=lambda page: _count(device, page // PAGES, LIVE))
+        await system.run(write([device.holds(page)[0]]))
     device.fails = None
