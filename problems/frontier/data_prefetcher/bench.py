@@ -145,6 +145,22 @@ async def nothing_outlives_a_flush_with_a_warm_cache(dut):
 
 
 @cocotb.test()
+async def nothing_outlives_a_flush_beside_an_access(dut):
+    """The flush comes at each edge from one before a hit to three after it."""
+    system = await started(dut, quick=True)
+    accesses = programs.one_stream(random, gap=2).accesses[:12]
+    program = programs.Program(2, accesses)
+    await system.start_afresh()
+    first = await offers_in(system, program)
+    for edges in range(5):
+        system.hierarchy.start(programs.Program(2, accesses[-1:]), system.domain.now + 2)
+        for _ in range(edges):
+            await system.cycle()
+        await system.start_afresh()
+        check_same(first, await offers_in(system, program), "flush")
+
+
+@cocotb.test()
 async def nothing_outlives_a_reset(dut):
     system = await started(dut, quick=True)
     program = programs.every_pc(random)
