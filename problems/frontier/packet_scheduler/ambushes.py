@@ -79,10 +79,24 @@ ARRIVALS = (
 )
 """For each queue: its RATE, the length of its packets, and the slot from which it is waiting."""
 
+LATE_RUSH = (
+    (8, 83, 12),
+    (70, 247, 48),
+    (8, 69, 14),
+    (23, 72, 48),
+    (8, 65, 32),
+    (8, 64, 3),
+    (31, 202, 48),
+    (8, 65, 49),
+    (84, 64, 37),
+    (8, 163, 0),
+)
+"""As `ARRIVALS`. Many packets fall due together, around a fast queue with short ones."""
 
-def close_deadlines(port):
+
+def close_deadlines(port, arrivals=ARRIVALS):
     """Guarantees fill the link, and arrive so that deadlines in the wrong order are missed."""
-    for queue, (rate, length, _) in zip(port.queues, ARRIVALS, strict=True):
+    for queue, (rate, length, _) in zip(port.queues, arrivals, strict=True):
         port.software.set(queue, rate=rate)
         port.feeds[queue] = lambda length=length: length
     # The last queue takes all the excess, so that every design sees the same slots at first.
@@ -90,5 +104,5 @@ def close_deadlines(port):
         port.software.set(node, priority=1)
     for slot in itertools.count():
         yield
-        for queue, (_, _, start) in zip(port.queues, ARRIVALS, strict=True):
+        for queue, (_, _, start) in zip(port.queues, arrivals, strict=True):
             queue.paused = slot < start

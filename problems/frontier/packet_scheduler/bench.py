@@ -4,7 +4,7 @@ import random
 
 import cocotb
 import scenes
-from ambushes import AMBUSHES, close_deadlines, replay
+from ambushes import AMBUSHES, LATE_RUSH, close_deadlines, replay
 from port import Port
 
 from pytest_hwgen import workload
@@ -57,6 +57,13 @@ async def weights(dut):
     await run(port, 80, scenes.one_heavy, 1, scenes.shortest)
     await run(port, 110, scenes.saturated, range(1, 16))
     await run(port, 100, scenes.two_classes)
+
+
+@cocotb.test()
+async def small_errors_add_up(dut):
+    port = Port(dut)
+    await run(port, 180, scenes.odd_bytes)
+    await run(port, 80, close_deadlines, LATE_RUSH)
 
 
 @cocotb.test()

@@ -336,6 +336,21 @@ def saturated(port, weights):
         yield
 
 
+def odd_bytes(port):
+    """Two light nodes, under the load of heavy ones that have left. Every byte must be charged."""
+    carriers = rivals(port)
+    for node in list(carriers)[2:]:
+        port.software.set(node, weight=15)
+    odd, even, *heavy = carriers.values()
+    port.feeds = dict.fromkeys(heavy, shortest) | {odd: lambda: 71, even: lambda: 248}
+    yield
+    yield
+    for queue in heavy:
+        queue.paused = True
+    while True:
+        yield
+
+
 def full_booking(port, rates, flicker=0.0):
     """Guarantees fill the link. The fastest have short packets, and the slow ones come together."""
     queues = random.sample(port.queues, len(port.queues))
