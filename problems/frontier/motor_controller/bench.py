@@ -132,3 +132,11 @@ async def field_weakening_and_top_speed(dut):
     await rig.pins.linger()
     await rig.pins.reset()
     await missions.top_speed(Rig(rig.pins, Motor(-0.09 * sign, L=-end)), -sign)
+
+
+@cocotb.test()
+async def flying_starts_near_the_target(dut):
+    pins, sign = Pins(dut), direction()
+    for speed, target in ((0.09, 0.074), (-0.09, -0.074), (0.074 * sign, 0.09 * sign)):
+        await pins.reset()
+        await missions.close_start(Rig(pins, Motor(speed)), target)

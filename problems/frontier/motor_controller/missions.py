@@ -1,6 +1,7 @@
 """Sequences of manoeuvres. Each takes a rig whose drive is stopped."""
 
 import itertools
+import math
 import random
 from random import uniform
 
@@ -63,6 +64,13 @@ async def flying_start(rig, change):
     await rig.stop()
     await rig.periods(random.randint(1, 6))
     await rig.move(-rig.motor.speed, cut_after=random.randint(16, 24))
+
+
+async def close_start(rig, target):
+    """The load pushes towards a near target, so a wrong first estimate of speed overshoots."""
+    await rig.set_limit(1.2)
+    rig.motor.load = math.copysign(0.18, rig.motor.speed - target)
+    await rig.move(target, cut_after=50)
 
 
 async def torque_steps(rig):
