@@ -216,3 +216,8 @@ async def distant_buses(dut):
 async def buses_that_wait_for_valid(dut):
     fetch, data = (always(), (1, 2)), (steady(0.5), (1, 2))
     await execute(dut, programs.mixed(40), fetch, data, irq_rate=0.01, waits=True)
+
+
+@cocotb.test()
+async def operands_that_wait_for_loads(dut):
+    await execute(dut, programs.behind_loads(), (always(), (1, 1)), (always(), (3, 3)))

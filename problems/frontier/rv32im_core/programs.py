@@ -314,6 +314,36 @@ def corners():
     return program.finish()
 
 
+def behind_loads():
+    """Instructions in which one source waits for a load, and the other is x0 or any register."""
+    program = Program()
+    late, other, result = program.hot[:3]
+    zero, word = 0x400, 0x404  # offsets in RAM
+    program.words[program.ram_base + zero] = 0
+
+    def after_load(offset, code):
+        """A write to x0 is in flight too, and must reach no operand."""
+        discard = choice((load(2, 0, program.ram, word), addi(0, late, -1), addi(0, other, -1)))
+        program.emit([load(2, late, program.ram, offset), discard, *code])
+
+    operations = [(0, n) for n in range(8)] + [(32, 0), (32, 5)] + [(1, n) for n in range(4)]
+    for pair in ((0, late), (late, 0), (other, late), (late, other), (late, late)):
+        program.emit(li(other, getrandbits(32)))
+        for funct7, funct3 in [*operations, (1, choice((4, 5))), (1, choice((6, 7)))]:
+            after_load(word + 4 * randrange(64), [r_type(funct7, funct3, result, *pair)])
+        # Only a comparison with 0 tells x0 from a small number.
+        for funct3 in (0, 1, 4, 5, 6, 7):
+            for offset in (zero, word + 4 * randrange(64)) if 0 in pair else (word,):
+                after_load(offset, [branch(funct3, *pair, 8), addi(result, result, 1)])
+        if 0 in pair:
+            for funct3 in (2, 3):
+                after_load(zero, [r_type(0, funct3, result, *pair)])
+    for funct3 in range(3):
+        after_load(zero, [r_type(0, 0, late, late, program.ram), store(funct3, 0, late, 0)])
+        after_load(word, [store(funct3, late, 0, -4)])
+    return program.finish()
+
+
 def timed():
     """Returns a program, and its floors: (name, first address, visit, last address, cycles)."""
     program, floors = Program(), []

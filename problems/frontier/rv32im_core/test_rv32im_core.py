@@ -10,5 +10,9 @@ test_rv32im_core = Problem(
     shared={"power": "area"},
     free={
         "end else if (busy || !done) begin": "A result is taken in the cycle in which it is done.",
+        "end else if (1'b1) begin": (
+            "The divider's result is taken in the first cycle in which it is done, or else is "
+            "flushed, and each start loads all its state. So further steps are never seen."
+        ),
     },
 )
