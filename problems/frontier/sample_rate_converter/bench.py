@@ -97,3 +97,13 @@ async def large_changes(dut):
 @cocotb.test()
 async def crossing_unity(dut):
     await play(dut, scenarios.crossing_unity(), measured=True)
+
+
+@cocotb.test()
+async def slowly_through_a_simple_ratio(dut):
+    await play(dut, scenarios.through_a_simple_ratio())
+
+
+@cocotb.test()
+async def at_a_simple_ratio(dut):
+    await play(dut, scenarios.at_a_simple_ratio())

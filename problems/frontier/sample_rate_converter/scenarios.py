@@ -48,6 +48,16 @@ def large_changes():
     return plan.add(uniform(12.03, 14), ["edge", "low"])
 
 
+def through_a_simple_ratio():
+    """T drifts through 3 / 4 of P, so an estimate of the ratio takes each value near that."""
+    return Plan(20).add(14.99, ["low"] * 6, drift=1)
+
+
+def at_a_simple_ratio():
+    """Ticks fall on only two phases of the input, so the errors of a kernel don't average out."""
+    return Plan(12).add(24, ["low edge"], drift=0)
+
+
 def unfinished():
     """For a reset in mid-search."""
     return Plan(randint(20, 23)).add(uniform(12.03, 23.95), [])
