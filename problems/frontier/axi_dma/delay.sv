@@ -705,7 +705,8 @@ module axi_dma_count #(
   always_ff @(posedge step_clk) count <= rst ? '0 : {&count[1:0] ? next_upper : count[WIDTH-1:2], count[1:0] + 2'd1};
 endmodule
 
-// `value` + `enable`, from the cycle after they last changed. The carries into and within each group are registered.
+// `value` + `enable`, from the cycle after they last changed. It registers the carries into and within each of
+// at most three groups.
 module axi_dma_next #(
   parameter int WIDTH = 2,
   parameter int GROUP = 8
@@ -719,7 +720,7 @@ module axi_dma_next #(
   wire  [WIDTH-1:0] into_d, within_d;
 
   for (genvar i = 0; i < WIDTH; i++) begin : carries
-    localparam int BASE = i - i % GROUP;
+    localparam int BASE = i < 2 * GROUP ? i - i % GROUP : 2 * GROUP;
 
     if (BASE == 0) assign into_d[i] = enable;
     else assign into_d[i] = enable && &value[BASE-1:0];
