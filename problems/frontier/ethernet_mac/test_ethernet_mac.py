@@ -9,7 +9,6 @@ test_ethernet_mac = Problem(
     ),
     difficulty="frontier",
     topics=["bus"],
-    shared={"delay": "area", "power": "area"},
     free={
         "wire [2:0] last_lane = is_last ? left[3:0] - 3'd1 : 3'd7;": "Bit 3 is cut off.",
         "spill_q <= known[3] ? known[2:0] : 3'd1;": (
