@@ -39,6 +39,7 @@ _NEED_WHOLE_OPERAND = (
     BinaryOperator.ArithmeticShiftRight,
 )
 _NEED_SIGN = (
+    BinaryOperator.ArithmeticShiftRight,
     BinaryOperator.Divide,
     BinaryOperator.Mod,
     BinaryOperator.LessThan,
@@ -114,19 +115,19 @@ def _call(call: Any) -> bool:
 
 
 def _loses_sign(function: Any, seen: set[str]) -> bool:
-    """In a call with constant arguments, 11 and 12 lose the sign of an operand that they widen."""
-    seen.add(function.name)
+    """In a constant call, 11 and 12 lose the sign of what they widen, and of results from it."""
+    seen.add(function.hierarchicalPath)
     return any(
-        operand.type.isSigned
-        and (narrow := unconverted(operand)).type.bitWidth < operand.type.bitWidth
-        and _reads(narrow)
+        cast.type.isSigned
+        and cast.operand.type.bitWidth < cast.type.bitWidth
+        and _reads(cast.operand)
         for operation in every(function.body, ExpressionKind.BinaryOp)
-        if operation.op in _NEED_SIGN
-        for operand in (operation.left, operation.right)
+        if operation.op in _NEED_SIGN and operation.left.type.isSigned
+        for cast in every(operation, ExpressionKind.Conversion)
     ) or any(
         _loses_sign(call.subroutine, seen)
         for call in every(function.body, ExpressionKind.Call)
-        if not call.isSystemCall and call.subroutine.name not in seen
+        if not call.isSystemCall and call.subroutine.hierarchicalPath not in seen
     )
 
 

@@ -13,6 +13,8 @@ PAIR = "logic [7:0] m [2]; always_comb begin m[0] = a; m[1] = b;"
 HALVES = "typedef struct packed {logic [1:0] h, l;} t;"
 HALF = "endmodule module sub(input [8:0] i, output [7:0] o); assign o = i >> 1;"
 COUNT = "function automatic int f(int p); int n; {} return n; endfunction assign y = f(a);"
+WIDENS = """function automatic int f(int n, logic signed [7:0] m); {} endfunction
+localparam int K = f(-8, 3); assign y = a + K[31:24];"""
 
 MISREAD = {
     "ref argument": (
@@ -30,6 +32,15 @@ MISREAD = {
         localparam int K = g(7); assign y = a + K;""",
         lambda a, b: a - 14,
     ),
+    "signed shift in a constant function": (
+        WIDENS.format("return n * m >>> 4;"),
+        lambda a, b: a - 1,
+    ),
+    "sign of a sum in a constant function": (
+        WIDENS.format("return n + m < 0 ? -1 : 0;"),
+        lambda a, b: a - 1,
+    ),
+    "cast in a constant function": (WIDENS.format("return n / 32'(m);"), lambda a, b: a - 1),
     "string parameter": (
         'localparam string S = "abcd"; always_comb y = S[1] + a;',
         lambda a, b: ord("b") + a,
@@ -110,6 +121,7 @@ MORE = [
     "assign y = ones::f(a);",
 ]
 ORDINARY = [
+    WIDENS.format("n = n * m; return n >>> 4;"),
     "function automatic int f(int n); return -100 / n; endfunction assign y = a + f(7);",
     "localparam P = 0; always @* if (P) y = a; else y = b;",
     f"{PAIR} m[a[0]] += b; y = m[b[0] + 1 - 1] + $size(m); end",
